@@ -1,0 +1,1 @@
+"""Records, the run folder, picture and video files, assets and errors."""

@@ -1,0 +1,21 @@
+"""The errors that Veredit raises on purpose. Each message names the cause and the cure."""
+
+
+class VereditError(Exception):
+    """A problem that the user can act on. Front ends show it without a traceback."""
+
+
+class UsageError(VereditError):
+    """The call itself cannot work, such as one that names an unknown robot."""
+
+
+class InputError(VereditError):
+    """One input file cannot be used. The other inputs of a run go on."""
+
+
+class AssetError(VereditError):
+    """A model or a robot description cannot be found, downloaded or verified."""
+
+
+class RunFolderError(VereditError):
+    """A run folder cannot be read or written."""

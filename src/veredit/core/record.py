@@ -1,0 +1,59 @@
+"""The record of one edit: a line of `edits.jsonl`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Status = Literal["accepted", "rejected", "unverified", "failed"]
+
+
+class _Stored(BaseModel):
+    # Fields that another program or a later version added survive a rewrite.
+    model_config = ConfigDict(extra="allow", frozen=True, allow_inf_nan=False)
+
+
+class Principle(_Stored):
+    """One question about an edit, and its answer."""
+
+    kind: Literal["keep", "follow", "quality"]
+    question: str
+    passed: bool | None
+    """None when it could not be checked."""
+    evidence: str
+    """What was measured, in words."""
+    measures: dict[str, float] = Field(default_factory=dict)
+    """The numbers behind `evidence`, with the unit in the name."""
+    boxes_xyxy: list[tuple[int, int, int, int]] = Field(default_factory=list)
+    """Where in the result to look, in pixels."""
+    frame: int | None = None
+    """For a clip, the frame (from 0) that `boxes_xyxy` refer to."""
+
+
+class Step(_Stored):
+    """One simple edit on the way to the result."""
+
+    instruction: str
+    editor: str
+    result: str | None = None
+
+
+class Record(_Stored):
+    """One edit. Paths use `/`, and are relative to the run folder when they lie inside it."""
+
+    id: str
+    source: str
+    result: str | None
+    instruction: str
+    status: Status
+    reason: str | None = None
+    """Why it was not accepted, and what to try."""
+    score: float | None = Field(default=None, ge=0, le=10)
+    principles: list[Principle] = Field(default_factory=list)
+    masks: dict[str, str] = Field(default_factory=dict)
+    """White inside: a PNG for a still, a lossless grey video for a clip."""
+    robot: str | None = None
+    trajectory: str | None = None
+    stages: dict[str, str] = Field(default_factory=dict)
+    """A small picture of each stage by its title, in order."""
+    steps: list[Step] = Field(default_factory=list)
+    provenance: dict[str, Any] = Field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Robot hands: their models, kinematics, retargeting and rendering."""

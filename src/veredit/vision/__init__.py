@@ -1,0 +1,1 @@
+"""Finding, masking and painting out human hands."""

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+if (SHARED / "robots").is_dir():
+    os.environ.setdefault("VEREDIT_MIRROR", str(SHARED / "robots"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real footage and robot models that lies beside the checkout."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs ../shared, whose footage and robot models cannot be redistributed")
+    return SHARED
