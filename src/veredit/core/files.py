@@ -1,0 +1,61 @@
+"""Writing files whole or not at all, and naming things by their content."""
+
+import hashlib
+import json
+import os
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_SLUG_LENGTH = 40
+_HASH_LENGTH = 12
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary path that replaces `path` if the block succeeds, and is removed if it fails.
+
+    The temporary file is hidden, lies beside `path` and has its suffix.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix[:16]}")
+    try:
+        yield temporary
+        flush_to_disk(temporary)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    """Return once the file's content would survive a power cut."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def file_digest(path: Path) -> str:
+    """The file's SHA-256, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stable_id(name: str, *parts: object) -> str:
+    """A readable id that changes with `name` and `parts`, and is a safe file name everywhere.
+
+    `parts` are JSON values; anything else counts by its `str`.
+
+    >>> stable_id("Café 3.JPG", "shadow").rpartition("-")[0]
+    'cafe-3-jpg'
+    """
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    slug = re.sub(r"[^a-z0-9]+", "-", letters)[:_SLUG_LENGTH].strip("-") or "edit"
+    identity = json.dumps([name, *parts], sort_keys=True, default=str)
+    return f"{slug}-{hashlib.sha256(identity.encode()).hexdigest()[:_HASH_LENGTH]}"
+
+
+def printable(text: str) -> str:
+    """`text` with the undecodable bytes of a file name replaced, so that UTF-8 can hold it."""
+    return re.sub(r"[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
