@@ -1,0 +1,137 @@
+"""SAM 2.1 through transformers, without its processor, which needs torchvision."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import cv2
+import numpy as np
+
+from veredit.core import assets
+from veredit.core.arrays import Floats, Rgb
+from veredit.core.errors import AssetError, UsageError
+
+if TYPE_CHECKING:
+    import torch
+
+DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
+REVISIONS = {DEFAULT_MODEL: "de431c4043854a71d8101e17995dfe596bf101a5"}
+
+CPU_SIZE_PX = 512
+NATIVE_SIZE_PX = 1024
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+_STD = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """One of SAM's answers to a prompt."""
+
+    logits: Floats
+    """A square grid stretched over the picture, positive inside."""
+    confidence: float
+    """SAM's own estimate of its overlap with the true outline."""
+
+    def resized(self, width: int, height: int) -> Floats:
+        return cv2.resize(self.logits, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+class Sam:
+    """A loaded model. It looks at every picture as a square of `size_px`."""
+
+    def __init__(self, model: str = DEFAULT_MODEL, device: str = "auto", size_px: int | None = None) -> None:
+        self.name = model
+        self.device = _device(device)
+        self.size_px = size_px or (CPU_SIZE_PX if self.device.type == "cpu" else NATIVE_SIZE_PX)
+        self._model = _load(model, self.size_px).to(self.device).eval()
+
+    def look(self, rgb: Rgb) -> "SamView":
+        """Run the encoder, which is the slow part, once for any number of prompts."""
+        import torch
+
+        height, width = rgb.shape[:2]
+        filter_ = cv2.INTER_AREA if min(width, height) > self.size_px else cv2.INTER_LINEAR
+        square = cv2.resize(rgb, (self.size_px, self.size_px), interpolation=filter_)
+        pixels = torch.from_numpy((square.astype(np.float32) / 255 - _MEAN) / _STD).permute(2, 0, 1)[None]
+        with torch.inference_mode():
+            embeddings = self._model.get_image_embeddings(pixels.to(self.device))
+        return SamView(self._model, embeddings, self.size_px / np.array([width, height]))
+
+
+@dataclass(frozen=True, eq=False)
+class SamView:
+    """One encoded picture."""
+
+    _model: Any
+    _embeddings: list["torch.Tensor"]
+    _scale: Floats
+
+    @property
+    def features(self) -> Floats:
+        """(N, N, C) descriptors on a square grid stretched over the picture."""
+        return self._embeddings[-1][0].permute(1, 2, 0).cpu().numpy()
+
+    def segments(self, inside_px: Floats | Sequence[Floats], outside_px: Floats | Sequence[Floats] = ()) -> list[Segment]:
+        """Three readings, of differing extent, of the thing that holds some points and not others."""
+        import torch
+
+        points = np.array([*inside_px, *outside_px]) * self._scale - 0.5
+        labels = [1] * len(inside_px) + [0] * len(outside_px)
+        device = self._embeddings[0].device
+        with torch.inference_mode():
+            output = self._model(
+                image_embeddings=self._embeddings,
+                input_points=torch.tensor(points, dtype=torch.float32, device=device)[None, None],
+                input_labels=torch.tensor(labels, device=device)[None, None],
+                multimask_output=True,
+            )
+        masks, scores = output.pred_masks[0, 0].cpu().numpy(), output.iou_scores[0, 0].tolist()
+        return [Segment(logits, score) for logits, score in zip(masks, scores, strict=True)]
+
+
+def _device(name: str) -> "torch.device":
+    import torch
+
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
+        cause = str(error).splitlines()[0]
+        raise UsageError(f"The device {name!r} cannot be used ({cause}). Use cpu or auto.") from error
+
+
+def _load(model: str, size_px: int) -> Any:
+    folder = assets.hub_model(model, REVISIONS.get(model))
+    from transformers import Sam2Config, Sam2Model
+
+    cure = f"Name a SAM 2 or 2.1 model in transformers' format, such as {DEFAULT_MODEL}."
+    with _transformers_quiet():
+        try:
+            settings, _ = Sam2Config.get_config_dict(folder)
+            if settings.get("model_type") not in ("sam2", "sam2_video"):
+                raise AssetError(f"{model} is not a SAM 2 model. {cure}")
+            config = Sam2Config.from_dict(settings)
+            config.vision_config.backbone_feature_sizes = [[size_px // stride] * 2 for stride in (4, 8, 16)]
+            config.vision_config.backbone_config.image_size = [size_px, size_px]
+            config.prompt_encoder_config.image_size = size_px
+            return Sam2Model.from_pretrained(folder, config=config)
+        except OSError as error:
+            raise AssetError(f"{model} cannot be loaded: {error} {cure}") from error
+
+
+@contextmanager
+def _transformers_quiet() -> Iterator[None]:
+    """The published weights are the video model's, and transformers warns at length about the unused ones."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
