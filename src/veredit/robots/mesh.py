@@ -26,6 +26,8 @@ class Mesh:
     """(V,), 0 to 1."""
     link: Ints
     """(V,) the index of each vertex's link."""
+    translucency: float = 0.0
+    """0 for plastic and metal, up to 1 for flesh, where red light seeps into the shade."""
 
 
 @dataclass(frozen=True, eq=False)
