@@ -1,0 +1,5 @@
+"""Fill the background behind hands and arms, in a still or through a clip."""
+
+from veredit.vision.fill.still import fill
+
+__all__ = ["fill"]
