@@ -9,9 +9,10 @@ from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
 from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
 from veredit.robots.render.occlusion import Maps, ambient_blocked, apply, blocked_at, build_maps, clamp, disc
-from veredit.robots.render.raster import Box, camera_points, compiled
+from veredit.robots.render.raster import Box, camera_points
 from veredit.robots.render.surface import surface_of
 
 f32 = np.float32
@@ -74,7 +75,7 @@ def _centres(length: int, step: float) -> Floats:
     return (np.arange(count) + 0.5) * length / count
 
 
-@compiled
+@helper
 def _key_blocked(
     key: Floats,
     u: np.float32,
@@ -114,7 +115,7 @@ def _key_blocked(
     return blocked / f32(len(_TAPS))
 
 
-@compiled
+@kernel
 def _cast(
     maps: Maps,
     softness: np.float32,

@@ -12,8 +12,9 @@ import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
-from veredit.robots.render.raster import NO_NAMES, compiled, draw, link_matrices, move
+from veredit.robots.render.raster import NO_NAMES, draw, link_matrices, move
 from veredit.robots.render.surface import surface_of
 
 f32 = np.float32
@@ -100,7 +101,7 @@ def _matrix(frames: Floats, low: Floats, texel_m: float) -> Floats:
     return np.concatenate([frames / texel_m, 1 - np.floor(low / texel_m)[..., None]], axis=-1).astype(f32)
 
 
-@compiled
+@kernel
 def _splat(cloud: Floats, matrices: Floats, ambient: Floats) -> None:
     size = f32(ambient.shape[1])
     for k in range(AXES):
@@ -115,12 +116,12 @@ def _splat(cloud: Floats, matrices: Floats, ambient: Floats) -> None:
             ambient[k, row, column, 1] = max(ambient[k, row, column, 1], size - height)
 
 
-@compiled
+@helper
 def clamp(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
     return min(max(value, low), high)
 
 
-@compiled
+@helper
 def apply(
     m: Floats, x: np.float32, y: np.float32, z: np.float32
 ) -> tuple[np.float32, np.float32, np.float32]:
@@ -131,14 +132,14 @@ def apply(
     )
 
 
-@compiled
+@helper
 def _blocked(height: np.float32, level: np.float32, fade: np.float32) -> np.float32:
     """1 for a surface just above `level`, and less by `fade` for each texel farther."""
     gap = height - level
     return clamp(min(gap, f32(1) - gap * fade, height), f32(0), f32(1))
 
 
-@compiled
+@helper
 def blocked_at(
     heights: Floats, u: np.float32, v: np.float32, level: np.float32, fade: np.float32
 ) -> np.float32:
@@ -154,7 +155,7 @@ def blocked_at(
     return upper + (c + (d - c) * du - upper) * dv
 
 
-@compiled
+@helper
 def ambient_blocked(
     ambient: Floats,
     matrices: Floats,

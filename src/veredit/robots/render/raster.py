@@ -8,21 +8,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from veredit.core.arrays import Floats, Ints
 from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
 from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.jit import exact_kernel, kernel
 
 NEAR_M = 0.01
 NO_NAMES = np.empty(0, np.int32)
 
 Box = tuple[int, int, int, int]
-compiled = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nnan", "nsz", "arcp"}
-)
 
 
 def link_matrices(posed: PosedMesh) -> Floats:
@@ -93,10 +90,15 @@ def rasterise(meshes: Sequence[Projected], box_xyxy: Box) -> tuple[Floats, Ints]
     return nearness, face
 
 
-@compiled
 def move(points: Floats, link: Ints, matrices: Floats) -> Floats:
     """Apply to each point the (3, 4) matrix of its link."""
     moved = np.empty((len(points), 3), np.float32)
+    _move(points, link, matrices, moved)
+    return moved
+
+
+@kernel
+def _move(points: Floats, link: Ints, matrices: Floats, moved: Floats) -> None:
     for i in range(len(points)):
         k = np.uint32(link[i])
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
@@ -104,10 +106,9 @@ def move(points: Floats, link: Ints, matrices: Floats) -> Floats:
             moved[i, j] = (
                 matrices[k, j, 0] * x + matrices[k, j, 1] * y + matrices[k, j, 2] * z + matrices[k, j, 3]
             )
-    return moved
 
 
-@compiled
+@kernel
 def _project(points: Floats, lens: Floats, screen: Floats, bounds: Floats) -> bool:
     """Fill `screen` and widen `bounds`. True if any point lies behind the near plane."""
     fx, fy, cx, cy = lens[0], lens[1], lens[2], lens[3]
@@ -151,7 +152,7 @@ def _cut(points: Floats, faces: Ints) -> tuple[Floats, Ints]:
     return corners.reshape(-1, 3), np.concatenate([tips, quads, quads]).astype(np.int32)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
+@exact_kernel
 def draw(
     screen: Floats, faces: Ints, first: int, names: Ints, x0: int, y0: int, nearness: Floats, face: Ints
 ) -> None:

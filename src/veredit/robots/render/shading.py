@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from veredit.core.arrays import Floats, Ints
+from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
 from veredit.robots.render.occlusion import Maps, ambient_blocked, apply, blocked_at, clamp, disc
-from veredit.robots.render.raster import compiled
 
 f32 = np.float32
 Vector: TypeAlias = tuple[np.float32, np.float32, np.float32]
@@ -64,50 +64,50 @@ class Pixels(NamedTuple):
     link: Ints
 
 
-@compiled
+@helper
 def _dot(a: Vector, b: Vector) -> np.float32:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@compiled
+@helper
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@compiled
+@helper
 def _plus(a: Vector, b: Vector, times: np.float32) -> Vector:
     return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
 
-@compiled
+@helper
 def _scaled(a: Vector, times: np.float32) -> Vector:
     return a[0] * times, a[1] * times, a[2] * times
 
 
-@compiled
+@helper
 def _unit(a: Vector) -> Vector:
     return _scaled(a, _ONE / np.sqrt(_dot(a, a) + f32(1e-30)))
 
 
-@compiled
+@helper
 def _row(array: Floats, i: np.uint32) -> Vector:
     return array[i, 0], array[i, 1], array[i, 2]
 
 
-@compiled
+@helper
 def _blend(array: Floats, a: np.uint32, b: np.uint32, c: np.uint32, weights: Vector) -> Vector:
     return _plus(
         _plus(_scaled(_row(array, a), weights[0]), _row(array, b), weights[1]), _row(array, c), weights[2]
     )
 
 
-@compiled
+@helper
 def _smoothstep(value: np.float32) -> np.float32:
     t = clamp(value, _ZERO, _ONE)
     return t * t * (f32(3) - _TWO * t)
 
 
-@compiled
+@helper
 def _key_seen(
     key: Floats, matrix: Floats, texel_m: np.float32, point: Vector, normal: Vector, softness: np.float32
 ) -> np.float32:
@@ -130,13 +130,13 @@ def _key_seen(
     return _ONE - blocked / f32(len(_TAPS))
 
 
-@compiled
+@helper
 def _roll_off(value: np.float32) -> np.float32:
     over = max(value - _KNEE, _ZERO)
     return min(value, _KNEE) + over * (_ONE - _KNEE) / (over + _ONE - _KNEE)
 
 
-@compiled
+@helper
 def _radiance(
     lamp: Lamp,
     normal: Vector,
@@ -195,7 +195,7 @@ def _radiance(
     return red, green, blue
 
 
-@compiled
+@kernel
 def shade(
     model: Model,
     lamp: Lamp,
