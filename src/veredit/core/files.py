@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and naming things by their content."""
+"""Opening inputs, writing files whole or not at all, and naming and ordering them."""
 
 import hashlib
 import json
@@ -10,8 +10,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from veredit.core.errors import InputError
+
 _SLUG_LENGTH = 40
 _HASH_LENGTH = 12
+
+
+def first_bytes(path: Path, count: int = 64) -> bytes:
+    """The start of an input file, or an InputError that says why it has none."""
+    if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises where a folder is closed to us)
+        problem = "is not a file" if os.path.exists(path) else "does not exist"  # noqa: PTH110
+        raise InputError(f"{path} {problem}. Check the path.")
+    try:
+        with path.open("rb") as file:
+            head = file.read(count)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}. Check its permissions.") from error
+    if not head:
+        raise InputError(f"{path.name} is empty (0 bytes). Copy or download it again.")
+    return head
 
 
 @contextmanager
@@ -59,3 +76,13 @@ def stable_id(name: str, *parts: object) -> str:
 def printable(text: str) -> str:
     """`text` with the undecodable bytes of a file name replaced, so that UTF-8 can hold it."""
     return re.sub(r"[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts names as people count, whatever their case.
+
+    >>> sorted(["b10", "B9", "a"], key=natural_key)
+    ['a', 'B9', 'b10']
+    """
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from veredit.core import progress
 from veredit.core.assets.cache import cache_dir, filling, lacking, mirror_dir, store
@@ -14,7 +14,7 @@ from veredit.core.errors import AssetError
 
 if TYPE_CHECKING:
     from unearth import Link
-    from unearth.fetchers import PyPIClient
+    from unearth.fetchers import Fetcher, PyPIClient
 
 _DEFAULT_TIMEOUT_S = 60
 _YES = {"1", "true", "yes", "on", "y", "t"}
@@ -129,11 +129,12 @@ def _links(wheel: Wheel, client: "PyPIClient", settings: Mapping[str, str]) -> I
         indexes = []
     client.auth = MultiDomainBasicAuth(prompting=False, index_urls=indexes)
 
+    fetcher = cast("Fetcher", client)  # unearth's own client does not quite match its protocol's types
     finders = [
-        PackageFinder(client, find_links=[place], ignore_compatibility=True)
+        PackageFinder(fetcher, find_links=[place], ignore_compatibility=True)
         for place in settings.get("find-links", "").split()
     ]
-    finders += [PackageFinder(client, index_urls=[url], ignore_compatibility=True) for url in indexes]
+    finders += [PackageFinder(fetcher, index_urls=[url], ignore_compatibility=True) for url in indexes]
     for finder in finders:
         try:
             packages = list(finder.find_all_packages(wheel.project, allow_yanked=True))

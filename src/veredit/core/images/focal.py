@@ -1,0 +1,40 @@
+"""The focal length that a photo's EXIF tags state."""
+
+import math
+from collections.abc import Mapping
+
+from PIL import ExifTags, Image
+
+_TAG = ExifTags.Base
+_FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+_MM_PER_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
+_CREDIBLE_FOV_DEG = (1, 170)
+
+
+def focal_px(exif: Image.Exif, size_wh: tuple[int, int]) -> float | None:
+    """The focal length in the pixels of a picture of this size, or None without credible tags."""
+    tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+    longer_side = max(size_wh)
+    equivalent = _number(tags, _TAG.FocalLengthIn35mmFilm) * math.hypot(*size_wh) / _FULL_FRAME_DIAGONAL_MM
+    for focal in (equivalent, _from_focal_plane(tags, longer_side)):
+        fov_deg = math.degrees(2 * math.atan2(longer_side / 2, focal))
+        if _CREDIBLE_FOV_DEG[0] < fov_deg < _CREDIBLE_FOV_DEG[1]:
+            return focal
+    return None
+
+
+def _from_focal_plane(tags: Mapping[int, object], longer_side: int) -> float:
+    unit_mm = _MM_PER_UNIT.get(int(_number(tags, _TAG.FocalPlaneResolutionUnit)), 25.4)
+    sensor_px = _number(tags, _TAG.FocalLength) * _number(tags, _TAG.FocalPlaneXResolution) / unit_mm
+    # The resolution refers to the picture as it was taken, which may have been scaled since.
+    taken_side = max(_number(tags, _TAG.ExifImageWidth), _number(tags, _TAG.ExifImageHeight))
+    return sensor_px * longer_side / (taken_side or longer_side)
+
+
+def _number(tags: Mapping[int, object], tag: int) -> float:
+    """0 for a tag that is absent or malformed, as EXIF itself writes "unknown"."""
+    try:
+        value = float(tags.get(tag, 0))  # type: ignore[arg-type]
+    except (TypeError, ValueError, ZeroDivisionError):
+        return 0.0
+    return value if 0 < value < math.inf else 0.0

@@ -1,0 +1,91 @@
+"""`edits.jsonl`: a record a line, each id once. The caller keeps other writers out."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from veredit.core.errors import RunFolderError
+from veredit.core.files import printable, replacing
+from veredit.core.record import Record
+
+# JSON allows these in a string, but many readers take them for the end of a line.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+class Journal:
+    """Remembers how far it has read, so that adding a new record does not read the others again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._forget()
+
+    def records(self) -> list[Record]:
+        """In the order of first addition. An unfinished last line is left out."""
+        if not self._path.exists():
+            return []
+        with self._path.open("rb") as file:
+            parsed = (self._parse(line, index) for index, line in enumerate(file))
+            return list({record.id: record for record in parsed if record}.values())
+
+    def add(self, record: Record) -> None:
+        text = json.dumps(record.model_dump(mode="json"), ensure_ascii=False)
+        line = printable(text).translate(_LINE_BREAKS).encode() + b"\n"
+        self._catch_up()
+        if (index := self._line_of.get(printable(record.id))) is None:
+            with self._path.open("ab") as file:
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+            return
+        with self._path.open("rb") as file:
+            lines = file.readlines()
+        lines[index] = line
+        with replacing(self._path) as temporary, temporary.open("wb") as new:
+            new.writelines(lines)
+        self._offset, self._last_line = sum(map(len, lines)), lines[-1]
+
+    def _forget(self) -> None:
+        self._line_of: dict[str, int] = {}
+        self._line_count = self._offset = 0
+        self._last_line = b""
+
+    def _catch_up(self) -> None:
+        """Read the lines that are new since last time, and mend the end that a crash left."""
+        with self._path.open("a+b") as file:
+            # A replaced record keeps its place, so the ids are known as far as the last line is unmoved.
+            file.seek(self._offset - len(self._last_line))
+            if file.read(len(self._last_line)) != self._last_line:
+                self._forget()
+                file.seek(0)
+            for line in file.readlines():
+                record = self._parse(line, self._line_count)
+                if not line.endswith(b"\n"):
+                    if record is None:
+                        file.truncate(self._offset)
+                        return
+                    file.write(b"\n")
+                    line += b"\n"
+                if record:
+                    self._line_of[record.id] = self._line_count
+                self._line_count += 1
+                self._offset += len(line)
+                self._last_line = line
+
+    def _parse(self, line: bytes, index: int) -> Record | None:
+        """None for a blank line, and for a last one that a crash left unfinished."""
+        if not line.strip():
+            return None
+        try:
+            return Record.model_validate(json.loads(line))
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc'])) or 'the value'}: {first['msg']}"
+        except ValueError:
+            if not line.endswith(b"\n"):
+                return None
+            cause = "it is not JSON in UTF-8"
+        raise RunFolderError(
+            f"Line {index + 1} of {self._path} is not a record ({cause}). Correct that line or delete it."
+        )

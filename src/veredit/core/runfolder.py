@@ -1,0 +1,170 @@
+"""The run folder, which holds records and every file that they name. See `docs/run-folder.md`."""
+
+import json
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from veredit.core.errors import InputError, RunFolderError
+from veredit.core.files import file_digest, flush_to_disk, printable, replacing, stable_id
+from veredit.core.journal import Journal
+from veredit.core.record import Record
+
+FORMAT_VERSION = 1
+
+_MARKER = "veredit.json"
+_RECORDS = "edits.jsonl"
+_REPORT = "report.html"
+_SOURCES, _EDITS, _PREVIEWS = SUBFOLDERS = ("sources", "edits", "previews")
+_HASH_LENGTH = 16
+# Names that mean the same on every file system, and are none of Windows's devices.
+_SAFE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9_][a-z0-9_-]{0,99}")
+
+
+def is_run_folder(path: Path) -> bool:
+    return (path / _MARKER).is_file()
+
+
+class RunFolder:
+    """An existing run folder. Several threads and processes may write to it at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._foreign_edits = _read_marker(self.path).get("foreign_edits", [])
+        self._journal = Journal(self.path / _RECORDS)
+        self._lock = FileLock(self.path / ".veredit.lock")
+
+    @classmethod
+    def open(cls, path: Path) -> "RunFolder":
+        """Raises RunFolderError unless this is a run folder of a version that is known."""
+        return cls(path)
+
+    @classmethod
+    def create(cls, path: Path) -> "RunFolder":
+        """Open the run folder, after making it one if it is missing or is an ordinary folder."""
+        with _writing(path):
+            in_the_way = [p for p in (path, *(path / n for n in SUBFOLDERS)) if p.exists() and not p.is_dir()]
+            taken = [path / name for name in (_RECORDS, _REPORT) if (path / name).exists()]
+            foreign = sorted(entry.name.casefold() for entry in (path / _EDITS).glob("*"))
+            # Asked last: a process that makes this folder right now writes the marker before all else.
+            is_new = not is_run_folder(path)
+            if in_the_way := in_the_way + (taken if is_new else []):
+                raise RunFolderError(
+                    f"The file {in_the_way[0]} is in the way of the run folder, and is not Veredit's to "
+                    "overwrite. Move it, or choose another output folder."
+                )
+            if is_new:
+                marker = {"format_version": FORMAT_VERSION} | ({"foreign_edits": foreign} if foreign else {})
+                with replacing(path / _MARKER) as temporary:
+                    temporary.write_text(json.dumps(marker) + "\n", encoding="utf-8")
+        return cls(path)
+
+    @property
+    def report_path(self) -> Path:
+        return self.path / _REPORT
+
+    @property
+    def previews_path(self) -> Path:
+        return self.path / _PREVIEWS
+
+    def resolve(self, relative: str) -> Path:
+        """The file that a record names. An absolute path stays as it is."""
+        return self.path / relative
+
+    def keep_source(self, path: Path) -> str:
+        """Copy an input into the folder, unless it is there already, and give its path for the record."""
+        try:
+            digest = file_digest(path)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be read: {error.strerror}. Check the path and its permissions."
+            ) from error
+        relative = f"{_SOURCES}/{digest[:_HASH_LENGTH]}/{printable(path.name)}"
+        copy = self.resolve(relative)
+        with _writing(self.path):
+            if not (copy.is_file() and file_digest(copy) == digest):
+                with replacing(copy) as temporary:
+                    shutil.copyfile(path, temporary)
+        return relative
+
+    def item_path(self, id: str, name: str) -> str:
+        """The path, for the record, of the file that is written as `name` in `staging(id)`."""
+        return f"{_EDITS}/{self._item_name(id)}/{name}"
+
+    @contextmanager
+    def staging(self, id: str) -> Iterator[Path]:
+        """Give an empty folder that replaces the edit's own if the block succeeds, and vanishes if not."""
+        final = self.path / _EDITS / self._item_name(id)
+        staged = final.with_name(f".{uuid.uuid4().hex}.part")
+        earlier = staged.with_suffix(".old")
+        with _writing(self.path):
+            staged.mkdir(parents=True)
+        try:
+            yield staged
+            with _writing(self.path):
+                for file in filter(Path.is_file, staged.rglob("*")):
+                    flush_to_disk(file)
+                with self._lock:
+                    if final.exists():
+                        final.rename(earlier)
+                    staged.rename(final)
+        finally:
+            if earlier.exists() and not final.exists():
+                earlier.rename(final)
+            shutil.rmtree(staged, ignore_errors=True)
+            shutil.rmtree(earlier, ignore_errors=True)
+
+    def add(self, record: Record) -> None:
+        """Store a record for good. It takes the place of an earlier one with the same id."""
+        with _writing(self.path), self._lock:
+            self._journal.add(record)
+
+    def records(self) -> list[Record]:
+        """In the order in which their ids were first added. This needs no right to write."""
+        try:
+            return self._journal.records()
+        except OSError as error:
+            raise RunFolderError(
+                f"{self.path / _RECORDS} cannot be read: {error.strerror}. Check its permissions."
+            ) from error
+
+    def _item_name(self, id: str) -> str:
+        """The id itself where it is a safe name. A manifest's own id can be any text."""
+        return id if _SAFE_NAME.fullmatch(id) and id not in self._foreign_edits else stable_id(id)
+
+
+def _read_marker(path: Path) -> dict[str, Any]:
+    try:
+        if not is_run_folder(path):
+            raise RunFolderError(
+                f"{path} is not a run folder: it has no {_MARKER}. Name a folder that Veredit wrote to."
+            )
+        marker = json.loads((path / _MARKER).read_bytes())
+        is_newer = marker["format_version"] > FORMAT_VERSION
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise RunFolderError(
+            f"{path / _MARKER} does not state a format version. Choose another folder or, if this is a run "
+            f'folder, put {{"format_version": {FORMAT_VERSION}}} back in that file.'
+        ) from error
+    if is_newer:
+        raise RunFolderError(
+            f"{path} has format version {marker['format_version']}, and this Veredit knows only up to "
+            f"{FORMAT_VERSION}. Upgrade Veredit, or choose another folder."
+        )
+    return marker
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunFolderError(
+            f"Cannot write to {folder}: {error.strerror or error}. Choose a writable folder with free space."
+        ) from error

@@ -1,0 +1,69 @@
+"""A mask for each frame of a clip."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from av.container import OutputContainer
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorRange
+from av.video.stream import VideoStream
+
+from veredit.core.arrays import Mask, check_mask
+from veredit.core.errors import InputError
+from veredit.core.files import natural_key
+from veredit.core.images import picture_format, read_mask
+from veredit.core.images.masks import binarise, check_mask_size
+from veredit.core.video.clip import Clip, open_clip
+from veredit.core.video.writer import TimedWriter, new_container
+
+MASK_SUFFIX = ".mkv"
+
+_LOSSLESS_CODECS = {"ffv1", "png", "rawvideo", "huffyuv", "ffvhuff", "utvideo", "qtrle", "gif"}
+
+
+class MaskWriter(TimedWriter):
+    """A lossless grey video (FFV1 in Matroska), white inside, with the size and timestamps of `like`."""
+
+    def write(self, mask: Mask) -> None:
+        check_mask(mask, self._like.size_wh)
+        self._append(VideoFrame.from_ndarray(np.ascontiguousarray(mask * np.uint8(255)), "gray"))
+
+    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
+        output = stack.enter_context(new_container(self._path, "matroska"))
+        stream = output.add_stream("ffv1", self._like.rate.limit_denominator(10_000))
+        stream.width, stream.height = self._like.size_wh
+        stream.pix_fmt = "gray"
+        stream.codec_context.color_range = ColorRange.JPEG
+        return output, stream
+
+
+def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:
+    """The masks of `like`'s frames, from a video or from a folder of numbered pictures.
+
+    Raises:
+        InputError: At once, if there is not one mask for each frame.
+    """
+    if path.is_dir():
+        visible = (file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+        files = sorted(filter(picture_format, visible), key=lambda file: natural_key(file.name))
+        _check_count(path, len(files), like)
+        return (read_mask(file, like.size_wh) for file in files)
+    if picture_format(path) not in (None, "GIF"):
+        raise InputError(
+            f"The mask {path.name} is one picture, but {like.path.name} is a video. "
+            "Give a mask video, or a folder with a numbered picture for each frame."
+        )
+    masks = open_clip(path)
+    _check_count(path, masks.frame_count, like)
+    check_mask_size(path, masks.size_wh, like.size_wh)
+    return (binarise(frame, lossy=masks.codec not in _LOSSLESS_CODECS) for frame in masks.frames())
+
+
+def _check_count(path: Path, count: int, like: Clip) -> None:
+    if count != like.frame_count:
+        raise InputError(
+            f"{path.name} holds {count} masks, but {like.path.name} has {like.frame_count} frames. "
+            "Give one mask for each frame."
+        )

@@ -1,0 +1,114 @@
+"""Between a video's stored frames and upright RGB."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from av.video.stream import VideoStream
+
+from veredit.core.arrays import Rgb
+
+# FFmpeg's default conversion rounds down, which darkens a clip by a level or two on each pass.
+_EXACT = (
+    Interpolation.BICUBIC
+    | Interpolation.ACCURATE_RND
+    | Interpolation.FULL_CHR_H_INT
+    | Interpolation.FULL_CHR_H_INP
+)
+_MATRICES = {
+    1: Colorspace.ITU709,
+    4: Colorspace.FCC,
+    7: Colorspace.SMPTE240M,
+    9: Colorspace.BT2020,
+    10: Colorspace.BT2020,
+}
+_UNSPECIFIED = 2
+
+
+@dataclass(frozen=True)
+class ColourCoding:
+    """A video's colour tags, as the code points of ITU-T H.273. The default is BT.709.
+
+    A result takes its source's tags, unspecified ones too, so that every player shows both alike.
+    """
+
+    matrix: int = 1
+    primaries: int = 1
+    transfer: int = 1
+    full_range: bool = False
+
+    @classmethod
+    def of(cls, frame: VideoFrame) -> "ColourCoding":
+        if frame.format.is_rgb or frame.format.has_palette:
+            return cls()
+        # 0 is reserved or, as a matrix, says RGB; a YUV stream can carry neither.
+        tags = [
+            int(tag) or _UNSPECIFIED for tag in (frame.colorspace, frame.color_primaries, frame.color_trc)
+        ]
+        full = frame.color_range == ColorRange.JPEG or frame.format.name.startswith(("yuvj", "gray"))
+        return cls(tags[0], tags[1], tags[2], full)
+
+    def tag(self, stream: VideoStream) -> None:
+        context = stream.codec_context
+        context.colorspace, context.color_range = self.matrix, self._range
+        context.color_primaries, context.color_trc = self.primaries, self.transfer
+
+    def decode(self, frame: VideoFrame, size_wh: tuple[int, int], scaler: VideoReformatter) -> Rgb:
+        rgb = scaler.reformat(
+            frame,
+            *size_wh,
+            "rgb24",
+            src_colorspace=self._space,
+            src_color_range=ColorRange.JPEG if frame.format.is_rgb else self._range,
+            dst_color_range=ColorRange.JPEG,
+            interpolation=_EXACT,
+        )
+        return np.require(rgb.to_ndarray(), np.uint8, ["C", "W"])
+
+    def encode(self, rgb: Rgb, pixel_format: str, scaler: VideoReformatter) -> VideoFrame:
+        return scaler.reformat(
+            VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"),
+            format=pixel_format,
+            dst_colorspace=self._space,
+            src_color_range=ColorRange.JPEG,
+            dst_color_range=self._range,
+            interpolation=_EXACT,
+        )
+
+    @property
+    def _space(self) -> Colorspace:
+        return _MATRICES.get(self.matrix, Colorspace.ITU601)
+
+    @property
+    def _range(self) -> ColorRange:
+        return ColorRange.JPEG if self.full_range else ColorRange.MPEG
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """What a rotation tag asks for: a transposition, then flips."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, frame: VideoFrame) -> "Orientation":
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+            return cls()
+        # A stored pixel (p, q) is shown at (a p + c q, b p + d q).
+        (a, b), (c, d) = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2].tolist()
+        return cls(False, a < 0, d < 0) if abs(a) >= abs(b) else cls(True, c < 0, b < 0)
+
+    def size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
+        """The upright size for a stored one, and the other way round."""
+        return (size_wh[1], size_wh[0]) if self.transpose else size_wh
+
+    def upright(self, rgb: Rgb) -> Rgb:
+        if self.transpose:
+            rgb = cv2.transpose(rgb)
+        if self.flip_x:
+            rgb = cv2.flip(rgb, 1)
+        return cv2.flip(rgb, 0) if self.flip_y else rgb

@@ -1,0 +1,168 @@
+"""Writing clips, each whole or not at all."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import av
+from av.container import OutputContainer
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from veredit.core.arrays import Rgb, check_rgb
+from veredit.core.errors import InputError
+from veredit.core.files import replacing
+from veredit.core.video.clip import Clip
+from veredit.core.video.containers import open_video
+from veredit.core.video.pixels import ColourCoding
+from veredit.core.video.sound import SoundTrack, track_indices
+
+_CRF = 16
+
+
+class TimedWriter:
+    """Writes one frame for each of `like`'s, at the same time. The file appears when the block ends well."""
+
+    def __init__(self, path: Path, like: Clip) -> None:
+        self._path, self._like = path, like
+        self._count = 0
+
+    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
+        raise NotImplementedError
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._output, self._stream = self._open(stack)
+            context = self._stream.codec_context
+            self._stream.time_base = context.time_base = self._like.timing.tick_s
+            if self._like.pixel_aspect != 1:
+                context.sample_aspect_ratio = self._like.pixel_aspect
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if error is not None:
+            self._stack.__exit__(kind, error, trace)
+            return
+        with self._stack:
+            if self._count != self._like.frame_count:
+                raise ValueError(f"Expected {self._like.frame_count} frames, not {self._count}.")
+            self._finish()
+
+    def _append(self, frame: VideoFrame) -> None:
+        if self._count == self._like.frame_count:
+            raise ValueError(f"Expected no more than {self._count} frames.")
+        frame.pts, frame.time_base = int(self._like.timing.ticks[self._count]), self._like.timing.tick_s
+        self._count += 1
+        self._encode(frame)
+
+    def _finish(self) -> None:
+        self._encode(None)
+
+    def _encode(self, frame: VideoFrame | None) -> None:
+        ticks = self._like.timing.ticks
+        for packet in self._stream.encode(frame):
+            index = ticks.searchsorted(packet.pts or 0)
+            packet.duration = int(ticks[index + 1] - ticks[index])
+            self._output.mux(packet)
+
+
+class ClipWriter(TimedWriter):
+    """An H.264 MP4 with the upright size, timestamps, colour tags and sound of `like`.
+
+    A lower `crf` is a better picture in a larger file.
+    """
+
+    def __init__(self, path: Path, like: Clip, *, crf: int = _CRF) -> None:
+        super().__init__(path, like)
+        self._crf = crf
+        self._scaler = VideoReformatter()
+        self._sound: list[SoundTrack] = []
+
+    def write(self, rgb: Rgb) -> None:
+        like = self._like
+        check_rgb(rgb, like.size_wh)
+        self._append(like.colour.encode(rgb, _pixel_format(like.size_wh), self._scaler))
+        self._write_sound(int(like.timing.ticks[self._count]) * like.timing.tick_s)
+
+    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
+        like = self._like
+        with open_video(like.path) as (source, _):
+            indices = track_indices(source)
+        sources = [stack.enter_context(open_video(like.path))[0] for _ in indices]
+        output = stack.enter_context(new_container(self._path, "mp4"))
+        stream = _add_h264(output, like.size_wh, like.rate, like.colour, self._crf)
+        if not like.timing.is_steady:
+            stream.codec_context.max_b_frames = 0  # reordered frames would change the stated duration
+        self._sound = [
+            SoundTrack(source, index, output, like.timing.start_s)
+            for source, index in zip(sources, indices, strict=True)
+        ]
+        return output, stream
+
+    def _finish(self) -> None:
+        super()._finish()
+        self._write_sound(math.inf)
+
+    def _write_sound(self, until_s: Fraction | float) -> None:
+        try:
+            for track in self._sound:
+                track.write_until(until_s)
+        except (av.InvalidDataError, ValueError) as error:
+            raise InputError(
+                f"The sound of {self._like.path.name} is damaged. Export the video again, or without sound."
+            ) from error
+
+
+def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float) -> None:
+    """Write frames of one size as a silent H.264 MP4 in BT.709, at `rate` frames a second."""
+    rest = iter(frames)
+    if (first := next(rest, None)) is None:
+        raise ValueError("Expected at least one frame.")
+    size_wh = first.shape[1], first.shape[0]
+    rate = Fraction(rate).limit_denominator(10_000)
+    colour, scaler = ColourCoding(), VideoReformatter()
+    with new_container(path, "mp4") as output:
+        stream = _add_h264(output, size_wh, rate, colour, _CRF)
+        for index, rgb in enumerate(chain([first], rest)):
+            check_rgb(rgb, size_wh)
+            frame = colour.encode(rgb, _pixel_format(size_wh), scaler)
+            frame.pts, frame.time_base = index, 1 / rate
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+
+
+@contextmanager
+def new_container(path: Path, muxer: str) -> Iterator[OutputContainer]:
+    # With the index first, a browser plays an MP4 before all of it has loaded.
+    options = {"movflags": "+faststart"} if muxer == "mp4" else {}
+    with (
+        replacing(path) as temporary,
+        av.open(str(temporary.absolute()), "w", muxer, container_options=options) as output,
+    ):
+        yield output
+
+
+def _pixel_format(size_wh: tuple[int, int]) -> str:
+    """Every player shows 4:2:0, but H.264 has it only for even sizes."""
+    return "yuv444p" if size_wh[0] % 2 or size_wh[1] % 2 else "yuv420p"
+
+
+def _add_h264(
+    output: OutputContainer, size_wh: tuple[int, int], rate: Fraction, colour: ColourCoding, crf: int
+) -> VideoStream:
+    options = {"crf": str(crf), "preset": "veryfast"}
+    stream = output.add_stream("libx264", rate.limit_denominator(10_000), options)
+    assert isinstance(stream, VideoStream)
+    stream.width, stream.height = size_wh
+    stream.pix_fmt = _pixel_format(size_wh)
+    colour.tag(stream)
+    return stream
