@@ -1,0 +1,161 @@
+"""What the page shows for a file: the file itself where browsers can, and otherwise a small copy."""
+
+import dataclasses
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from PIL import ExifTags
+from pydantic import BaseModel, ValidationError
+
+from veredit.core.arrays import Rgb
+from veredit.core.files import first_bytes, replacing
+from veredit.core.images import read_picture, write_rgb
+from veredit.core.images.decode import open_picture
+from veredit.core.inputs import media_kind
+from veredit.core.runfolder import RunFolder
+from veredit.core.video import Clip, ClipWriter, open_clip
+from veredit.core.video.containers import open_video
+from veredit.core.video.pixels import Orientation
+
+_LONGEST_SHOWN = 2048
+_LONGEST_PICTURE = 1920
+_LONGEST_VIDEO = 1280
+_VIDEO_CRF = 21
+_BACKDROP = 128
+_SUFFIXES = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",), "WEBP": (".webp",)}
+_KEY_LENGTH = 20
+
+
+class Preview(BaseModel):
+    """Paths are as in records."""
+
+    kind: Literal["picture", "video"]
+    path: str
+    size_wh: tuple[int, int]
+    """Of the upright original, which is what boxes refer to."""
+    poster: str | None = None
+    times_s: list[float] = []
+    """For a video, when each frame appears and then when the last one ends."""
+    has_sound: bool = False
+
+
+class Previews:
+    """The cache under `previews/`, with a folder for each version of a file."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._used: set[str] = set()
+
+    def get(self, name: str, *, doubtful: bool = False) -> Preview:
+        """How to show the file that a record names. A `doubtful` one is decoded whatever its header says.
+
+        Raises:
+            InputError: The file is missing or unreadable.
+        """
+        path = self._folder.resolve(name)
+        first_bytes(path)
+        status = path.stat()
+        key = hashlib.sha256(os.fsencode(f"{name} {status.st_size} {status.st_mtime_ns}")).hexdigest()
+        cache = self._folder.previews_path / key[:_KEY_LENGTH]
+        self._used.add(cache.name)
+        if cached := self._cached(cache):
+            return cached
+        # A file outside the folder is always copied, so that the page still shows it after a move.
+        inside = not Path(name).is_absolute() and ".." not in Path(name).parts
+        if media_kind(path) == "video":
+            preview = self._video(name if inside else None, open_clip(path), cache)
+        elif inside and not doubtful and (size_wh := _size_if_shown(path)):
+            return Preview(kind="picture", path=name, size_wh=size_wh)
+        else:
+            preview = self._picture(path, cache)
+        with replacing(cache / "preview.json") as temporary:
+            temporary.write_text(preview.model_dump_json(), encoding="utf-8")
+        return preview
+
+    def remove_unused(self) -> None:
+        """Delete the previews that `get` was not asked for. Anything else there is the user's."""
+        for cache in self._folder.previews_path.glob("*/preview.json"):
+            name = cache.parent.name
+            if name not in self._used and re.fullmatch(f"[0-9a-f]{{{_KEY_LENGTH}}}", name):
+                shutil.rmtree(cache.parent, ignore_errors=True)
+
+    def _cached(self, cache: Path) -> Preview | None:
+        try:
+            preview = Preview.model_validate_json((cache / "preview.json").read_bytes())
+        except (OSError, ValidationError):
+            return None
+        names = filter(None, (preview.path, preview.poster))
+        return preview if all(self._folder.resolve(name).is_file() for name in names) else None
+
+    def _picture(self, path: Path, cache: Path) -> Preview:
+        picture = read_picture(path)
+        size_wh = _fitted(picture.size_wh, _LONGEST_PICTURE)
+        rgb = _scaled(picture.rgb, size_wh)
+        if picture.alpha is not None:
+            alpha = cv2.resize(picture.alpha, size_wh, interpolation=cv2.INTER_AREA)
+            opacity = (alpha / np.iinfo(alpha.dtype).max).astype(np.float32)
+            rgb = cv2.blendLinear(rgb, np.full_like(rgb, _BACKDROP), opacity, 1 - opacity)
+        write_rgb(cache / "picture.jpg", rgb)
+        return Preview(kind="picture", path=self._name(cache / "picture.jpg"), size_wh=picture.size_wh)
+
+    def _video(self, name: str | None, clip: Clip, cache: Path) -> Preview:
+        width, height = (max(2, side - side % 2) for side in _fitted(clip.size_wh, _LONGEST_VIDEO))
+        write_rgb(cache / "poster.jpg", _scaled(next(clip.frames()), (width, height)))
+        with open_video(clip.path) as (container, stream):
+            has_sound = bool(container.streams.audio)
+            is_plain = "mp4" in container.format.name and stream.pix_fmt in ("yuv420p", "yuvj420p")
+        if name is None or not (is_plain and _plays_as_it_is(clip)):
+            small = dataclasses.replace(clip, width=width, height=height)
+            with ClipWriter(cache / "video.mp4", small, crf=_VIDEO_CRF) as writer:
+                for frame in clip.frames():
+                    writer.write(_scaled(frame, small.size_wh))
+            name = self._name(cache / "video.mp4")
+        return Preview(
+            kind="video",
+            path=name,
+            size_wh=clip.size_wh,
+            poster=self._name(cache / "poster.jpg"),
+            times_s=np.round(clip.timing.ticks * float(clip.timing.tick_s), 4).tolist(),
+            has_sound=has_sound,
+        )
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._folder.path).as_posix()
+
+
+def _size_if_shown(path: Path) -> tuple[int, int] | None:
+    """The picture's size, if it is small and every browser shows it as Veredit reads it."""
+    with open_picture(path) as image:
+        # Pillow's getexif() would decode a whole PNG to look for tags after the pixels.
+        is_turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        is_shown = (
+            path.suffix.lower() in _SUFFIXES.get(image.format or "", ())
+            and image.mode != "CMYK"
+            and max(image.size) <= _LONGEST_SHOWN
+        )
+        return image.size if is_shown and not is_turned else None
+
+
+def _plays_as_it_is(clip: Clip) -> bool:
+    return (
+        clip.codec == "h264"
+        and clip.path.suffix.lower() == ".mp4"
+        and clip.orientation == Orientation()
+        and clip.timing.start_s == 0
+        and max(clip.size_wh) <= _LONGEST_SHOWN
+    )
+
+
+def _fitted(size_wh: tuple[int, int], longest: int) -> tuple[int, int]:
+    scale = min(1, longest / max(size_wh))
+    return max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale))
+
+
+def _scaled(rgb: Rgb, size_wh: tuple[int, int]) -> Rgb:
+    return cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)
