@@ -1,0 +1,149 @@
+"""Poses a robot hand as a human hand is posed. `docs/robots.md` gives the method."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from veredit.core.arrays import Floats
+from veredit.core.errors import InputError, UsageError
+from veredit.core.hands import TIPS
+from veredit.robots.fitting.goals import aim, find_palm
+from veredit.robots.fitting.problem import lay_out
+from veredit.robots.fitting.solver import minimise, read_pose
+from veredit.robots.hand import RobotHand
+
+_FRAME_S = 1 / 30
+_LONGEST_GAP_S = 0.5
+"""After a longer one, the previous pose says nothing about this one."""
+_CURLS = (0.0, 1.0, 1.7)
+"""Where cold starts begin: 0 is at rest, and 1 has every joint at the middle of its range."""
+_COLD_TOLERANCE, _WARM_TOLERANCE = 1e-5, 3e-2
+_NO_FOREARM = np.zeros(3)
+
+
+@dataclass(frozen=True, eq=False)
+class RobotPose:
+    """A robot hand in one frame."""
+
+    q: Floats
+    """In the order of the hand's `joint_names`."""
+    T_camera_root: Floats
+    """(4, 4) the pose of the URDF's root link."""
+    T_camera_wrist: Floats
+    """(4, 4) at the model's wrist. In every hand, x leaves the palm and z follows the fingers."""
+    tips_m: Floats
+    """In the camera's frame, one row for each of the hand's `fingers`."""
+    tip_error_m: Floats
+    """Each tip's distance in space from the human's, whatever the depth weight."""
+
+
+class Retargeter:
+    """Follows one human hand, through a clip or from still to still. Use it from one thread at a time.
+
+    Args:
+        hand: The robot, of the same side as the human hand.
+        depth_weight: Above 0 and at most 1. It scales each error's part along its camera ray. Lower it
+            for poses whose depth is a guess, so that the fingertips match in the picture.
+    """
+
+    def __init__(self, hand: RobotHand, *, depth_weight: float = 1.0) -> None:
+        if not 0 < depth_weight <= 1:
+            raise UsageError(f"depth_weight must be above 0 and at most 1, not {depth_weight}.")
+        self.hand = hand
+        self.depth_weight = float(depth_weight)
+        self._problem = problem = lay_out(hand)
+        self._motors = problem.motors._replace(
+            inertia=problem.motors.inertia.copy(), jitter=problem.motors.jitter.copy()
+        )
+        self._memory = 1.0
+        self._human_tips = np.array([TIPS[finger] for finger in hand.fingers])
+        self._human_palm = np.empty((4, 3))
+        self._frames = np.zeros((len(problem.rig.parent), 4, 3))
+        self._points = np.zeros((len(problem.rig.point_node) + 1, 3))
+        self._has_history = False
+
+    def reset(self) -> None:
+        """Forget the previous pose, as at a cut."""
+        self._has_history = False
+
+    def solve(
+        self, joints_m: Floats, *, dt_s: float | None = None, forearm: Floats | None = None
+    ) -> RobotPose:
+        """Fit the robot, at its true size, to a human hand.
+
+        Args:
+            joints_m: (21, 3) in the camera's frame, in the order of `core.hands`.
+            dt_s: The time since the previous call, or None for a still that owes nothing to it.
+            forearm: (3,) from the wrist toward the elbow. A model with wrist joints aims its forearm
+                along it as far as they allow. Without it they stay straight.
+
+        Raises:
+            InputError: The joints are not those of a hand. The previous pose is kept.
+        """
+        joints_m = np.array(joints_m, np.float64, order="C")
+        if joints_m.shape != (21, 3) or not find_palm(joints_m, self.hand.side == "right", self._human_palm):
+            raise InputError(_fault_of(joints_m))
+        if dt_s is not None and not dt_s > 0:
+            raise UsageError(f"dt_s must be a positive time in seconds, or None for a still, not {dt_s}.")
+        toward_elbow = _NO_FOREARM if forearm is None else _checked_forearm(forearm)
+
+        warm = self._has_history and dt_s is not None and dt_s <= _LONGEST_GAP_S
+        memory = _FRAME_S / dt_s if warm and dt_s else 0.0
+        if memory != self._memory:
+            self._set_memory(memory)
+        problem, palm, frames = self._problem, self._human_palm, self._frames
+        aim(problem.goals, joints_m, palm, frames, toward_elbow, memory, self.depth_weight, problem.terms)
+        q = self._motors.previous.copy() if warm else self._cold_start()
+        minimise(problem.rig, problem.terms, self._motors, q, frames, self._points, _WARM_TOLERANCE)
+        self._motors.previous[:] = q
+        self._has_history = True
+
+        tips_m = self._points.take(problem.tip_points, axis=0)
+        misses = tips_m - joints_m.take(self._human_tips, axis=0)
+        return RobotPose(
+            q,
+            T_camera_root=read_pose(frames, problem.root_node, problem.T_node_root),
+            T_camera_wrist=read_pose(frames, 0, problem.T_palm_wrist),
+            tips_m=tips_m,
+            tip_error_m=np.hypot.reduce(misses, axis=1),
+        )
+
+    def _set_memory(self, memory: float) -> None:
+        """Scale the smoothing, so that its lag in seconds is the same at any frame rate."""
+        self._memory = memory
+        self._motors.inertia[:] = self._problem.motors.inertia * memory
+        self._motors.jitter[:] = self._problem.motors.jitter / (memory or 1.0)
+
+    def _cold_start(self) -> Floats:
+        """Lay the palm on the human's, fit from several curls, and keep the best."""
+        problem, motors = self._problem, self._motors
+        fits = []
+        for curl in _CURLS:
+            q = motors.rest + curl * ((motors.lower + motors.upper) / 2 - motors.rest)
+            self._frames[0] = self._human_palm
+            cost = minimise(
+                problem.rig, problem.terms, motors, q, self._frames, self._points, _COLD_TOLERANCE
+            )
+            fits.append((cost, q, self._frames[0].copy()))
+        _, q, self._frames[0] = min(fits, key=lambda fit: fit[0])
+        return q
+
+
+def _checked_forearm(forearm: Floats) -> Floats:
+    vector = np.array(forearm, np.float64)
+    if vector.shape != (3,) or not 0 < math.hypot(*vector) < math.inf:
+        raise InputError(f"The forearm must be a direction of three finite numbers, or None, not {forearm}.")
+    return vector
+
+
+def _fault_of(joints_m: Floats) -> str:
+    if joints_m.shape != (21, 3):
+        return f"A hand is 21 joints of 3 coordinates, not an array of shape {joints_m.shape}."
+    if bad := np.flatnonzero(~np.isfinite(joints_m).all(axis=1)).tolist():
+        return f"The hand's joints {bad} are not finite. Leave out the frames in which tracking was lost."
+    return (
+        f"These joints do not form a hand: its palm is {np.linalg.norm(joints_m[9] - joints_m[0]):.3g} m long "
+        f"and {np.linalg.norm(joints_m[17] - joints_m[5]):.3g} m wide, or lies on one line. "
+        "Give them in metres, with the wrist first and then four a finger, from the thumb on."
+    )

@@ -1,0 +1,122 @@
+"""Turns a URDF's visuals into one mesh with materials. Slow, so `mesh_cache` keeps the result."""
+
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from veredit.core.arrays import Floats, Ints
+from veredit.robots.mesh import Mesh
+from veredit.robots.normals import creased_normals
+from veredit.robots.profile import Profile
+from veredit.robots.urdf import Urdf, Visual
+
+_DARKEST_ALBEDO = 0.02
+"""Several models are pure black, which no real surface is, and which hides their shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Material:
+    albedo: Floats
+    roughness: float = 0.45
+    metallic: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Surface:
+    vertices: Floats
+    normals: Floats
+    faces: Ints
+    material: _Material | None
+
+
+def build_mesh(urdf: Urdf, link_names: list[str], profile: Profile) -> Mesh:
+    """Load every visual that the profile does not hide."""
+    loaded: dict[tuple[object, ...], list[_Surface]] = {}
+    surfaces: list[tuple[int, _Surface, _Material]] = []
+    for visual in urdf.visuals:
+        if any(fnmatchcase(visual.part, pattern) for pattern in profile.hidden):
+            continue
+        key = (visual.shape, visual.filename, *visual.scale)
+        if key not in loaded:
+            loaded[key] = _load(visual, urdf)
+        rotation, shift = visual.T_link_visual[:3, :3], visual.T_link_visual[:3, 3]
+        for it in loaded[key]:
+            placed = replace(it, vertices=it.vertices @ rotation.T + shift, normals=it.normals @ rotation.T)
+            surfaces.append((link_names.index(visual.link), placed, _material(it, visual, profile)))
+
+    links, parts, materials = zip(*surfaces, strict=True)
+    counts = [len(part.vertices) for part in parts]
+    starts = np.cumsum([0, *counts[:-1]])
+
+    def per_vertex(values: list[Any]) -> Floats:
+        return np.repeat(np.array(values, np.float32), counts, axis=0)
+
+    return Mesh(
+        vertices_m=np.concatenate([part.vertices for part in parts], dtype=np.float32),
+        normals=np.concatenate([part.normals for part in parts], dtype=np.float32),
+        faces=np.concatenate([it.faces + at for it, at in zip(parts, starts, strict=True)], dtype=np.int32),
+        albedo=per_vertex([np.maximum(it.albedo, _DARKEST_ALBEDO) for it in materials]),
+        roughness=per_vertex([it.roughness for it in materials]),
+        metallic=per_vertex([it.metallic for it in materials]),
+        link=np.repeat(np.array(links, np.int32), counts),
+    )
+
+
+def _load(visual: Visual, urdf: Urdf) -> list[_Surface]:
+    if visual.shape == "mesh":
+        pieces = _pieces(urdf.mesh_path(visual.filename))
+    else:
+        pieces = [(np.eye(4), _unit_primitive(visual.shape))]
+    surfaces = []
+    for T_file_piece, piece in pieces:
+        vertices = trimesh.transform_points(piece.vertices, T_file_piece) * visual.scale
+        surfaces.append(_Surface(*creased_normals(vertices, np.asarray(piece.faces)), _own_material(piece)))
+    return surfaces
+
+
+def _pieces(path: Path) -> list[tuple[Floats, Any]]:
+    """Each part of a mesh file, with the transform of its node."""
+    scene = trimesh.load_scene(path.resolve(), process=False)
+    nodes = [scene.graph[node] for node in sorted(scene.graph.nodes_geometry)]
+    pieces = [(transform, scene.geometry[name]) for transform, name in nodes]
+    return [(transform, piece) for transform, piece in pieces if len(getattr(piece, "faces", ()))]
+
+
+def _unit_primitive(shape: str) -> Any:
+    if shape == "box":
+        return trimesh.creation.box()
+    if shape == "sphere":
+        return trimesh.creation.icosphere(radius=0.5)
+    return trimesh.creation.cylinder(radius=0.5, height=1.0)
+
+
+def _own_material(piece: Any) -> _Material | None:
+    material = getattr(piece.visual, "material", None)
+    if material is None:
+        return None
+    if not isinstance(material, trimesh.visual.material.PBRMaterial):
+        return _Material(material.diffuse[:3] / 255)
+    # glTF's factors are linear, and an absent one is 1.
+    colour, roughness, metallic = material.baseColorFactor, material.roughnessFactor, material.metallicFactor
+    return _Material(
+        np.ones(3) if colour is None else colour[:3] / 255,
+        1.0 if roughness is None else roughness,
+        1.0 if metallic is None else metallic,
+    )
+
+
+def _material(surface: _Surface, visual: Visual, profile: Profile) -> _Material:
+    """The profile's paint, else the mesh file's material, else the URDF's colour, else grey."""
+    for paint in reversed(profile.paint):
+        if fnmatchcase(visual.part, paint.parts):
+            srgb = np.array(list(bytes.fromhex(paint.colour.removeprefix("#")))) / 255
+            return _Material(_linear(srgb), paint.roughness, paint.metallic)
+    return surface.material or _Material(np.full(3, 0.4) if visual.colour is None else _linear(visual.colour))
+
+
+def _linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
