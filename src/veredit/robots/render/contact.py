@@ -11,21 +11,22 @@ from veredit.core.errors import UsageError
 from veredit.robots.mesh import PosedMesh
 from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
-from veredit.robots.render.occlusion import Maps, ambient_blocked, apply, blocked_at, build_maps, clamp, disc
-from veredit.robots.render.raster import Box, camera_points
+from veredit.robots.render.occlusion import AXES, Maps, build_maps, disc
+from veredit.robots.render.raster import Box
 from veredit.robots.render.surface import surface_of
-
-f32 = np.float32
+from veredit.robots.render.vectors import ONE, TWO, ZERO, Vector, affine, clamp, dot, f32, moved
 
 KEY_REACH_M = 0.3
 """The key light's shadow has faded to nothing at this distance from what casts it."""
-AMBIENT_REACH_M = 0.07
-_STEP_M = 0.002  # the shadow is worked out on a grid this fine on the receiver
+AMBIENT_REACH_M = 0.08
+_STEP_M = 0.0018  # the shadow is worked out on a grid this fine on the receiver
 _MOST_POINTS = 250_000
 _WIDEST_PENUMBRA_M = 0.05
-_TAPS = disc(24)
-_TURNS = np.array([0, 4, 7, 5, 8, 2, 6, 1, 3], f32) * f32(2 * np.pi / 9)
-_COS, _SIN = np.cos(_TURNS), np.sin(_TURNS)
+
+# Each point of a 3 by 3 block takes its own share of one dense disc, and a box filter joins the shares.
+_TAPS = np.ascontiguousarray(disc(9 * 20).reshape(20, 9, 2).transpose(1, 0, 2)[[0, 4, 7, 5, 8, 2, 6, 1, 3]])
+# The search is densest in the middle, where a blocker in contact would be.
+_SEARCH = _TAPS * np.linalg.norm(_TAPS, axis=2, keepdims=True) * (np.arange(20) > 0)[:, None]
 
 
 def shadow(
@@ -49,8 +50,7 @@ def shadow(
     if not meshes or not receives.any():
         return np.zeros((height, width), f32)
 
-    points = [camera_points(posed) for posed in meshes]
-    distance_m = max(0.1, *(float(np.median(p[:: len(p) // 200 + 1, 2])) for p in points if len(p)), 0.1)
+    distance_m = max(0.1, float(np.median(receiver_depth_m[receives][::97])))
     step = max(1.0, _STEP_M * camera.fx / distance_m, (width * height / _MOST_POINTS) ** 0.5)
     columns, rows = (_centres(length, step) for length in (width, height))
     grid = np.ix_(rows.astype(int), columns.astype(int))
@@ -58,9 +58,8 @@ def shadow(
     rays_x, rays_y = (columns + x0 - camera.cx) / camera.fx, (rows + y0 - camera.cy) / camera.fy
 
     key, ambient = np.zeros_like(depth_m), np.zeros_like(depth_m)
-    maps = build_maps(meshes, points, light)
+    maps = build_maps(meshes, light)
     _cast(maps, f32(light.softness), rays_x.astype(f32), rays_y.astype(f32), depth_m, key, ambient)
-    # The taps turn in a 3 by 3 pattern, which a box filter of that size evens out.
     key, ambient = cv2.blur(key, (3, 3)), cv2.GaussianBlur(ambient, (0, 0), 1.3)
     key_share = sum(light.key) / max(sum(light.key) + sum(light.sky), 1e-9)
     lost = cv2.resize(
@@ -76,69 +75,65 @@ def _centres(length: int, step: float) -> Floats:
 
 
 @helper
-def _key_blocked(
-    key: Floats,
-    u: np.float32,
-    v: np.float32,
-    level: np.float32,
-    widest: np.float32,
-    softness: np.float32,
-    fade: np.float32,
-    turn: int,
-) -> np.float32:
+def _height(heights: Floats, u: f32, v: f32) -> f32:
+    last_u, last_v = f32(heights.shape[1] - 1), f32(heights.shape[0] - 1)
+    return heights[np.uint32(clamp(v, ZERO, last_v)), np.uint32(clamp(u, ZERO, last_u))]
+
+
+@helper
+def _key_blocked(maps: Maps, point: Vector, softness: f32, share: int) -> f32:
     """Percentage-closer soft shadows: find how far away the blockers are, then filter that widely."""
-    cos, sin = _COS[turn], _SIN[turn]
-    last_u, last_v = f32(key.shape[1] - 1), f32(key.shape[0] - 1)
-    if u < -widest or v < -widest or u > last_u + widest or v > last_v + widest:
-        return f32(0)
-    gaps = weights = f32(0)
-    for i in range(len(_TAPS)):
-        # Squaring the radius crowds the search toward the middle, where a blocker in contact would be.
-        radius = np.sqrt(_TAPS[i, 0] * _TAPS[i, 0] + _TAPS[i, 1] * _TAPS[i, 1]) * widest * f32(i > 0)
-        du, dv = (
-            (_TAPS[i, 0] * cos - _TAPS[i, 1] * sin) * radius,
-            (_TAPS[i, 0] * sin + _TAPS[i, 1] * cos) * radius,
-        )
-        height = key[np.uint32(clamp(v + dv, f32(0), last_v)), np.uint32(clamp(u + du, f32(0), last_u))]
+    key, texel_m = maps.key, maps.key_texel_m
+    u, v, level = moved(affine(maps.key_matrix), point)
+    widest = min(softness * f32(KEY_REACH_M), f32(_WIDEST_PENUMBRA_M)) / texel_m
+    if min(u, v, f32(key.shape[1]) - u, f32(key.shape[0]) - v) < -widest:
+        return ZERO
+    gaps = weights = ZERO
+    for i in range(_SEARCH.shape[1]):
+        du, dv = _SEARCH[share, i, 0] * widest, _SEARCH[share, i, 1] * widest
+        height = _height(key, u + du, v + dv)
         gap = height - level
-        cone = gap * softness + f32(2)
-        if height > 0 and gap > 0 and du * du + dv * dv < f32(1.5) * cone * cone:
-            weight = f32(1) / (gap + f32(4))
+        cone = gap * softness + TWO
+        if min(height, gap, f32(1.5) * cone * cone - du * du - dv * dv) > 0:
+            weight = ONE / (gap + f32(4))
             gaps, weights = gaps + gap * weight, weights + weight
     if weights == 0:
-        return f32(0)
-    radius = min(gaps / weights * softness, widest)
-    blocked = f32(0)
-    for i in range(len(_TAPS)):
-        du, dv = _TAPS[i, 0] * cos - _TAPS[i, 1] * sin, _TAPS[i, 0] * sin + _TAPS[i, 1] * cos
-        blocked += blocked_at(key, u + du * radius, v + dv * radius, level, fade)
-    return blocked / f32(len(_TAPS))
+        return ZERO
+    radius, blocked = clamp(gaps / weights * softness, ONE, max(widest, ONE)), ZERO
+    for i in range(_TAPS.shape[1]):
+        height = _height(key, u + _TAPS[share, i, 0] * radius, v + _TAPS[share, i, 1] * radius)
+        gap = height - level
+        far = gap * texel_m / f32(KEY_REACH_M)
+        blocked += clamp(min(height, gap, ONE - far * far), ZERO, ONE)
+    return blocked / f32(_TAPS.shape[1])
+
+
+@helper
+def _ambient_blocked(maps: Maps, point: Vector) -> f32:
+    """A depth map's slopes are too rough to trust, so every receiver is taken to face the camera."""
+    size, fade = f32(maps.ambient.shape[2]), maps.ambient_texel_m / f32(AMBIENT_REACH_M)
+    blocked = total = ZERO
+    for k in range(AXES):
+        matrix = affine(maps.ambient_matrices[k])
+        u, v, height = moved(matrix, point)
+        facing = -dot(matrix[2], point)
+        total += abs(facing)
+        if min(u, v, size - u, size - v) > 0:
+            side, level = (0, height) if facing > 0 else (1, size - height)
+            top = _height(maps.ambient[k, side], u, v)
+            underside = size - _height(maps.ambient[k, 1 - side], u, v)
+            blocked += abs(facing) * clamp(min(top, top - level, ONE - (underside - level) * fade), ZERO, ONE)
+    return blocked / total
 
 
 @kernel
 def _cast(
-    maps: Maps,
-    softness: np.float32,
-    rays_x: Floats,
-    rays_y: Floats,
-    depth_m: Floats,
-    out_key: Floats,
-    out_ambient: Floats,
+    maps: Maps, softness: f32, rays_x: Floats, rays_y: Floats, depth_m: Floats, key: Floats, ambient: Floats
 ) -> None:
-    key, key_matrix, key_texel_m, ambient, ambient_matrices, ambient_texel_m = maps
-    widest = min(softness * f32(KEY_REACH_M), f32(_WIDEST_PENUMBRA_M)) / key_texel_m
-    key_fade, ambient_fade = key_texel_m / f32(KEY_REACH_M), ambient_texel_m / f32(AMBIENT_REACH_M)
     for row in range(len(rays_y)):
         for column in range(len(rays_x)):
             z = depth_m[row, column]
-            if z == 0:
-                continue
-            point = (rays_x[column] * z, rays_y[row] * z, z)
-            u, v, level = apply(key_matrix, point[0], point[1], z)
-            turn = row % 3 * 3 + column % 3
-            out_key[row, column] = _key_blocked(key, u, v, level, widest, softness, key_fade, turn)
-            # A depth map's slopes are too rough to trust, so every receiver is taken to face the camera.
-            toward_camera = (-point[0], -point[1], -z)
-            out_ambient[row, column] = ambient_blocked(
-                ambient, ambient_matrices, point, toward_camera, ambient_fade
-            )
+            if z > 0:
+                point = (rays_x[column] * z, rays_y[row] * z, z)
+                key[row, column] = _key_blocked(maps, point, softness, row % 3 * 3 + column % 3)
+                ambient[row, column] = _ambient_blocked(maps, point)

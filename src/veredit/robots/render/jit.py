@@ -17,3 +17,6 @@ exact_kernel = numba.njit(cache=True, fastmath={"nnan", "nsz"}, **_COMMON)
 
 helper = numba.njit(forceinline=True, no_cpython_wrapper=True, fastmath=_FAST, **_COMMON)
 """A part of a kernel. Python must not call it."""
+
+stage = numba.njit(no_cpython_wrapper=True, fastmath=_FAST, **_COMMON)
+"""The same, but too large to be worth copying into its caller."""

@@ -9,10 +9,12 @@ from veredit.core.arrays import Floats, Ints
 from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
 from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.batch import new_batch
 from veredit.robots.render.light import Light
+from veredit.robots.render.reflectance import Lamp
 from veredit.robots.render.occlusion import build_maps
 from veredit.robots.render.raster import Box, Projected, camera_points, link_matrices, pixel_box, rasterise
-from veredit.robots.render.shading import Lamp, Model, Pixels, shade
+from veredit.robots.render.shading import Model, Pixels, shade
 from veredit.robots.render.surface import surface_of
 
 BAND_SAMPLES = 2_000_000
@@ -26,7 +28,7 @@ class Layer:
     """What a camera sees of some meshes. The arrays cover `box_xyxy` only."""
 
     box_xyxy: Box
-    """The least box around all covered pixels, without its right and bottom edges. All 0 if there are none."""
+    """The least box around all covered pixels, its far edges excluded. All 0 if there are none."""
     rgb: Floats
     """(h, w, 3) float32 linear light from 0 to 1, not premultiplied."""
     alpha: Floats
@@ -46,7 +48,7 @@ class Layer:
 
 
 def render(meshes: Sequence[PosedMesh], camera: Camera, light: Light, samples: int = 2) -> Layer:
-    """Draw `meshes` with `samples` by `samples` samples a pixel, or fewer if they cover over 10 megapixels."""
+    """Draw `meshes` with `samples` by `samples` samples a pixel, or fewer if `MOST_SAMPLES` says so."""
     if not 1 <= samples <= 8:
         raise UsageError(f"A pixel takes 1 to 8 samples a side, not {samples}.")
     for posed in meshes:
@@ -62,7 +64,7 @@ def render(meshes: Sequence[PosedMesh], camera: Camera, light: Light, samples: i
 
     pixels = _empty_pixels(y1 - y0, x1 - x0)
     if x1 > x0:
-        maps, lamp, models = build_maps(meshes, points, light), Lamp.of(light), _models(meshes, points)
+        maps, lamp, models = build_maps(meshes, light), Lamp.of(light), _models(meshes, points)
         rows = max(1, BAND_SAMPLES // ((x1 - x0) * samples**2))
         for top in range(y0, y1, rows):
             bottom = min(top + rows, y1)
@@ -73,7 +75,8 @@ def render(meshes: Sequence[PosedMesh], camera: Camera, light: Light, samples: i
             rays = tuple(np.float32(value) for value in (ray_x, 1 / fine.fx, ray_y, 1 / fine.fy))
             band = Pixels(*(array[top - y0 : bottom - y0] for array in pixels))
             for model in models:
-                shade(model, lamp, maps, rays, nearness, face, band)
+                shade(model, lamp, maps, rays, nearness, face, band, new_batch())
+            np.divide(band.alpha, samples**2, out=band.alpha)
     return _trimmed(pixels, x0, y0)
 
 

@@ -12,16 +12,17 @@ import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.batch import SIZE, Batch, new_batch
 from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
 from veredit.robots.render.raster import NO_NAMES, draw, link_matrices, move
 from veredit.robots.render.surface import surface_of
-
-f32 = np.float32
+from veredit.robots.render.vectors import HALF, ONE, TWO, ZERO, affine, clamp, f32, moved, plus, turned
 
 AXES = 12
 _KEY_TEXEL_M, _KEY_MOST_TEXELS = 0.0015, 640
 _AMBIENT_TEXEL_M, _AMBIENT_MOST_TEXELS = 0.003, 300
+_FINGER_GAP_M = 0.02  # sets how soft the shadow of one part on another is
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -46,6 +47,7 @@ def _hemisphere(count: int) -> Floats:
 
 
 _AMBIENT_FRAMES = np.array([_frame(axis) for axis in _hemisphere(AXES)])
+_TAPS = disc(12)
 
 
 class Maps(NamedTuple):
@@ -57,16 +59,17 @@ class Maps(NamedTuple):
     """(3, 4) from the camera's frame to (column, row, height)."""
     key_texel_m: np.float32
     ambient: Floats
-    """(AXES, N, N, 2): the height along the axis, and N minus the least such height."""
+    """(AXES, 2, N, N): the height along the axis, and N minus the least such height."""
     ambient_matrices: Floats
     """(AXES, 3, 4)."""
     ambient_texel_m: np.float32
 
 
-def build_maps(meshes: Sequence[PosedMesh], points_m: Sequence[Floats], light: Light) -> Maps:
-    """`points_m` holds each mesh's vertices in the camera's frame."""
+def build_maps(meshes: Sequence[PosedMesh], light: Light) -> Maps:
     surfaces = [(surface_of(posed), link_matrices(posed)) for posed in meshes]
-    cloud = np.concatenate([move(surface.points_m, surface.link, matrices) for surface, matrices in surfaces])
+    cloud = np.concatenate(
+        [move(surface.points_m, surface.point_link, matrices) for surface, matrices in surfaces]
+    )
     outline = cloud[:: len(cloud) // 2000 + 1].astype(float) if len(cloud) else np.zeros((1, 3))
 
     frame = _frame(np.array(light.direction))
@@ -75,17 +78,27 @@ def build_maps(meshes: Sequence[PosedMesh], points_m: Sequence[Floats], light: L
     key_matrix = _matrix(frame, low, key_texel)
     width, height = np.ceil((high - low)[:2] / key_texel).astype(int) + 4
     key, unused = np.zeros((height, width), f32), np.empty((height, width), np.int32)
-    for posed, points in zip(meshes, points_m, strict=True):
-        screen = move(points, np.zeros(len(points), np.int32), key_matrix[None])
-        draw(screen, posed.mesh.faces, 0, NO_NAMES, 0, 0, key, unused)
+    for surface, matrices in surfaces:
+        to_key = key_matrix[:, :3] @ matrices
+        to_key[:, :, 3] += key_matrix[:, 3]
+        draw(
+            move(surface.vertices_m, surface.vertex_link, to_key),
+            surface.faces,
+            0,
+            NO_NAMES,
+            0,
+            0,
+            key,
+            unused,
+        )
     key[[0, -1]] = key[:, [0, -1]] = 0
 
     low, high = _extent(outline, _AMBIENT_FRAMES)
     texel = max(_AMBIENT_TEXEL_M, float((high - low).max()) / _AMBIENT_MOST_TEXELS)
     matrices = _matrix(_AMBIENT_FRAMES, low, texel)
     size = int((high - low).max() / texel) + 4
-    ambient = np.zeros((AXES, size, size, 2), f32)
-    _splat(cloud, matrices, ambient)
+    ambient = np.zeros((AXES, 2, size, size), f32)
+    _splat(cloud, matrices, ambient, new_batch())
     return Maps(key, key_matrix, f32(key_texel), ambient, matrices, f32(texel))
 
 
@@ -102,76 +115,101 @@ def _matrix(frames: Floats, low: Floats, texel_m: float) -> Floats:
 
 
 @kernel
-def _splat(cloud: Floats, matrices: Floats, ambient: Floats) -> None:
-    size = f32(ambient.shape[1])
+def _splat(cloud: Floats, matrices: Floats, ambient: Floats, batch: Batch) -> None:
+    size = ambient.shape[2]
+    last = f32(size - 2)
+    for start in range(0, len(cloud), SIZE):
+        count = min(SIZE, len(cloud) - start)
+        for i in range(count):
+            batch.x[i], batch.y[i], batch.z[i] = cloud[start + i, 0], cloud[start + i, 1], cloud[start + i, 2]
+        for k in range(AXES):
+            matrix, highest, lowest = affine(matrices[k]), ambient[k, 0].flat, ambient[k, 1].flat
+            for i in range(count):
+                u, v, batch.height[i] = moved(matrix, (batch.x[i], batch.y[i], batch.z[i]))
+                batch.texel[i] = np.int32(
+                    np.floor(clamp(v, ONE, last)) * f32(size) + np.floor(clamp(u, ONE, last))
+                )
+            for i in range(count):
+                texel, height = batch.texel[i], batch.height[i]
+                highest[texel], lowest[texel] = (
+                    max(highest[texel], height),
+                    max(lowest[texel], f32(size) - height),
+                )
+
+
+@helper
+def _aim(batch: Batch, i: int, u: f32, v: f32, first_row: f32, width: f32, height: f32) -> None:
+    """Point a look-up at the four texels around (u, v), in a map that starts at `first_row` of its array."""
+    u, v = clamp(u - HALF, ZERO, width - f32(1.001)), clamp(v - HALF, ZERO, height - f32(1.001))
+    column, row = np.floor(u), np.floor(v)
+    batch.du[i], batch.dv[i] = u - column, v - row
+    batch.texel[i] = np.int32((first_row + row) * width + column)
+
+
+@helper
+def _fetch(batch: Batch, count: int, heights: Floats) -> None:
+    """The one step of a look-up that cannot be SIMD code, and so has a loop to itself."""
+    flat, below = heights.flat, np.uint64(heights.shape[-1])
+    for i in range(count):
+        left = np.uint64(batch.texel[i])
+        right = left + np.uint64(1)
+        batch.h00[i], batch.h01[i] = flat[left], flat[right]
+        batch.h10[i], batch.h11[i] = flat[left + below], flat[right + below]
+
+
+@helper
+def _share_above(batch: Batch, i: int) -> f32:
+    level = max(batch.level[i], ZERO)
+    a, b = clamp(batch.h00[i] - level, ZERO, ONE), clamp(batch.h01[i] - level, ZERO, ONE)
+    c, d = clamp(batch.h10[i] - level, ZERO, ONE), clamp(batch.h11[i] - level, ZERO, ONE)
+    upper, lower = a + (b - a) * batch.du[i], c + (d - c) * batch.du[i]
+    return upper + (lower - upper) * batch.dv[i]
+
+
+@helper
+def find_key_blocked(batch: Batch, count: int, maps: Maps, softness: f32) -> None:
+    """Set `key_blocked`: the share of the key light that other parts of the meshes take away."""
+    matrix, texel_m = affine(maps.key_matrix), maps.key_texel_m
+    rows, columns = f32(maps.key.shape[0]), f32(maps.key.shape[1])
+    for i in range(count):
+        normal = (batch.nx[i], batch.ny[i], batch.nz[i])
+        lifted = plus((batch.x[i], batch.y[i], batch.z[i]), normal, f32(1.5) * texel_m)
+        batch.u[i], batch.v[i], batch.height[i] = moved(matrix, lifted)
+        nu, nv, nh = turned(matrix, normal)
+        run = -ONE / max(nh, f32(0.2) / texel_m)
+        batch.slope_u[i], batch.slope_v[i], batch.key_blocked[i] = nu * run, nv * run, ZERO
+
+    radius = ONE + softness * f32(_FINGER_GAP_M) / texel_m
+    for tap in range(len(_TAPS)):
+        du, dv = _TAPS[tap, 0] * radius, _TAPS[tap, 1] * radius
+        for i in range(count):
+            _aim(batch, i, batch.u[i] + du, batch.v[i] + dv, ZERO, columns, rows)
+            # The taps follow the surface's own plane, so that a slope does not shadow itself.
+            rise = batch.slope_u[i] * du + batch.slope_v[i] * dv
+            batch.level[i] = batch.height[i] + max(rise, HALF * rise) + HALF
+        _fetch(batch, count, maps.key)
+        for i in range(count):
+            batch.key_blocked[i] += _share_above(batch, i) / f32(len(_TAPS))
+
+
+@helper
+def find_sky_blocked(batch: Batch, count: int, maps: Maps) -> None:
+    """Set `sky_blocked`: the cosine-weighted share of each point's hemisphere that the meshes hide."""
+    size, lift_m = f32(maps.ambient.shape[2]), f32(1.3) * maps.ambient_texel_m
+    for i in range(count):
+        batch.sky_blocked[i] = batch.sky_weight[i] = ZERO
     for k in range(AXES):
-        m = matrices[k]
-        for i in range(len(cloud)):
-            u, v, height = apply(m, cloud[i, 0], cloud[i, 1], cloud[i, 2])
-            column, row = (
-                np.uint32(clamp(u, f32(1), size - f32(2))),
-                np.uint32(clamp(v, f32(1), size - f32(2))),
-            )
-            ambient[k, row, column, 0] = max(ambient[k, row, column, 0], height)
-            ambient[k, row, column, 1] = max(ambient[k, row, column, 1], size - height)
-
-
-@helper
-def clamp(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
-    return min(max(value, low), high)
-
-
-@helper
-def apply(
-    m: Floats, x: np.float32, y: np.float32, z: np.float32
-) -> tuple[np.float32, np.float32, np.float32]:
-    return (
-        m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3],
-        m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3],
-        m[2, 0] * x + m[2, 1] * y + m[2, 2] * z + m[2, 3],
-    )
-
-
-@helper
-def _blocked(height: np.float32, level: np.float32, fade: np.float32) -> np.float32:
-    """1 for a surface just above `level`, and less by `fade` for each texel farther."""
-    gap = height - level
-    return clamp(min(gap, f32(1) - gap * fade, height), f32(0), f32(1))
-
-
-@helper
-def blocked_at(
-    heights: Floats, u: np.float32, v: np.float32, level: np.float32, fade: np.float32
-) -> np.float32:
-    """The share of the four texels around (u, v) that lie above `level`, weighted bilinearly."""
-    u = clamp(u - f32(0.5), f32(0), f32(heights.shape[1]) - f32(1.001))
-    v = clamp(v - f32(0.5), f32(0), f32(heights.shape[0]) - f32(1.001))
-    u0, v0 = np.uint32(u), np.uint32(v)
-    u1, v1 = u0 + np.uint32(1), v0 + np.uint32(1)
-    du, dv = u - f32(u0), v - f32(v0)
-    a, b = _blocked(heights[v0, u0], level, fade), _blocked(heights[v0, u1], level, fade)
-    c, d = _blocked(heights[v1, u0], level, fade), _blocked(heights[v1, u1], level, fade)
-    upper = a + (b - a) * du
-    return upper + (c + (d - c) * du - upper) * dv
-
-
-@helper
-def ambient_blocked(
-    ambient: Floats,
-    matrices: Floats,
-    point: tuple[np.float32, np.float32, np.float32],
-    normal: tuple[np.float32, np.float32, np.float32],
-    fade: np.float32,
-) -> np.float32:
-    """The cosine-weighted share of the hemisphere over `point` that the meshes hide."""
-    size = f32(ambient.shape[1])
-    blocked, total = f32(0), f32(0)
-    for k in range(AXES):
-        m = matrices[k]
-        facing = m[2, 0] * normal[0] + m[2, 1] * normal[1] + m[2, 2] * normal[2]
-        u, v, height = apply(m, point[0], point[1], point[2])
-        side = np.uint32(facing < 0)
-        level = size - height if side else height
-        blocked += abs(facing) * blocked_at(ambient[k, :, :, side], u, v, level, fade)
-        total += abs(facing)
-    return blocked / total
+        matrix = affine(maps.ambient_matrices[k])
+        for i in range(count):
+            normal = (batch.nx[i], batch.ny[i], batch.nz[i])
+            u, v, height = moved(matrix, plus((batch.x[i], batch.y[i], batch.z[i]), normal, lift_m))
+            facing = turned(matrix, normal)[2]
+            side = ONE if facing < ZERO else ZERO
+            _aim(batch, i, u, v, (TWO * f32(k) + side) * size, size, size)
+            batch.level[i], batch.weight[i] = height + side * (size - TWO * height), abs(facing)
+        _fetch(batch, count, maps.ambient)
+        for i in range(count):
+            batch.sky_blocked[i] += batch.weight[i] * _share_above(batch, i)
+            batch.sky_weight[i] += batch.weight[i]
+    for i in range(count):
+        batch.sky_blocked[i] /= batch.sky_weight[i] + f32(1e-12)

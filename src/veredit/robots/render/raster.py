@@ -62,7 +62,7 @@ class Projected:
 
 
 def pixel_box(meshes: Sequence[Projected], camera: Camera, samples: int) -> Box:
-    """The pixels of `camera` that may be covered, by meshes that were projected at `samples` times its size."""
+    """The pixels of `camera` that meshes may cover, which were projected at `samples` times its size."""
     if not meshes:
         return 0, 0, 0, 0
     bounds = np.array([mesh.bounds_xyxy for mesh in meshes]) / samples

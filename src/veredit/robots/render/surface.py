@@ -1,4 +1,4 @@
-"""What is worked out once for a mesh: that it is safe to draw, and points spread over its surface."""
+"""What is worked out once for a mesh: that it is safe to draw, and simpler shapes to cast shadows."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -10,17 +10,22 @@ from veredit.core.errors import UsageError
 from veredit.robots.mesh import Mesh, PosedMesh
 
 SPACING_M = 0.0025
+_DENSE_FACES, _COARSE_CELL_M = 150_000, 0.0012
 _MOST_DRAWS = 500_000
 _R2 = np.array([0.7548776662466927, 0.5698402909980532])  # steps of a low-discrepancy sequence
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Points about `SPACING_M` apart, which stand for the mesh where detail does not matter."""
+    """What stands for a mesh where detail does not matter. Positions are in their link's frame."""
 
     points_m: Floats
-    """(P, 3), each in its link's frame."""
-    link: Ints
+    """(P, 3), about `SPACING_M` apart."""
+    point_link: Ints
+    vertices_m: Floats
+    """Of the mesh itself, or of a coarser one if it is very dense."""
+    vertex_link: Ints
+    faces: Ints
     link_count: int
 
 
@@ -32,7 +37,8 @@ def surface_of(posed: PosedMesh) -> Surface:
     surface = _SURFACES.get(posed.mesh)
     if surface is None:
         _check(posed.mesh)
-        surface = _SURFACES[posed.mesh] = _scatter(posed.mesh)
+        link_count = int(posed.mesh.link.max(initial=-1)) + 1
+        surface = _SURFACES[posed.mesh] = Surface(*_scatter(posed.mesh), *_coarsen(posed.mesh), link_count)
     shape = posed.T_camera_link.shape
     if shape[1:] != (4, 4) or shape[0] < surface.link_count:
         raise UsageError(f"This mesh needs a pose of shape ({surface.link_count}, 4, 4), not {shape}.")
@@ -57,14 +63,13 @@ def _check(mesh: Mesh) -> None:
         raise UsageError(f"A mesh's faces must index its {count} vertices, and its links must count from 0.")
 
 
-def _scatter(mesh: Mesh) -> Surface:
-    link_count = int(mesh.link.max(initial=-1)) + 1
+def _scatter(mesh: Mesh) -> tuple[Floats, Ints]:
     a, b, c = (mesh.vertices_m.take(corner, axis=0) for corner in mesh.faces.T)
     ab, ac = b - a, c - a
     running_area = np.cumsum(np.linalg.norm(np.cross(ab, ac), axis=1) / 2, dtype=np.float64)
     area = float(running_area[-1]) if len(running_area) else 0.0
     if area == 0:
-        return Surface(np.empty((0, 3), np.float32), np.empty(0, np.int32), link_count)
+        return np.empty((0, 3), np.float32), np.empty(0, np.int32)
 
     draws = np.arange(min(int(3 * area / SPACING_M**2) + 1, _MOST_DRAWS)) + 0.5
     face = np.searchsorted(running_area, draws * area / len(draws))
@@ -73,6 +78,22 @@ def _scatter(mesh: Mesh) -> Surface:
     points = a[face] + weights[:, :1] * ab[face] + weights[:, 1:] * ac[face]
     link = mesh.link[mesh.faces[face, 0]]
 
-    cells = np.floor(points / SPACING_M).astype(np.int64) & 0xFFFF
-    _, kept = np.unique(cells @ (1, 1 << 16, 1 << 32) + (link.astype(np.int64) << 48), return_index=True)
-    return Surface(points[kept], link[kept], link_count)
+    _, kept = np.unique(_cells(points, link, SPACING_M), return_index=True)
+    return points[kept], link[kept]
+
+
+def _coarsen(mesh: Mesh) -> tuple[Floats, Ints, Ints]:
+    """Merge the vertices that share a cell, and drop the faces that collapse."""
+    if len(mesh.faces) < _DENSE_FACES:
+        return mesh.vertices_m, mesh.link, mesh.faces
+    _, kept, merged = np.unique(
+        _cells(mesh.vertices_m, mesh.link, _COARSE_CELL_M), return_index=True, return_inverse=True
+    )
+    faces = merged[mesh.faces].astype(np.int32)
+    return mesh.vertices_m[kept], mesh.link[kept], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+
+
+def _cells(points_m: Floats, link: Ints, size_m: float) -> Ints:
+    """A number for each point that names its link and its cell in a grid."""
+    cells = np.floor(points_m / size_m).astype(np.int64) & 0xFFFF
+    return cells @ np.array([1, 1 << 16, 1 << 32]) + (link.astype(np.int64) << 48)
