@@ -1,5 +1,6 @@
 """Fill the background behind hands and arms, in a still or through a clip."""
 
+from veredit.vision.fill.clip import ClipFiller
 from veredit.vision.fill.still import fill
 
-__all__ = ["fill"]
+__all__ = ["ClipFiller", "fill"]

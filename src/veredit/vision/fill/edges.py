@@ -11,8 +11,8 @@ from veredit.vision.fill.grids import distance_to
 
 _MIN_LENGTH = 0.025  # of the picture's long side
 _MIN_CONTRAST = 14.0
-_REACH = 3.0  # times its visible length that an edge is trusted to go on
-_MAX_GAP = 8  # pixels between the end of an edge and the hole
+_REACH = 4.0  # times its visible length that the border between two large surfaces goes on
+_MAX_GAP = 12  # pixels between the end of an edge and the hole
 _MAX_EDGES = 40
 
 
@@ -23,26 +23,32 @@ class _Ray:
     seen: float
     """The length of the visible edge behind the start."""
     reach: float
+    step: Floats
+    """The change in colour across the edge, from the left of its direction to the right."""
     joined: bool = False
+
+    @property
+    def strength(self) -> float:
+        return self.seen * float(np.linalg.norm(self.step))
 
     def at(self, distance: float) -> Floats:
         return self.start_xy + distance * self.direction_xy
 
 
-def hidden_edges(features: Floats, unknown: Mask) -> Floats:
+def hidden_edges(features: Floats, unknown: Mask, ordinary: Floats) -> Floats:
     """(N, 2, 2) segments, each two xy points, along which edges cross the unknown area.
 
     Two edges that face each other are joined, and two that cross end in a corner.
     `features` must be smooth where it is unknown.
     """
-    rays = _find_rays(features, unknown)
+    rays = _find_rays(features, unknown, ordinary)
     segments = _join_facing(rays)
     _stop_at_corners([ray for ray in rays if not ray.joined])
     segments += [(ray.at(-ray.seen), ray.at(0 if ray.joined else ray.reach)) for ray in rays]
     return np.array(segments, np.float32).reshape(-1, 2, 2)
 
 
-def _find_rays(features: Floats, unknown: Mask) -> list[_Ray]:
+def _find_rays(features: Floats, unknown: Mask, ordinary: Floats) -> list[_Ray]:
     clearance = distance_to(unknown)
     detector = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD)
     rays = []
@@ -53,7 +59,7 @@ def _find_rays(features: Floats, unknown: Mask) -> list[_Ray]:
             continue
         ends = found.reshape(-1, 2, 2)
         for first, second in ends[np.hypot(*(ends[:, 0] - ends[:, 1]).T) > _MIN_LENGTH * max(plane.shape)]:
-            rays += [_ray(first, second, features, clearance), _ray(second, first, features, clearance)]
+            rays += [_ray(*way, features, clearance, ordinary) for way in ((first, second), (second, first))]
     distinct: list[_Ray] = []
     for ray in sorted(filter(None, rays), key=lambda ray: -ray.seen):
         if not any(_same(ray, other) for other in distinct):
@@ -61,7 +67,9 @@ def _find_rays(features: Floats, unknown: Mask) -> list[_Ray]:
     return distinct[:_MAX_EDGES]
 
 
-def _ray(tail_xy: Floats, head_xy: Floats, features: Floats, clearance: Floats) -> _Ray | None:
+def _ray(
+    tail_xy: Floats, head_xy: Floats, features: Floats, clearance: Floats, ordinary: Floats
+) -> _Ray | None:
     """The continuation of a segment past its head, if it is a clear edge that runs into the hole."""
     if _sample(clearance, head_xy[None])[0] > _MAX_GAP:
         return None
@@ -71,17 +79,20 @@ def _ray(tail_xy: Floats, head_xy: Floats, features: Floats, clearance: Floats) 
     points = points[_sample(clearance, points) > 2]
     if len(points) < _MIN_LENGTH * max(clearance.shape):
         return None
-    side = 2 * np.array([-direction[1], direction[0]])
-    step = (_sample(features, points + side) - _sample(features, points - side)).mean(axis=0)
-    if np.linalg.norm(step[:3]) < _MIN_CONTRAST:
+    side = 2.5 * np.array([-direction[1], direction[0]])
+    left, right = points - side, points + side
+    step = np.median(_sample(features, right) - _sample(features, left), axis=0)[:3]
+    if np.linalg.norm(step) < _MIN_CONTRAST:
         return None
-    ahead = points[-1] + np.arange(_REACH * len(points))[:, None] * direction
+    # The outline of a small object ends sooner than the border between two large surfaces.
+    trust = min(_sample(ordinary, left).mean(), _sample(ordinary, right).mean())
+    ahead = points[-1] + np.arange((1 + _REACH * trust) * len(points))[:, None] * direction
     gaps = _sample(clearance, ahead)
     if not (gaps[: 3 * _MAX_GAP] == 0).any():
         return None
     entry = int(np.argmax(gaps == 0))
     beyond = np.flatnonzero(gaps[entry:] > 3)
-    return _Ray(points[-1], direction, len(points), entry + beyond[0] if len(beyond) else len(ahead))
+    return _Ray(points[-1], direction, len(points), entry + beyond[0] if len(beyond) else len(ahead), step)
 
 
 def _sample(image: Floats, points_xy: Floats) -> Floats:
@@ -106,7 +117,7 @@ def _join_facing(rays: list[_Ray]) -> list[tuple[Floats, Floats]]:
         gap = float(np.hypot(*apart))
         facing = a.direction_xy @ apart > 0 > b.direction_xy @ apart
         miss = max(abs(_cross(a.direction_xy, apart)), abs(_cross(b.direction_xy, apart)))
-        if facing and gap < 1.5 * (a.reach + b.reach) and miss < 2 + 0.12 * gap:
+        if facing and a.step @ b.step < 0 and gap < 1.5 * (a.reach + b.reach) and miss < 2 + 0.12 * gap:
             pairs.append((miss, a, b))
     links = []
     for _, a, b in sorted(pairs, key=lambda pair: pair[0]):
@@ -125,8 +136,8 @@ def _stop_at_corners(rays: list[_Ray]) -> None:
             corners.append((_cross(apart, b.direction_xy) / sine, _cross(apart, a.direction_xy) / sine, a, b))
     for along_a, along_b, a, b in sorted(corners, key=lambda corner: corner[0] + corner[1]):
         if 0 < along_a < a.reach and 0 < along_b < b.reach:
-            # A short edge ends at a long one without ending it.
-            if a.seen < 4 * b.seen:
+            # A weak edge ends at a strong one without ending it.
+            if a.strength < 4 * b.strength:
                 a.reach = along_a + 1
-            if b.seen < 4 * a.seen:
+            if b.strength < 4 * a.strength:
                 b.reach = along_b + 1

@@ -5,14 +5,18 @@ diffusion, and rare colours enter weakly. Each pixel then takes the groups that 
 the mean of all, which would be a smear.
 """
 
+import cv2
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from veredit.core.arrays import Floats, Ints, Mask
+from veredit.vision.fill.grids import grow, spread
 
 _GROUPS = 10
 _SAME_SURFACE = np.array([55.0, 20.0, 20.0])  # how far opponent colours vary over one surface
+_SMOOTH = 8.0  # the most that colour varies in three pixels of a surface
+_HALO = 3  # pixels
 _LEAK = 1e-3  # through an edge, so that a cell walled in by edges still gets a colour
 
 
@@ -33,7 +37,7 @@ def guess(features: Floats, unknown: Mask, wanted: Mask, ordinary: Floats, edges
     )
     laplacian = sparse.diags_array(np.bincount(rows, conductance, count) + 1e-9) - inner
 
-    rim = features.reshape(-1, 4)[neighbour[on_rim]]
+    rim = _without_halo(features, unknown).reshape(-1, 4)[neighbour[on_rim]]
     group, centres = _group(rim[:, :3] / _SAME_SURFACE)
     inflow = np.zeros((count, len(centres), 5))
     np.add.at(inflow, (rows[on_rim], group), conductance[on_rim, None] * np.c_[rim, np.ones(len(rim))])
@@ -41,13 +45,39 @@ def guess(features: Floats, unknown: Mask, wanted: Mask, ordinary: Floats, edges
     arrived = solver.solve(inflow.reshape(count, -1)).reshape(inflow.shape)
 
     likeness = np.exp(-0.5 * np.sum((centres[:, None] - centres) ** 2, axis=2))
+    likeness = np.maximum(
+        likeness, _on_one_surface(features, unknown, neighbour[on_rim], group, len(centres))
+    )
     support = arrived[..., 4] @ likeness
-    say = (support / (support.max(axis=1, keepdims=True) + 1e-30)) ** 6
+    say = (support / (support.max(axis=1, keepdims=True) + 1e-30)) ** 10
     total = np.einsum("pg,pgc->pc", say, arrived)
     result = features.copy()
     reached = total[:, 4:] > 1e-6  # false where only other unknown pixels surround the hole
     result[wanted] = np.where(reached, total[:, :4] / (total[:, 4:] + 1e-30), features[wanted])
     return result
+
+
+def _without_halo(features: Floats, unknown: Mask) -> Floats:
+    """Trade the colours next to an arm, which it tints and shades, for those further out on one surface."""
+    clear = ~grow(unknown, _HALO)
+    further = spread(features, clear.astype(np.float32))
+    unlike = np.sum(((further - features)[..., :3] / _SAME_SURFACE) ** 2, axis=2, keepdims=True)
+    return features + clear.any() * (further - features) / (1 + (2 * unlike) ** 3)
+
+
+def _on_one_surface(features: Floats, unknown: Mask, rim: Ints, group: Ints, groups: int) -> Floats:
+    """For each two groups, from 0 to 1, whether known pixels lead from one to the other without an edge.
+
+    Such groups are one surface under uneven light, and must blend.
+    """
+    colour = cv2.blur(features[..., :3], (2, 2))
+    relief = cv2.morphologyEx(colour, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    smooth = (np.linalg.norm(relief, axis=2) < _SMOOTH) & ~unknown
+    count, labels = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)
+    share = np.zeros((groups, count))
+    np.add.at(share, (group, labels.ravel()[rim]), 1)
+    share = np.sqrt(share / np.maximum(share.sum(axis=1, keepdims=True), 1))[:, 1:]
+    return np.minimum(1.5 * share @ share.T, 1)
 
 
 def _links(inside: Mask, usable: Mask) -> tuple[Ints, Ints]:

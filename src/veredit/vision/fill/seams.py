@@ -6,7 +6,9 @@ import numpy as np
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision.fill.grids import box_of, enlarge, spread
 
-_OTHER_THING = 60.0  # a larger RGB step is an object's outline, which must not be smeared into the hole
+# Larger steps than these are an object's outline, which must not be smeared into the hole.
+_OTHER_COLOUR = 30.0
+_OTHER_BRIGHTNESS = 45.0
 _FADE = 0.85
 
 
@@ -15,9 +17,13 @@ def rim_correction(step: Floats, rim: Mask) -> Floats:
 
     It fades inward, so the arm's shadow on the rim does not darken the whole hole.
     """
-    size = np.einsum("yxc,yxc->yx", step, step) / _OTHER_THING**2
-    weight = rim / (1 + size**3)
-    return spread(step / (1 + size**3)[..., None], weight, _FADE)
+    on_rim = step[rim]
+    brightness = on_rim.mean(axis=1, keepdims=True)
+    size = np.sum(((on_rim - brightness) / _OTHER_COLOUR) ** 2, axis=1, keepdims=True)
+    likely = 1 / (1 + (size + (brightness / _OTHER_BRIGHTNESS) ** 2) ** 3)
+    values, weight = np.zeros_like(step), np.zeros(rim.shape, np.float32)
+    values[rim], weight[rim] = on_rim * likely, likely[:, 0]
+    return spread(values, weight, _FADE)
 
 
 def add_correction(rgb: Rgb, hole: Mask, correction: Floats, factor: int) -> None:

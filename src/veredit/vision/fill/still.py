@@ -8,6 +8,7 @@ import numpy as np
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision.fill import kernels
 from veredit.vision.fill.appearance import RGB_FROM_OPPONENT, describe, ordinariness, prefill
+from veredit.vision.fill.bars import inside_black_bars
 from veredit.vision.fill.edges import hidden_edges
 from veredit.vision.fill.grids import check_inputs, enlarge, grow, shrink, shrink_mask
 from veredit.vision.fill.guess import guess
@@ -17,7 +18,6 @@ from veredit.vision.fill.seams import add_correction, rim_correction
 _WORK_PIXELS = 600_000  # the most that patches are searched in
 _EDGE_PIXELS = 250_000  # that edges are looked for in
 _GUESS_PIXELS = 60_000  # and that the first guess is made in
-_BLACK = 24
 _GREY = 128
 
 
@@ -36,28 +36,11 @@ def fill(rgb: Rgb, hole: Mask, *, avoid: Mask | None = None, seed: int = 0) -> R
         return result
     result[hole] = 0
     unknown = hole if avoid is None else hole | grow(avoid, 1 + max(hole.shape) // 500)
-    inside = _inside_black_bars(result, unknown)
+    inside = inside_black_bars(result, unknown)
     if hole[inside].any():
-        part = (np.ascontiguousarray(array[inside]) for array in (result, hole, unknown))
-        result[inside] = _fill(*part, np.random.default_rng(seed))
+        part = np.ascontiguousarray(result[inside])
+        result[inside] = _fill(part, hole[inside].copy(), unknown[inside].copy(), np.random.default_rng(seed))
     return result
-
-
-def _inside_black_bars(rgb: Rgb, unknown: Mask) -> tuple[slice, slice]:
-    """The picture without the black bars that rectifying or letterboxing leaves along its sides."""
-
-    def bar(lines: Rgb, hidden: Mask) -> int:
-        for depth in range(len(lines) // 4):
-            shown = lines[depth][~hidden[depth]]
-            if len(shown) < lines.shape[1] / 4 or np.mean(shown.max(axis=1) < _BLACK) < 0.95:
-                return depth
-        return 0  # so deep a bar is a dark scene
-
-    across = rgb.swapaxes(0, 1), unknown.T
-    return (
-        slice(bar(rgb, unknown), rgb.shape[0] - bar(rgb[::-1], unknown[::-1])),
-        slice(bar(*across), rgb.shape[1] - bar(across[0][::-1], across[1][::-1])),
-    )
 
 
 def _fill(rgb: Rgb, hole: Mask, unknown: Mask, rng: np.random.Generator) -> Rgb:
@@ -94,7 +77,7 @@ def _solve(features: Floats, unknown: Mask, hole: Mask, rng: np.random.Generator
     features = prefill(features, unknown)
     ordinary = ordinariness(features, unknown)
     wanted = unknown & grow(hole, 2 * kernels.PATCH)
-    estimate = guess(features, unknown, wanted, ordinary, _edges(pyramid))
+    estimate = guess(features, unknown, wanted, ordinary, _edges(pyramid, ordinary))
 
     field: Field | None = None
     for depth, (features, unknown, hole) in reversed(list(enumerate(pyramid))):
@@ -110,9 +93,10 @@ def _solve(features: Floats, unknown: Mask, hole: Mask, rng: np.random.Generator
     return level
 
 
-def _edges(pyramid: list[tuple[Floats, Mask, Mask]]) -> Floats:
+def _edges(pyramid: list[tuple[Floats, Mask, Mask]], ordinary: Floats) -> Floats:
     """The hidden edges, in the pixels of the coarsest level."""
     depth = next((n for n, level in enumerate(pyramid) if level[1].size <= _EDGE_PIXELS), len(pyramid) - 1)
     features, unknown, _ = pyramid[depth]
-    edges = hidden_edges(prefill(features, unknown), unknown)
-    return (edges + 0.5) / 2 ** (len(pyramid) - 1 - depth) - 0.5
+    factor = 2 ** (len(pyramid) - 1 - depth)
+    edges = hidden_edges(prefill(features, unknown), unknown, enlarge(ordinary, factor, unknown.shape))
+    return (edges + 0.5) / factor - 0.5
