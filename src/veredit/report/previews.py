@@ -1,6 +1,5 @@
 """What the page shows for a file: the file itself where browsers can, and otherwise a small copy."""
 
-import dataclasses
 import hashlib
 import os
 import re
@@ -10,13 +9,12 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from PIL import ExifTags
 from pydantic import BaseModel, ValidationError
 
-from veredit.core.arrays import Rgb
 from veredit.core.files import first_bytes, replacing
 from veredit.core.images import read_picture, write_rgb
 from veredit.core.images.decode import open_picture
+from veredit.core.images.exif import is_turned, read_tags
 from veredit.core.inputs import media_kind
 from veredit.core.runfolder import RunFolder
 from veredit.core.video import Clip, ClipWriter, open_clip
@@ -96,7 +94,7 @@ class Previews:
     def _picture(self, path: Path, cache: Path) -> Preview:
         picture = read_picture(path)
         size_wh = _fitted(picture.size_wh, _LONGEST_PICTURE)
-        rgb = _scaled(picture.rgb, size_wh)
+        rgb = cv2.resize(picture.rgb, size_wh, interpolation=cv2.INTER_AREA)
         if picture.alpha is not None:
             alpha = cv2.resize(picture.alpha, size_wh, interpolation=cv2.INTER_AREA)
             opacity = (alpha / np.iinfo(alpha.dtype).max).astype(np.float32)
@@ -106,15 +104,15 @@ class Previews:
 
     def _video(self, name: str | None, clip: Clip, cache: Path) -> Preview:
         width, height = (max(2, side - side % 2) for side in _fitted(clip.size_wh, _LONGEST_VIDEO))
-        write_rgb(cache / "poster.jpg", _scaled(next(clip.frames()), (width, height)))
+        small = clip.resized(width, height)
+        write_rgb(cache / "poster.jpg", next(small.frames()))
         with open_video(clip.path) as (container, stream):
             has_sound = bool(container.streams.audio)
             is_plain = "mp4" in container.format.name and stream.pix_fmt in ("yuv420p", "yuvj420p")
         if name is None or not (is_plain and _plays_as_it_is(clip)):
-            small = dataclasses.replace(clip, width=width, height=height)
             with ClipWriter(cache / "video.mp4", small, crf=_VIDEO_CRF) as writer:
-                for frame in clip.frames():
-                    writer.write(_scaled(frame, small.size_wh))
+                for frame in small.frames():
+                    writer.write(frame)
             name = self._name(cache / "video.mp4")
         return Preview(
             kind="video",
@@ -132,14 +130,14 @@ class Previews:
 def _size_if_shown(path: Path) -> tuple[int, int] | None:
     """The picture's size, if it is small and every browser shows it as Veredit reads it."""
     with open_picture(path) as image:
-        # Pillow's getexif() would decode a whole PNG to look for tags after the pixels.
-        is_turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
         is_shown = (
             path.suffix.lower() in _SUFFIXES.get(image.format or "", ())
             and image.mode != "CMYK"
             and max(image.size) <= _LONGEST_SHOWN
+            # Without the first test, Pillow decodes a whole PNG to look for tags after the pixels.
+            and not (("exif" in image.info or "xmp" in image.info) and is_turned(read_tags(image)))
         )
-        return image.size if is_shown and not is_turned else None
+        return image.size if is_shown else None
 
 
 def _plays_as_it_is(clip: Clip) -> bool:
@@ -155,7 +153,3 @@ def _plays_as_it_is(clip: Clip) -> bool:
 def _fitted(size_wh: tuple[int, int], longest: int) -> tuple[int, int]:
     scale = min(1, longest / max(size_wh))
     return max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale))
-
-
-def _scaled(rgb: Rgb, size_wh: tuple[int, int]) -> Rgb:
-    return cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)

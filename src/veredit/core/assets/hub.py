@@ -12,13 +12,17 @@ _PATTERNS = ["*.json", "*.safetensors"]
 
 
 def find_hub_model(name_or_folder: str, revision: str | None = None) -> Path | None:
-    """As `hub_model`, but None where that would download."""
+    """As `hub_model`, but None where that would download or fail."""
     if (folder := Path(name_or_folder).expanduser()).is_dir():
         return folder
     from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
     for cache in (_own_cache(), None):
-        config = try_to_load_from_cache(name_or_folder, "config.json", cache, revision)
+        try:
+            config = try_to_load_from_cache(name_or_folder, "config.json", cache, revision)
+        except HFValidationError:
+            return None  # a folder that does not exist
         if isinstance(config, str) and _has_weights(Path(config).parent):
             return Path(config).parent
     return None

@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from veredit.core.errors import InputError
 from veredit.core.files import first_bytes
+from veredit.core.images.exif import read_tags, upright
 
 pillow_heif.register_heif_opener()
 
@@ -86,13 +87,17 @@ def _check_header(image: Image.Image, path: Path) -> None:
 def upright_samples(image: Image.Image, path: Path) -> tuple[Samples, Samples | None]:
     """The colours, (H, W) grey, (H, W, 3) RGB or (H, W, 4) CMYK, and the (H, W) alpha of the same type."""
     deep = _has_deep_colour(image, path)
+    # Pillow and OpenCV both turn a TIFF upright as they load it, and Pillow then drops the tag.
     image.load()
-    if deep:
-        return _deep_colour(image, path)
-    key = image.info.get("transparency")
-    ImageOps.exif_transpose(image, in_place=True)
+    colours, alpha = _deep_colour(path) if deep else _samples(image, path)
+    tags = read_tags(image)
+    return upright(colours, tags), None if alpha is None else upright(alpha, tags)
+
+
+def _samples(image: Image.Image, path: Path) -> tuple[Samples, Samples | None]:
     if image.mode.startswith("I") or image.mode == "F":
         grey = _deep_grey(np.asarray(image), path)
+        key = image.info.get("transparency")
         return grey, None if key is None else np.where(grey == key, 0, 65535).astype(np.uint16)
     mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
     if not image.has_transparency_data:
@@ -116,18 +121,10 @@ def _has_deep_colour(image: Image.Image, path: Path) -> bool:
     return image.format == "TIFF" and bool(np.max(image.getexif().get(_TAG.BitsPerSample, 8)) == 16)
 
 
-def _deep_colour(image: Image.Image, path: Path) -> tuple[Samples, Samples | None]:
+def _deep_colour(path: Path) -> tuple[Samples, Samples | None]:
     stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if stored is None or stored.dtype != np.uint16 or stored.ndim != 3:
         raise InputError(f"{path.name} stores its 16-bit colours in a rare layout. Save it as a PNG.")
-    # Both libraries turn a TIFF upright as they load it, and Pillow then drops the tag.
-    orientation = image.getexif().get(_TAG.Orientation, 1)
-    if orientation in (5, 6, 7, 8):
-        stored = stored.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        stored = stored[:, ::-1]
-    if orientation in (3, 4, 7, 8):
-        stored = stored[::-1]
     alpha = np.ascontiguousarray(stored[..., 3]) if stored.shape[2] == 4 else None
     return np.ascontiguousarray(stored[..., 2::-1]), alpha
 

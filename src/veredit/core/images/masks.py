@@ -7,6 +7,7 @@ import numpy as np
 from veredit.core.arrays import Mask
 from veredit.core.errors import InputError
 from veredit.core.images.decode import Samples, open_picture, upright_samples
+from veredit.core.images.exif import read_tags, upright
 from veredit.core.images.profiles import to_srgb
 
 _MOST_LABELS = 16
@@ -27,7 +28,7 @@ def read_mask(path: Path, size_wh: tuple[int, int]) -> Mask:
         lossy = image.format in ("JPEG", "MPO")
         values, alpha = upright_samples(image, path)
         if image.mode == "P" and values.min() == values.max():
-            values = np.asarray(image)  # labels without colours of their own
+            values = upright(np.asarray(image), read_tags(image))  # labels without colours of their own
     check_mask_size(path, (values.shape[1], values.shape[0]), size_wh)
     if alpha is not None and alpha.min() < alpha.max():
         return binarise(alpha, lossy=False)

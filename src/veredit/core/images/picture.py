@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from veredit.core.arrays import Rgb
 from veredit.core.images import profiles
 from veredit.core.images.decode import Samples, open_picture, to_8_bits, upright_samples
-from veredit.core.images.focal import focal_px
+from veredit.core.images.exif import focal_px, read_tags
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def read_picture(path: Path) -> Picture:
     with open_picture(path) as image:
         samples, alpha = upright_samples(image, path)
         icc = image.info.get("icc_profile") or None
-        focal = focal_px(image.getexif(), image.size)
+        focal = focal_px(read_tags(image), image.size)
     mode = "L" if samples.ndim == 2 else "CMYK" if samples.shape[2] == 4 else "RGB"
     rgb = np.require(profiles.to_srgb(to_8_bits(samples), mode, icc), requirements=["C", "W"])
     if mode != "RGB":

@@ -1,7 +1,7 @@
 """Reading a clip."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -48,6 +48,10 @@ class Clip:
     def times_s(self) -> Floats:
         """(frame_count,) when each frame appears, from 0."""
         return self.timing.ticks[:-1] * float(self.timing.tick_s)
+
+    def resized(self, width: int, height: int) -> "Clip":
+        """The same clip with its frames scaled as they are decoded, which is faster than afterwards."""
+        return replace(self, width=width, height=height)
 
     def frames(self) -> Iterator[Rgb]:
         """Decode the upright frames in order, from the start on each call."""

@@ -31,13 +31,12 @@ def is_video(path: Path) -> bool:
         return False
 
 
-@contextmanager
-def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """The file and its main video stream. A failure to decode it in the block is an InputError."""
+def open_container(path: Path) -> InputContainer:
+    """Raises InputError unless the file is whole and of a known kind."""
     if _is_cut_off(path):
         raise InputError(f"{path.name} is cut off: it is shorter than its own header says. {_AGAIN}")
     try:
-        container = av.open(
+        return av.open(
             str(path.absolute()), container_options={"format_whitelist": _DEMUXERS}, metadata_errors="replace"
         )
     except av.FFmpegError as error:
@@ -49,7 +48,12 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise InputError(
             f"{path.name} is damaged, or is not a video that Veredit can read. Export it as MP4 (H.264)."
         ) from error
-    with container:
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    """The file and its main video stream. A failure to decode it in the block is an InputError."""
+    with open_container(path) as container:
         streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not streams:
             raise InputError(f"{path.name} has no video track. Choose a file that has one.")

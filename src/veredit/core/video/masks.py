@@ -46,8 +46,7 @@ def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:
         InputError: At once, if there is not one mask for each frame.
     """
     if path.is_dir():
-        visible = (file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
-        files = sorted(filter(picture_format, visible), key=lambda file: natural_key(file.name))
+        files = sorted(filter(_is_picture, path.iterdir()), key=lambda file: natural_key(file.name))
         _check_count(path, len(files), like)
         return (read_mask(file, like.size_wh) for file in files)
     if picture_format(path) not in (None, "GIF"):
@@ -59,6 +58,11 @@ def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:
     _check_count(path, masks.frame_count, like)
     check_mask_size(path, masks.size_wh, like.size_wh)
     return (binarise(frame, lossy=masks.codec not in _LOSSLESS_CODECS) for frame in masks.frames())
+
+
+def _is_picture(path: Path) -> bool:
+    is_candidate = path.is_file() and path.stat().st_size > 0 and not path.name.startswith(".")
+    return is_candidate and picture_format(path) is not None
 
 
 def _check_count(path: Path, count: int, like: Clip) -> None:

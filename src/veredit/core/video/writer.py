@@ -19,7 +19,7 @@ from veredit.core.arrays import Rgb, check_rgb
 from veredit.core.errors import InputError
 from veredit.core.files import replacing
 from veredit.core.video.clip import Clip
-from veredit.core.video.containers import open_video
+from veredit.core.video.containers import open_container
 from veredit.core.video.pixels import ColourCoding
 from veredit.core.video.sound import SoundTrack, track_indices
 
@@ -95,9 +95,9 @@ class ClipWriter(TimedWriter):
 
     def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
         like = self._like
-        with open_video(like.path) as (source, _):
+        with open_container(like.path) as source:
             indices = track_indices(source)
-        sources = [stack.enter_context(open_video(like.path))[0] for _ in indices]
+        sources = [stack.enter_context(open_container(like.path)) for _ in indices]
         output = stack.enter_context(new_container(self._path, "mp4"))
         stream = _add_h264(output, like.size_wh, like.rate, like.colour, self._crf)
         if not like.timing.is_steady:

@@ -1,8 +1,13 @@
-"""The focal length that a photo's EXIF tags state."""
+"""What a photo's EXIF tags say of its orientation and its focal length."""
 
 import math
+import struct
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
+import cv2
+from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 _TAG = ExifTags.Base
@@ -11,9 +16,31 @@ _MM_PER_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
 _CREDIBLE_FOV_DEG = (1, 170)
 
 
-def focal_px(exif: Image.Exif, size_wh: tuple[int, int]) -> float | None:
+def read_tags(image: Image.Image) -> dict[int, object]:
+    """The tags as far as they can be read: damage to them is no reason to refuse a picture."""
+    tags: dict[int, object] = {}
+    with suppress(OSError, SyntaxError, ValueError, TypeError, struct.error):
+        tags.update(image.getexif())
+        tags.update(image.getexif().get_ifd(ExifTags.IFD.Exif))
+    return tags
+
+
+def is_turned(tags: Mapping[int, object]) -> bool:
+    return tags.get(_TAG.Orientation) in range(2, 9)
+
+
+def upright(values: NDArray[Any], tags: Mapping[int, object]) -> NDArray[Any]:
+    """(H, W) or (H, W, C) values, turned and mirrored as the tags say."""
+    orientation = tags.get(_TAG.Orientation)
+    if orientation in (5, 6, 7, 8):
+        values = cv2.transpose(values)
+    if orientation in (2, 3, 6, 7):
+        values = cv2.flip(values, 1)
+    return cv2.flip(values, 0) if orientation in (3, 4, 7, 8) else values
+
+
+def focal_px(tags: Mapping[int, object], size_wh: tuple[int, int]) -> float | None:
     """The focal length in the pixels of a picture of this size, or None without credible tags."""
-    tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
     longer_side = max(size_wh)
     equivalent = _number(tags, _TAG.FocalLengthIn35mmFilm) * math.hypot(*size_wh) / _FULL_FRAME_DIAGONAL_MM
     for focal in (equivalent, _from_focal_plane(tags, longer_side)):
