@@ -53,9 +53,7 @@ class Retargeter:
         self.hand = hand
         self.depth_weight = float(depth_weight)
         self._problem = problem = lay_out(hand)
-        self._motors = problem.motors._replace(
-            inertia=problem.motors.inertia.copy(), jitter=problem.motors.jitter.copy()
-        )
+        self._motors = problem.motors
         self._memory = 1.0
         self._human_tips = np.array([TIPS[finger] for finger in hand.fingers])
         self._human_palm = np.empty((4, 3))
@@ -112,8 +110,12 @@ class Retargeter:
     def _set_memory(self, memory: float) -> None:
         """Scale the smoothing, so that its lag in seconds is the same at any frame rate."""
         self._memory = memory
-        self._motors.inertia[:] = self._problem.motors.inertia * memory
-        self._motors.jitter[:] = self._problem.motors.jitter / (memory or 1.0)
+        usual = self._problem.motors
+        self._motors = usual._replace(
+            drag=usual.drag * memory,
+            friction=usual.friction * min(memory, 1.0),
+            creep=usual.creep / (memory or 1.0),
+        )
 
     def _cold_start(self) -> Floats:
         """Lay the palm on the human's, fit from several curls, and keep the best."""
@@ -142,8 +144,8 @@ def _fault_of(joints_m: Floats) -> str:
         return f"A hand is 21 joints of 3 coordinates, not an array of shape {joints_m.shape}."
     if bad := np.flatnonzero(~np.isfinite(joints_m).all(axis=1)).tolist():
         return f"The hand's joints {bad} are not finite. Leave out the frames in which tracking was lost."
+    length, width = np.linalg.norm(joints_m[[9, 17]] - joints_m[[0, 5]], axis=1)
     return (
-        f"These joints do not form a hand: its palm is {np.linalg.norm(joints_m[9] - joints_m[0]):.3g} m long "
-        f"and {np.linalg.norm(joints_m[17] - joints_m[5]):.3g} m wide, or lies on one line. "
+        f"These joints do not form a hand: the palm spans {length:.3g} m by {width:.3g} m, or is one line. "
         "Give them in metres, with the wrist first and then four a finger, from the thumb on."
     )

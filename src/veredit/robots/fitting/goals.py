@@ -1,8 +1,4 @@
-"""What a human hand asks of a robot's: the targets and weights of the solver's terms.
-
-A weight is the square of a length, so that all errors compare as metres at a fingertip. A direction's
-weight of 0.02 squared makes one radian cost as much as a fingertip that is 2 cm off.
-"""
+"""What a human hand asks of a robot's: the targets and weights of the solver's terms."""
 
 import math
 from typing import NamedTuple
@@ -44,7 +40,7 @@ def find_palm(joints_m: Floats, is_right: bool, palm: Floats) -> bool:
         total += length(row(joints_m, joint))
     index, middle, ring, little = row(joints_m, 5), row(joints_m, 9), row(joints_m, 13), row(joints_m, 17)
     centre = scaled(plus(plus(index, middle, 1.0), ring, 1.0), 1 / 3)
-    forward = minus(centre, row(joints_m, 0))
+    forward = minus(plus(scaled(centre, 0.75), little, 0.25), row(joints_m, 0))
     z = unit(forward)
     normal = cross(minus(index, little) if is_right else minus(little, index), z)
     put(palm, 0, unit(normal))

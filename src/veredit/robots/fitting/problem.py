@@ -13,22 +13,8 @@ from veredit.robots.fitting import goals
 from veredit.robots.fitting.goals import Goals
 from veredit.robots.fitting.rig import Rig, RigBuilder
 from veredit.robots.fitting.solver import Motors, Terms
+from veredit.robots.fitting.weights import DEXTEROUS, LINKED, Weights
 from veredit.robots.hand import RobotHand, axis_vector
-
-# Square roots of weights: see `goals` for their units.
-_TIPS = (1.0, 1.0, 1.0, 0.9, 0.8)
-_BONE = 0.012
-_THUMB_BASE = 0.006
-_PINCHES = (0.0, 2.5, 1.5, 0.5, 0.5)
-_GAP = 0.7
-_KNUCKLES = 0.15
-_PALM_AXIS = 0.04
-_PAST_AXIS = 0.03
-_REST = 0.002
-_INERTIA = 0.05
-_JITTER_RAD = 0.02
-_FOREARM = 0.003
-"""So slight that a wrist at its limit does not tilt the palm. The wrist's own weights are scaled to match."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +23,7 @@ class Problem:
     terms: Terms
     goals: Goals
     motors: Motors
-    """With the inertia and jitter for 30 frames a second."""
+    """With the drag, friction and creep for 30 frames a second."""
     tip_points: Ints
     root_node: int
     T_node_root: Floats
@@ -55,6 +41,7 @@ class _Term:
 
 def lay_out(hand: RobotHand) -> Problem:
     """The palm's frame has the wrist's axes, and its origin amid the knuckles."""
+    weights = DEXTEROUS if len(hand.joint_names) > 2.5 * len(hand.fingers) else LINKED
     lower, upper = _natural_limits(hand)
     rest = np.clip(0.0, lower, upper)
     poses = hand.link_poses(rest)
@@ -66,23 +53,23 @@ def lay_out(hand: RobotHand) -> Problem:
 
     builder = RigBuilder(hand.kinematics, hand.wrist_link, T_link_palm)
     points = {joint: builder.add_point(link, offset) for joint, (link, offset) in joints.items()}
-    terms = _finger_terms(hand, points, positions)
+    terms = _finger_terms(hand, weights, points, positions)
     centre = builder.add_point(hand.wrist_link, T_link_palm[:3, 3])
-    terms.append(_Term(goals.KNUCKLES, (centre, -1), (0, 0), _KNUCKLES))
+    terms.append(_Term(goals.KNUCKLES, (centre, -1), (0, 0), weights.knuckles))
     for axis in range(3):
         ends = builder.add_point(hand.wrist_link, T_link_palm[:3, 3] + T_link_palm[:3, axis]), centre
-        terms.append(_Term(goals.PALM_AXIS, ends, (axis, 0), _PALM_AXIS))
-        terms.append(_Term(goals.PAST_AXIS, ends, (axis, 0), _PAST_AXIS))
+        terms.append(_Term(goals.PALM_AXIS, ends, (axis, 0), weights.palm))
+        terms.append(_Term(goals.PAST_AXIS, ends, (axis, 0), weights.past_palm))
 
     root = builder.add_point(0, np.zeros(3))
     if hand.profile.forearm_axis:
         elbow = builder.add_point(0, axis_vector(hand.profile.forearm_axis))
-        terms.append(_Term(goals.FOREARM, (elbow, root), (0, 0), _FOREARM))
+        terms.append(_Term(goals.FOREARM, (elbow, root), (0, 0), weights.forearm))
 
     rig = builder.build()
     radians = _radians_per_unit(rig, len(rest))
-    scale = radians.copy()
-    scale[sorted(builder.motors_moving(root))] *= _FOREARM / _PALM_AXIS
+    scale = np.ones(len(rest))
+    scale[sorted(builder.motors_moving(root))] = weights.wrist
     return Problem(
         rig,
         _solver_terms(terms, builder, len(rest)),
@@ -96,10 +83,11 @@ def lay_out(hand: RobotHand) -> Problem:
             lower,
             upper,
             rest,
-            stiffness=(_REST * scale) ** 2,
+            stiffness=(weights.rest * scale * radians) ** 2,
             previous=rest.copy(),
-            inertia=(_INERTIA * scale) ** 2,
-            jitter=_JITTER_RAD / radians,
+            drag=(weights.drag * scale * radians) ** 2,
+            friction=(weights.friction * scale) ** 2 * radians,
+            creep=weights.creep_rad / radians,
         ),
         np.array([points[TIPS[finger]] for finger in hand.fingers]),
         *builder.place(0),
@@ -132,29 +120,29 @@ def _finger_joints(hand: RobotHand, poses: Floats) -> dict[int, tuple[int, Float
     return joints
 
 
-def _finger_terms(hand: RobotHand, points: dict[int, int], positions: dict[int, Floats]) -> list[_Term]:
+def _finger_terms(hand: RobotHand, weights: Weights, points: dict[int, int], positions: dict[int, Floats]) -> list[_Term]:
     def between(kind: int, head: int, tail: int, importance: float, size_m: float = 0.0) -> _Term:
         return _Term(kind, (points[head], points[tail]), (head, tail), importance, size_m)
 
     terms = []
     for finger in hand.fingers:
         tip = TIPS[finger]
-        terms.append(_Term(goals.TIP, (points[tip], -1), (tip, 0), _TIPS[finger]))
+        terms.append(_Term(goals.TIP, (points[tip], -1), (tip, 0), weights.tip))
         for near, far in pairwise(joint for joint in FINGERS[finger] if joint in points):
             size_m = float(np.linalg.norm(positions[far] - positions[near]))
             if size_m < 1e-3:
                 raise AssetError(
                     f"Two joints of {hand.name}'s {FINGER_NAMES[finger]} coincide. Correct its profile."
                 )
-            terms.append(between(goals.BONE, far, near, _THUMB_BASE if far == 2 else _BONE, size_m))
+            terms.append(between(goals.BONE, far, near, weights.bone * (weights.thumb_base if far == 2 else 1), size_m))
         if finger:
-            terms.append(between(goals.PINCH, tip, TIPS[0], _PINCHES[finger]))
+            terms.append(between(goals.PINCH, tip, TIPS[0], weights.pinches[finger]))
     for neighbours in pairwise(finger for finger in hand.fingers if finger):
         # The palm's y axis points toward a right hand's index finger, and away from a left hand's.
         high, low = neighbours if hand.side == "right" else neighbours[::-1]
         for head, tail in zip(FINGERS[high][2:], FINGERS[low][2:], strict=True):
             if head in points and tail in points:
-                terms.append(between(goals.GAP, head, tail, _GAP, hand.profile.finger_width_m))
+                terms.append(between(goals.GAP, head, tail, weights.gap, hand.profile.finger_width_m))
     return terms
 
 
@@ -176,7 +164,7 @@ def _solver_terms(terms: list[_Term], builder: RigBuilder, motor_count: int) -> 
 
 
 def _radians_per_unit(rig: Rig, motor_count: int) -> Floats:
-    """How far a unit of each motor turns the joint that it moves most, so that sliders compare with hinges."""
+    """How far a unit of each motor turns its fastest joint, so that sliders compare with hinges."""
     rates = np.abs(np.diff(rig.curve[1:, 2:]).mean(axis=1) / rig.curve[1:, 1])
     radians = np.ones(motor_count)
     np.maximum.at(radians, rig.motor[1:], rates)

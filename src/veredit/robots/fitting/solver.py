@@ -46,10 +46,12 @@ class Motors(NamedTuple):
     stiffness: Floats
     """The weight of the squared distance from `rest`."""
     previous: Floats
-    inertia: Floats
-    """The weight of the squared distance from `previous`."""
-    jitter: Floats
-    """Past this distance from `previous` the cost grows only linearly, so that real motion lags little."""
+    drag: Floats
+    """The weight of the squared distance from `previous`. It softens jumps."""
+    friction: Floats
+    """The weight of the plain distance from `previous`. It stills a tracker's noise, and adds no lag."""
+    creep: Floats
+    """Within this distance friction is rounded off to a square, so that the cost stays smooth."""
 
 
 @helper
@@ -108,21 +110,21 @@ def differentiate(rig: Rig, frames: Floats, rates: Floats, points: Floats, jacob
 
 @helper
 def measure(terms: Terms, motors: Motors, q: Floats, points: Floats, pulls: Floats) -> float:
-    """Return the cost, and fill `pulls` with each term's weighted error: zero if the term is idle."""
+    """Return the cost, and fill (T, 4) `pulls` with each term's weighted error, then 1, or zeros if it is idle."""
     cost = 0.0
     for term in range(len(terms.ends)):
         vector = minus(row(points, terms.ends[term, 0]), row(points, terms.ends[term, 1]))
         error, direction = minus(vector, row(terms.target, term)), row(terms.direction, term)
         across, along, ahead = terms.weight[term, 0], terms.weight[term, 1], dot(error, direction)
-        if terms.one_sided[term] and ahead > 0:
-            across = along = 0.0
         pull = plus(scaled(error, across), direction, (along - across) * ahead)
-        put(pulls, term, pull)
-        cost += dot(pull, error)
+        active = 0.0 if across + along == 0 or (terms.one_sided[term] and ahead > 0) else 1.0
+        put(pulls, term, scaled(pull, active))
+        pulls[term, 3] = active
+        cost += active * dot(pull, error)
     for i in range(len(q)):
-        moved, jitter = q[i] - motors.previous[i], motors.jitter[i]
-        cost += motors.stiffness[i] * (q[i] - motors.rest[i]) * (q[i] - motors.rest[i])
-        cost += 2 * motors.inertia[i] * jitter * (math.sqrt(jitter * jitter + moved * moved) - jitter)
+        bent, moved, creep = q[i] - motors.rest[i], q[i] - motors.previous[i], motors.creep[i]
+        cost += motors.stiffness[i] * bent * bent + motors.drag[i] * moved * moved
+        cost += 2 * motors.friction[i] * (math.sqrt(creep * creep + moved * moved) - creep)
     return cost
 
 
@@ -143,9 +145,9 @@ def linearise(
     hessian.fill(0.0)
     slope.fill(0.0)
     for term in range(len(terms.ends)):
-        across, along, pull = terms.weight[term, 0], terms.weight[term, 1], row(pulls, term)
-        if across + along == 0 or (terms.one_sided[term] and dot(pull, pull) == 0):
+        if not pulls[term, 3]:
             continue
+        across, along, pull = terms.weight[term, 0], terms.weight[term, 1], row(pulls, term)
         head, tail, direction = terms.ends[term, 0], terms.ends[term, 1], row(terms.direction, term)
         for k in range(terms.unknowns.shape[1]):
             unknown = terms.unknowns[term, k]
@@ -158,10 +160,10 @@ def linearise(
                 other = terms.unknowns[term, j]
                 hessian[unknown, other] += dot(weighted, _column(jacobian, head, tail, other))
     for i in range(len(q)):
-        moved, jitter = q[i] - motors.previous[i], motors.jitter[i]
-        inertia = motors.inertia[i] * jitter / math.sqrt(jitter * jitter + moved * moved)
-        hessian[i, i] += motors.stiffness[i] + inertia
-        slope[i] += motors.stiffness[i] * (q[i] - motors.rest[i]) + inertia * moved
+        bent, moved, creep = q[i] - motors.rest[i], q[i] - motors.previous[i], motors.creep[i]
+        resistance = motors.drag[i] + motors.friction[i] / math.sqrt(creep * creep + moved * moved)
+        hessian[i, i] += motors.stiffness[i] + resistance
+        slope[i] += motors.stiffness[i] * bent + resistance * moved
 
 
 @helper
@@ -218,7 +220,7 @@ def minimise(
     rig has points, which stays zero and stands for the camera.
     """
     size = len(q) + 6
-    rates, pulls = np.empty(len(frames)), np.empty((len(terms.ends), 3))
+    rates, pulls = np.empty(len(frames)), np.empty((len(terms.ends), 4))
     jacobian, hessian, factor = (
         np.empty((len(points), size, 3)),
         np.empty((size, size)),

@@ -1,0 +1,37 @@
+"""How much each goal of retargeting counts.
+
+Each number is the square root of a weight, scaled so that errors compare as metres at a fingertip. With
+`bone = 0.012`, a bone that points one radian astray costs as much as a fingertip that is 12 mm off.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Weights:
+    bone: float
+    palm: float
+    drag: float
+    friction: float
+    tip: float = 1.0
+    thumb_base: float = 0.5
+    """A share of `bone`. Robots mount their thumbs in many ways, few of them human."""
+    pinches: tuple[float, ...] = (0.0, 2.0, 1.2, 0.5, 0.5)
+    """By the human finger that meets the thumb."""
+    gap: float = 0.7
+    knuckles: float = 0.15
+    past_palm: float = 0.05
+    rest: float = 0.002
+    creep_rad: float = 0.002
+    forearm: float = 0.003
+    """So slight that a wrist at its limit does not tilt the palm."""
+    wrist: float = 0.05
+    """The share of `rest`, `drag` and `friction` that wrist joints get, to match `forearm`."""
+
+
+DEXTEROUS = Weights(bone=0.012, palm=0.05, drag=0.07, friction=0.015)
+"""For hands with about three motors a finger, or more."""
+
+LINKED = Weights(bone=0.003, palm=0.032, drag=0.056, friction=0.012)
+"""For hands whose fingers bend through linkages. A tip's place settles such a finger's shape, and
+there are no spare joints to make up for a stiff palm or for lag."""
