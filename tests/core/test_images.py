@@ -132,6 +132,15 @@ def test_16_bits_are_scaled_and_survive_an_edit(tmp_path, photo, edit, channels,
     assert np.array_equal(read_picture(tmp_path / "b.png").rgb[mask], edited[mask])
 
 
+def test_rare_16_bit_tiffs_are_read_right_or_refused(tmp_path, photo):
+    tifffile.imwrite(tmp_path / "scan.tif", ~deepened(photo[..., 0]), photometric="miniswhite", byteorder="<")
+    assert np.array_equal(read_picture(tmp_path / "scan.tif").rgb[..., 2], photo[..., 0])
+    planes = deepened(photo).transpose(2, 0, 1)
+    tifffile.imwrite(tmp_path / "planes.tif", planes, photometric="rgb", planarconfig="separate")
+    with pytest.raises(InputError, match="rare layout"):
+        read_picture(tmp_path / "planes.tif")
+
+
 def test_float_grey_is_scaled_unless_it_holds_measurements(tmp_path, photo):
     tifffile.imwrite(tmp_path / "a.tif", (photo[..., 0] / 255).astype(np.float32))
     assert np.array_equal(read_picture(tmp_path / "a.tif").rgb[..., 2], photo[..., 0])

@@ -197,6 +197,14 @@ def test_a_torn_last_line_costs_no_other_record(folder, lost_bytes, left):
     assert ids_on_disk(folder) == [*left, "c"]
 
 
+def test_records_on_one_long_line_are_not_taken_for_a_torn_one(folder):
+    (folder.path / "edits.jsonl").write_bytes(
+        "".join(record(id).model_dump_json() + "\r" for id in "ab").encode()
+    )
+    with pytest.raises(RunFolderError, match="line feed"):
+        folder.add(record("c"))
+
+
 def test_records_saved_again_on_windows_are_read(folder):
     folder.add(record("a"))
     path = folder.path / "edits.jsonl"
@@ -206,7 +214,7 @@ def test_records_saved_again_on_windows_are_read(folder):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("{oops", "not JSON"), ('{"id": "b"}', "source: Field required")]
+    ("line", "cause"), [("{oops", "not one JSON value"), ('{"id": "b"}', "source: Field required")]
 )
 def test_a_damaged_line_is_named_and_left_alone(folder, line, cause):
     folder.add(record("a"))

@@ -3,6 +3,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from veredit.core.errors import InputError
 from veredit.core.images import write_mask
@@ -229,6 +230,16 @@ def test_a_cut_off_video_says_so(tmp_path, film, noise, name, muxer_options):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match=f"{name} is cut off"):
             open_clip(path)
+
+
+def test_an_animated_gif_is_a_clip_unless_it_is_cut_off(tmp_path, scene):
+    path, (first, *rest) = tmp_path / "a.gif", map(Image.fromarray, scene(3))
+    first.save(path, save_all=True, append_images=rest, duration=[100, 50, 200])
+    assert open_clip(path).times_s == pytest.approx([0, 0.1, 0.15])
+    assert error(open_clip(path).frames(), scene(3)) == 0
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(InputError, match="cut off"):
+        open_clip(path)
 
 
 def test_a_live_recording_without_a_stated_length_is_whole(tmp_path, film, scene):

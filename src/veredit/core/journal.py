@@ -83,9 +83,9 @@ class Journal:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc'])) or 'the value'}: {first['msg']}"
         except ValueError:
-            if not line.endswith(b"\n"):
+            if not line.endswith(b"\n") and b"\r" not in line:
                 return None
-            cause = "it is not JSON in UTF-8"
+            cause = "it is not one JSON value in UTF-8, ended by a line feed"
         raise RunFolderError(
             f"Line {index + 1} of {self._path} is not a record ({cause}). Correct that line or delete it."
         )

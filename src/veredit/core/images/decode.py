@@ -62,8 +62,8 @@ def open_picture(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path.name} is too large: {_TOO_LARGE}") from error
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise InputError(
-            f"{path.name} is cut off or damaged: its {name} data cannot be decoded. "
-            "Copy or export it again from the original."
+            f"{path.name} is cut off or damaged, or is a rare kind of {name}: it cannot be decoded. "
+            "Copy it again from the original, or export that as JPEG or PNG."
         ) from error
 
 
@@ -82,6 +82,13 @@ def _check_header(image: Image.Image, path: Path) -> None:
         # Raw formats are TIFF files whose first picture is only a thumbnail.
         if _TAG.DNGVersion in tags or tags.get(_TAG.NewSubfileType) == 1:
             raise InputError(f"{path.name} is a camera's raw file. Export it as JPEG, PNG or TIFF.")
+        # Both decoders scramble this layout without complaint.
+        if tags.get(_TAG.PlanarConfiguration) == 2 and _has_deep_colour(image, path):
+            raise _rare_layout(path)
+
+
+def _rare_layout(path: Path) -> InputError:
+    return InputError(f"{path.name} stores its 16-bit colours in a rare layout. Save it as a PNG.")
 
 
 def upright_samples(image: Image.Image, path: Path) -> tuple[Samples, Samples | None]:
@@ -97,6 +104,8 @@ def upright_samples(image: Image.Image, path: Path) -> tuple[Samples, Samples | 
 def _samples(image: Image.Image, path: Path) -> tuple[Samples, Samples | None]:
     if image.mode.startswith("I") or image.mode == "F":
         grey = _deep_grey(np.asarray(image), path)
+        if image.format == "TIFF" and image.getexif().get(_TAG.PhotometricInterpretation) == 0:
+            grey = ~grey  # zero is white, which Pillow heeds only up to 8 bits
         key = image.info.get("transparency")
         return grey, None if key is None else np.where(grey == key, 0, 65535).astype(np.uint16)
     mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
@@ -124,7 +133,7 @@ def _has_deep_colour(image: Image.Image, path: Path) -> bool:
 def _deep_colour(path: Path) -> tuple[Samples, Samples | None]:
     stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if stored is None or stored.dtype != np.uint16 or stored.ndim != 3:
-        raise InputError(f"{path.name} stores its 16-bit colours in a rare layout. Save it as a PNG.")
+        raise _rare_layout(path)
     alpha = np.ascontiguousarray(stored[..., 3]) if stored.shape[2] == 4 else None
     return np.ascontiguousarray(stored[..., 2::-1]), alpha
 

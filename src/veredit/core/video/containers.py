@@ -17,6 +17,7 @@ from veredit.core.files import first_bytes
 _DEMUXERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,mxf,nut,dv,ivf,yuv4mpegpipe,h264,hevc"
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip")
 _EBML = b"\x1a\x45\xdf\xa3"
+_GIF_END = b"\0;"
 _AGAIN = "Copy or export it again from the original."
 
 
@@ -34,7 +35,7 @@ def is_video(path: Path) -> bool:
 def open_container(path: Path) -> InputContainer:
     """Raises InputError unless the file is whole and of a known kind."""
     if _is_cut_off(path):
-        raise InputError(f"{path.name} is cut off: it is shorter than its own header says. {_AGAIN}")
+        raise InputError(f"{path.name} is cut off: the end of the file is missing. {_AGAIN}")
     try:
         return av.open(
             str(path.absolute()), container_options={"format_whitelist": _DEMUXERS}, metadata_errors="replace"
@@ -71,7 +72,7 @@ def damaged(path: Path) -> InputError:
 
 
 def _is_cut_off(path: Path) -> bool:
-    """FFmpeg reads such a file as far as it goes without complaint, so compare the stated length."""
+    """FFmpeg reads such a file as far as it goes without complaint, so look for the end that it promises."""
     head = first_bytes(path)
     size = path.stat().st_size
     with path.open("rb") as file:
@@ -79,6 +80,9 @@ def _is_cut_off(path: Path) -> bool:
             return _stated_mp4_length(file) > size
         if head.startswith(_EBML):
             return _stated_matroska_length(file) > size
+        if head.startswith(b"GIF8"):
+            file.seek(max(0, size - 16))
+            return _GIF_END not in file.read()
     if head.startswith(b"RIFF") and head[8:12] == b"AVI ":
         return size < int.from_bytes(head[4:8], "little") < 0xFFFFFFFF
     return False
