@@ -5,6 +5,7 @@ Lengths are in millimetres, in the hand's frame.
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -85,7 +86,7 @@ def _body() -> Floats:
         _add(field, (0.42 * knuckle[0], 16, 0), knuckle - (0, 3, 1), 12, digit.radii[0] - 1, blend=8)
         pad = knuckle + 0.2 * (middle - knuckle) - (0, 0, 6)
         _add(field, knuckle - (0, 16, 7), pad, 9, 7.5, blend=7)
-    for left, right in zip(FINGERS[1:], FINGERS[2:], strict=False):
+    for left, right in pairwise(FINGERS[1:]):
         a, b = (0.72 * REST_JOINTS[f[0]] + 0.28 * REST_JOINTS[f[1]] - (0, 0, 4) for f in (left, right))
         _add(field, a, b, 4, 4, blend=5)  # the web between two fingers
     _add(field, (17, 20, -9), (31, 58, -8), 14, 11.5, blend=9)  # the heel of the hand
@@ -178,10 +179,10 @@ def _neighbour_means(faces: Ints, count: int) -> sparse.csr_array:
 
 def _weights(vertices: Floats) -> Floats:
     """A vertex belongs to the nearest digit, and passes from bone to bone across each joint."""
-    gaps = np.array([
-        np.min([distance_to_segment(vertices, REST_JOINTS[f[k]], REST_JOINTS[f[k + 1]]) - digit.radii[k] for k in range(3)], axis=0)
-        for f, digit in zip(FINGERS, DIGITS, strict=True)
-    ])  # fmt: skip
+    gaps = np.full((len(DIGITS), len(vertices)), np.inf)
+    for gap, finger, digit in zip(gaps, FINGERS, DIGITS, strict=True):
+        for (a, b), radius in zip(pairwise(REST_JOINTS[finger]), digit.radii, strict=False):
+            np.minimum(gap, distance_to_segment(vertices, a, b) - radius, out=gap)
     shares = np.exp((gaps.min(axis=0) - gaps) / 1.2)
     shares /= shares.sum(axis=0)
 

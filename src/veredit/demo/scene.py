@@ -14,20 +14,22 @@ from veredit.core.camera import Camera
 from veredit.core.colour import to_srgb
 from veredit.core.errors import UsageError
 from veredit.core.hands import SIDES, HandPose, Side
+from veredit.core.video import write_clip
 from veredit.demo import props
 from veredit.demo.backdrop import PHOTOS, backdrop
 from veredit.demo.flesh import ELBOW_MM
 from veredit.demo.modelling import Colour
-from veredit.demo.motion import moment
+from veredit.demo.motion import GRASPED, Moment, moment
 from veredit.demo.skeleton import FOREARM, joints_of, rigid
 from veredit.demo.skin import skin
 from veredit.robots.mesh import Mesh, PosedMesh
 from veredit.robots.render import Layer, Light, render, shadow
 
-_FOV_DEG = 62.0
+_FOV_DEG = {1: 62.0, 2: 72.0}  # by the number of hands
 _TILT_DEG = 50.0
 _T_CAMERA_TABLE = rigid((0, 90 + _TILT_DEG, 0), (0, -36, 420))
 _UP = _T_CAMERA_TABLE[:3, 2]
+_APPLE_MM = {"right": (0, 0, 0), "left": (-10, -34, 0), "both": (52, -34, 0)}  # clear of the cup
 _SHADOW_STRENGTH = 0.95
 _NOISE_LEVELS = 1.6
 
@@ -58,7 +60,6 @@ class _Cast:
     skins: list[PosedMesh]
     sleeves: list[PosedMesh]
     apples: list[PosedMesh]
-    hands: list[HandPose]
 
     @property
     def meshes(self) -> list[PosedMesh]:
@@ -102,7 +103,7 @@ class Scene:
     @property
     def camera(self) -> Camera:
         """It sees at least what a 4:3 picture sees, whatever its shape."""
-        view = Camera.from_fov(640, 480, _FOV_DEG)
+        view = Camera.from_fov(640, 480, _FOV_DEG[len(self.sides)])
         return Camera.from_focal(self.width, self.height, view.fx * min(self.width / 640, self.height / 480))
 
     @property
@@ -110,8 +111,8 @@ class Scene:
         """The true light on the hands."""
         x, y, z = _UP
         return Light(
-            direction=(0.56, -0.7, -0.42),
-            key=(0.7, 0.67, 0.62),
+            direction=(0.66, -0.69, -0.3),
+            key=(0.8, 0.77, 0.71),
             sky=(0.44, 0.44, 0.46),
             ground=(0.2, 0.14, 0.1),
             up=(x, y, z),
@@ -134,7 +135,7 @@ class Scene:
         is_human = (seen >= 0) & ~is_object
         return SceneFrame(
             rgb=self._photograph(cast.meshes, everything, index),
-            hands=cast.hands,
+            hands=self.hands(index),
             human=is_human,
             skin=is_human & (seen < len(cast.skins)),
             sleeve=is_human & (seen >= len(cast.skins)),
@@ -146,34 +147,38 @@ class Scene:
 
     def write(self, path: Path) -> None:
         """Save the clip as an MP4."""
-        from veredit.core.video import write_clip
-
         write_clip(path, (self.picture(index) for index in range(self.frame_count)), self.rate)
 
-    def _cast(self, index: int) -> _Cast:
+    def hands(self, index: int) -> list[HandPose]:
+        """The true poses in a frame, without drawing it."""
+        now = self._moment(index)
+        joints_mm = [joints_of(self._table(side) @ now.T_table_hand @ now.bones) for side in self.sides]
+        return [HandPose(side, joints / 1000) for side, joints in zip(self.sides, joints_mm, strict=True)]
+
+    def _moment(self, index: int) -> Moment:
         if not 0 <= index < self.frame_count:
             raise IndexError(f"This scene has frames 0 to {self.frame_count - 1}, not {index}.")
-        now = moment(index / (self.frame_count - 1) if self.frame_count > 1 else 0.72)
-        red, green, blue = self.skin
-        hand = skin((red, green, blue), ELBOW_MM if self.sleeve is None else props.CUFF_MM - 12).posed(
-            now.bones
+        return moment(index / (self.frame_count - 1) if self.frame_count > 1 else GRASPED)
+
+    def _table(self, side: Side) -> Floats:
+        """From the frame of the motion to the camera's. A left hand is the right one's mirror image."""
+        mirror = np.diag([1.0 if side == "right" else -1.0, 1, 1, 1])
+        return (
+            _T_CAMERA_TABLE @ mirror @ rigid((0, 0, 0), _APPLE_MM[side if len(self.sides) == 1 else "both"])
         )
-        cast = _Cast([], [], [], [])
-        for side in self.sides:
-            # A left hand is the right one's mirror image.
-            mirror = np.diag([1.0 if side == "right" else -1.0, 1, 1, 1])
-            T_camera_table = (
-                _T_CAMERA_TABLE @ mirror @ rigid((0, 0, 0), (58 if len(self.sides) == 2 else 0, 0, 0))
-            )
-            T_camera_hand = T_camera_table @ now.T_table_hand
-            cast.skins.append(_placed(hand, T_camera_hand))
-            if self.sleeve is not None:
-                cast.sleeves.append(
-                    _placed(props.sleeve(tuple(self.sleeve)), T_camera_hand @ now.bones[FOREARM])
-                )
-            cast.apples.append(_placed(props.apple(), T_camera_table @ now.T_table_apple))
-            cast.hands.append(HandPose(side, joints_of(T_camera_hand @ now.bones) / 1000))
-        return cast
+
+    def _cast(self, index: int) -> _Cast:
+        now = self._moment(index)
+        bare_from_mm = ELBOW_MM if self.sleeve is None else props.CUFF_MM - 12
+        hand = skin(tuple(self.skin), bare_from_mm).posed(now.bones)
+        sleeves = [] if self.sleeve is None else [props.sleeve(tuple(self.sleeve))]
+        tables = [self._table(side) for side in self.sides]
+        T_table_forearm = now.T_table_hand @ now.bones[FOREARM]
+        return _Cast(
+            skins=[_placed(hand, table @ now.T_table_hand) for table in tables],
+            sleeves=[_placed(sleeve, table @ T_table_forearm) for table in tables for sleeve in sleeves],
+            apples=[_placed(props.apple(), table @ now.T_table_apple) for table in tables],
+        )
 
     @cached_property
     def _backdrop(self) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -106,11 +107,7 @@ class _Painter:
             self.tint(np.array([1.03, 1.06, 1.05]), tendon)
         winding = flat + 1.5 * noise(self.points, 11, seed=10)[:, None]
         gap = np.min(
-            [
-                distance_to_segment(winding, a, b)
-                for path in map(np.array, _VEINS)
-                for a, b in zip(path, path[1:], strict=False)
-            ],
+            [distance_to_segment(winding, a, b) for path in map(np.array, _VEINS) for a, b in pairwise(path)],
             axis=0,
         )
         vein = back * bell(gap, 2.3) * ramp(y, 78, 55) * ramp(y, -40, 15)
@@ -144,8 +141,11 @@ class _Painter:
         outline = np.cbrt(np.abs(x / (0.76 * radius)) ** 3 + np.abs(along) ** 3)
         here *= z > 0
         nail, rim = here * ramp(outline, 1.03, 0.9), here * bell(outline - 1.05, 0.11)
-        self.paint(0.75 * _NAIL + 0.25 * self.tone, 0.9 * nail)
-        self.paint(_NAIL_EDGE, nail * (0.85 * ramp(along, 0.6, 0.8) + 0.4 * ramp(along, -0.45, -0.7)))
+        self.paint(0.5 * _NAIL + 0.6 * self.tone, 0.9 * nail)
+        self.paint(
+            0.7 * _NAIL_EDGE + 0.4 * self.tone,
+            nail * (0.85 * ramp(along, 0.6, 0.8) + 0.4 * ramp(along, -0.45, -0.7)),
+        )
         self.tint(_CREASE, 0.75 * rim)
         self.relief_mm += nail * (0.25 + 0.5 * ramp(along, 0, 1) - self.relief_mm) - 0.3 * rim
         self.roughness += nail * (0.3 - self.roughness)

@@ -19,7 +19,7 @@ from veredit.robots.render.vectors import ONE, TWO, ZERO, Vector, affine, clamp,
 KEY_REACH_M = 0.3
 """The key light's shadow has faded to nothing at this distance from what casts it."""
 AMBIENT_REACH_M = 0.08
-_STEP_M = 0.0018  # the shadow is worked out on a grid this fine on the receiver
+_STEP_M = 0.0024  # the shadow is worked out on a grid this fine on the receiver
 _MOST_POINTS = 250_000
 _WIDEST_PENUMBRA_M = 0.05
 

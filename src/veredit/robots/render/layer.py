@@ -11,9 +11,9 @@ from veredit.core.errors import UsageError
 from veredit.robots.mesh import PosedMesh
 from veredit.robots.render.batch import new_batch
 from veredit.robots.render.light import Light
-from veredit.robots.render.reflectance import Lamp
 from veredit.robots.render.occlusion import build_maps
 from veredit.robots.render.raster import Box, Projected, camera_points, link_matrices, pixel_box, rasterise
+from veredit.robots.render.reflectance import Lamp
 from veredit.robots.render.shading import Model, Pixels, shade
 from veredit.robots.render.surface import surface_of
 
@@ -73,7 +73,7 @@ def render(meshes: Sequence[PosedMesh], camera: Camera, light: Light, samples: i
             )
             ray_x, ray_y, _ = fine.unproject(np.array([x0, top]) * samples + 0.5)
             rays = tuple(np.float32(value) for value in (ray_x, 1 / fine.fx, ray_y, 1 / fine.fy))
-            band = Pixels(*(array[top - y0 : bottom - y0] for array in pixels))
+            band = Pixels._make(array[top - y0 : bottom - y0] for array in pixels)
             for model in models:
                 shade(model, lamp, maps, rays, nearness, face, band, new_batch())
             np.divide(band.alpha, samples**2, out=band.alpha)
@@ -83,11 +83,18 @@ def render(meshes: Sequence[PosedMesh], camera: Camera, light: Light, samples: i
 def _models(meshes: Sequence[PosedMesh], points: Sequence[Floats]) -> list[Model]:
     models, first_face = [], 0
     for instance, (posed, points_m) in enumerate(zip(meshes, points, strict=True)):
-        mesh = posed.mesh
+        mesh, surface = posed.mesh, surface_of(posed)
         arrays = (mesh.normals, mesh.faces, mesh.albedo, mesh.roughness, mesh.metallic, mesh.link)
+        edges = (surface.bevel_of_face, surface.bevels)
         models.append(
             Model(
-                points_m, *arrays, link_matrices(posed), np.float32(mesh.translucency), first_face, instance
+                points_m,
+                *arrays,
+                *edges,
+                link_matrices(posed),
+                np.float32(mesh.translucency),
+                first_face,
+                instance,
             )
         )
         first_face += len(mesh.faces)
@@ -111,4 +118,4 @@ def _trimmed(pixels: Pixels, x0: int, y0: int) -> Layer:
         return Layer((0, 0, 0, 0), *_empty_pixels(0, 0))
     top, bottom, left, right = int(rows[0]), int(rows[-1]) + 1, int(columns[0]), int(columns[-1]) + 1
     box = (x0 + left, y0 + top, x0 + right, y0 + bottom)
-    return Layer(box, *(array[top:bottom, left:right] for array in pixels))
+    return Layer(box, *Pixels._make(array[top:bottom, left:right] for array in pixels))

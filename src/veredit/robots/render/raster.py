@@ -17,7 +17,7 @@ from veredit.robots.mesh import PosedMesh
 from veredit.robots.render.jit import exact_kernel, kernel
 
 NEAR_M = 0.01
-NO_NAMES = np.empty(0, np.int32)
+NO_NAMES: Ints = np.empty(0, np.int32)
 
 Box = tuple[int, int, int, int]
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from veredit.robots.render.batch import Batch
 from veredit.robots.render.jit import helper
 from veredit.robots.render.light import Light
@@ -20,13 +22,17 @@ class Lamp(NamedTuple):
     sky: Vector
     ground: Vector
     up: Vector
+    rim: Vector
+    """Toward a second, dim window across the room from the key, which shows only in reflections."""
     softness: f32
 
     @classmethod
     def of(cls, light: Light) -> "Lamp":
-        triples = (light.direction, light.key, light.sky, light.ground, light.up)
-        direction, key, sky, ground, up = ((f32(x), f32(y), f32(z)) for x, y, z in triples)
-        return cls(direction, key, sky, ground, up, f32(light.softness))
+        toward, upward = np.array(light.direction), np.array(light.up)
+        across = 0.7 * upward - toward + (toward @ upward) * upward + 0.6 * np.cross(upward, toward)
+        triples = (toward, light.key, light.sky, light.ground, upward, across / np.linalg.norm(across))
+        direction, key, sky, ground, up, rim = ((f32(x), f32(y), f32(z)) for x, y, z in triples)
+        return cls(direction, key, sky, ground, up, rim, f32(light.softness))
 
 
 class _Geometry(NamedTuple):
@@ -66,7 +72,9 @@ def _geometry(
 
     # The mirrored room: a horizon as sharp as the surface is smooth, and a bright band above it, like
     # windows and walls. Without these, black plastic and metal show no form outside the highlight.
-    elevation = dot(plus(scaled(normal, TWO * to_view), view, -ONE), lamp.up)
+    bounce = plus(scaled(normal, TWO * to_view), view, -ONE)
+    elevation = dot(bounce, lamp.up)
+    window = _smoothstep(ONE - (ONE - dot(bounce, lamp.rim)) / (f32(0.12) + roughness))
     band = _smoothstep(ONE - abs(elevation - f32(0.4)) * f32(2.2)) - f32(0.2)
     edge = ONE - to_view
     return _Geometry(
@@ -77,7 +85,9 @@ def _geometry(
         highlight=HALF * spread2 * lit * key_seen / (lobe * lobe * masking + f32(1e-12)),
         highlight_fresnel=glancing * glancing * glancing * glancing * glancing,
         skyward=_smoothstep(HALF + elevation / (f32(0.3) + f32(3) * roughness)),
-        mirrored=(ONE + f32(1.6) * band * (ONE - roughness)) * open_sky * (HALF + HALF * open_sky),
+        mirrored=(ONE + (f32(1.6) * band + f32(2.5) * window) * (ONE - roughness))
+        * open_sky
+        * (HALF + HALF * open_sky),
         sheen=edge * edge * edge * edge * (ONE - spread) * (ONE - HALF * roughness),
     )
 

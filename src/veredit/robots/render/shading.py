@@ -6,6 +6,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Ints
 from veredit.robots.render.batch import SIZE, Batch
+from veredit.robots.render.bevels import WIDTH_M
 from veredit.robots.render.jit import helper, kernel, stage
 from veredit.robots.render.occlusion import Maps, find_key_blocked, find_sky_blocked
 from veredit.robots.render.reflectance import Lamp, reflect
@@ -24,7 +25,7 @@ from veredit.robots.render.vectors import (
     unit,
 )
 
-_SAME_SURFACE_M, _SAME_SURFACE_COSINE = f32(0.003), f32(0.9)
+_SAME_SURFACE_M, _SAME_SURFACE_COSINE = f32(0.003), f32(0.95)
 
 
 class Model(NamedTuple):
@@ -37,6 +38,8 @@ class Model(NamedTuple):
     roughness: Floats
     metallic: Floats
     link: Ints
+    bevel_of_face: Ints
+    bevels: Floats
     matrices: Floats
     translucency: f32
     first_face: int
@@ -66,8 +69,8 @@ def _blend(array: Floats, a: np.uint32, b: np.uint32, c: np.uint32, weights: Vec
 
 
 @helper
-def _add_point(batch: Batch, i: int, model: Model, face: np.uint32, point: Vector) -> None:
-    """Write the normal and the material at a point of a face."""
+def _add_point(batch: Batch, i: int, model: Model, face: np.uint32, point: Vector) -> f32:
+    """Write the normal and the material at a point of a face. Returns how far off a rounded edge is."""
     a, b, c = (
         np.uint32(model.faces[face, 0]),
         np.uint32(model.faces[face, 1]),
@@ -82,7 +85,17 @@ def _add_point(batch: Batch, i: int, model: Model, face: np.uint32, point: Vecto
     wc = clamp(dot(cross(ab, offset), plane) * per_area, ZERO, ONE - wb)
     weights = (ONE - wb - wc, wb, wc)
 
-    normal = turned(affine(model.matrices[np.uint32(model.link[a])]), _blend(model.normals, a, b, c, weights))
+    normal, clear = _blend(model.normals, a, b, c, weights), f32(1e6)
+    row = model.bevel_of_face[face]
+    if row >= 0:
+        edges = model.bevels[np.uint32(row)]
+        nearest = np.uint32(0)
+        for k in range(3):
+            widths = dot((edges[k, 3], edges[k, 4], edges[k, 5]), weights)
+            if widths - ONE < clear:
+                nearest, clear = np.uint32(k), widths - ONE
+        normal = unit(plus(normal, _row(edges, nearest), max(-clear, ZERO)))
+    normal = turned(affine(model.matrices[np.uint32(model.link[a])]), normal)
     from_behind = dot(normal, plane) * dot(point, plane) > ZERO
     batch.x[i], batch.y[i], batch.z[i] = point
     batch.nx[i], batch.ny[i], batch.nz[i] = scaled(normal, -ONE if from_behind else ONE)
@@ -90,6 +103,7 @@ def _add_point(batch: Batch, i: int, model: Model, face: np.uint32, point: Vecto
     batch.roughness[i] = dot((model.roughness[a], model.roughness[b], model.roughness[c]), weights)
     batch.metallic[i] = dot((model.metallic[a], model.metallic[b], model.metallic[c]), weights)
     batch.samples[i] = ONE
+    return clear * f32(WIDTH_M)
 
 
 @helper
@@ -138,9 +152,9 @@ def _gather(
                     if index == last_face:
                         batch.samples[count - 1] += ONE
                         continue
-                    last_face = index
                     point = ((rays[0] + f32(u) * rays[1]) * z, (rays[2] + f32(v) * rays[3]) * z, z)
-                    _add_point(batch, count, model, np.uint32(index), point)
+                    clear_m = _add_point(batch, count, model, np.uint32(index), point)
+                    last_face = index if clear_m > z * rays[1] * f32(samples) else -1
                     batch.pixel[count] = row * width + column
                     if count == first or not _merged(batch, count - 1, count):
                         count += 1

@@ -1,4 +1,4 @@
-"""What is worked out once for a mesh: that it is safe to draw, and simpler shapes to cast shadows."""
+"""What is worked out once for a mesh: that it is safe to draw, its edges, and simpler shapes for shadows."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -8,6 +8,7 @@ import numpy as np
 from veredit.core.arrays import Floats, Ints
 from veredit.core.errors import UsageError
 from veredit.robots.mesh import Mesh, PosedMesh
+from veredit.robots.render.bevels import find_bevels
 
 SPACING_M = 0.0025
 _DENSE_FACES, _COARSE_CELL_M = 150_000, 0.0012
@@ -17,15 +18,18 @@ _R2 = np.array([0.7548776662466927, 0.5698402909980532])  # steps of a low-discr
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """What stands for a mesh where detail does not matter. Positions are in their link's frame."""
+    """Positions are in their link's frame."""
 
     points_m: Floats
-    """(P, 3), about `SPACING_M` apart."""
+    """(P, 3), about `SPACING_M` apart. They block the ambient light."""
     point_link: Ints
     vertices_m: Floats
-    """Of the mesh itself, or of a coarser one if it is very dense."""
+    """Of the mesh itself, or of a coarser one if it is very dense. They block the key light."""
     vertex_link: Ints
     faces: Ints
+    bevel_of_face: Ints
+    bevels: Floats
+    """See `find_bevels`."""
     link_count: int
 
 
@@ -37,12 +41,19 @@ def surface_of(posed: PosedMesh) -> Surface:
     surface = _SURFACES.get(posed.mesh)
     if surface is None:
         _check(posed.mesh)
-        link_count = int(posed.mesh.link.max(initial=-1)) + 1
-        surface = _SURFACES[posed.mesh] = Surface(*_scatter(posed.mesh), *_coarsen(posed.mesh), link_count)
+        surface = _SURFACES[posed.mesh] = _prepare(posed.mesh)
     shape = posed.T_camera_link.shape
     if shape[1:] != (4, 4) or shape[0] < surface.link_count:
         raise UsageError(f"This mesh needs a pose of shape ({surface.link_count}, 4, 4), not {shape}.")
     return surface
+
+
+def _prepare(mesh: Mesh) -> Surface:
+    points_m, point_link = _scatter(mesh)
+    vertices_m, vertex_link, faces = _coarsen(mesh)
+    bevel_of_face, bevels = find_bevels(mesh)
+    link_count = int(mesh.link.max(initial=-1)) + 1
+    return Surface(points_m, point_link, vertices_m, vertex_link, faces, bevel_of_face, bevels, link_count)
 
 
 def _check(mesh: Mesh) -> None:
