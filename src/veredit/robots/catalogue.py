@@ -15,7 +15,10 @@ __all__ = ["DEFAULT_HAND", "HandEntry", "find_hand", "hands", "hands_named_in", 
 DEFAULT_HAND = "allegro"
 
 _ARM = re.compile(r"(jaka(zu7)?|(kuka)?iiwa(7|14)?|kuka|(franka)?panda|franka|rm[67]5|ur5e?|xarm7?)(arm)?")
+_LATIN = r"[0-9a-z\u00c0-\u024f]"
+"""What would make a name part of a longer word. Scripts that use no spaces may touch it."""
 _HAND_NOUN = r"(?:(?:robot|robotic|dexterous|dextrous)[\W_]+)?(?:hands?|robots?|grippers?)"
+_CHOOSING = r"(\buse|\busing|(?<!robot )(?<!robotic )\bhands?\s+(with|by|to|into|for))\s+$"
 _OWNERS = {"my", "his", "her", "their", "our", "your", "its"}
 _KEEPERS = {"keep", "keeping", "preserve", "preserving", "retain", "leave", "remove", "erase", "without"}
 _CASTERS = {"cast", "casts", "casting", "soft", "contact"}
@@ -37,7 +40,7 @@ def find_hand(name: str) -> HandEntry:
     if key in spellings:
         return spellings[key]
 
-    known = f"The hands are: {', '.join(entry.name for entry in hands())}."
+    known = _known_hands()
     if name.lower().endswith((".urdf", ".xacro")):
         raise UsageError(f"Robots from a URDF file, such as {name!r}, are not available. {known}")
     if "+" in name:
@@ -46,11 +49,7 @@ def find_hand(name: str) -> HandEntry:
         raise UsageError(f"Hands on arms, such as {name!r}, are not available. {cure}{known}")
     if _ARM.fullmatch(key):
         raise UsageError(f"{name!r} is an arm, and arms are not available. {known}")
-    if "rh5dg2" in key:
-        raise UsageError(
-            f"The Inspire RH5DG2 is not available, since its maker publishes no model of it. "
-            f"The nearest is 'rh56dfx'. {known}"
-        )
+    _refuse_rh5dg2(name)
     nearest = difflib.get_close_matches(key, spellings, n=1)
     hint = f" Did you mean {spellings[nearest[0]].name!r}?" if nearest else ""
     raise UsageError(f"Unknown robot {name!r}.{hint} {known}")
@@ -59,12 +58,14 @@ def find_hand(name: str) -> HandEntry:
 def hands_named_in(text: str) -> list[HandEntry]:
     """The hands that an instruction names, in order of first mention.
 
-    A name that is also an ordinary word counts only where it is used as a name.
+    A name that is also an ordinary word counts only where it is used as a name. The RH5DG2 raises
+    `UsageError`, so that no other hand silently takes its place.
 
     >>> [hand.name for hand in hands_named_in("Use Allegro hands and keep the shadow")]
     ['allegro']
     """
     text = unicodedata.normalize("NFKC", text)
+    _refuse_rh5dg2(text)
     mentions = sorted(
         (
             (match.start(), match.end(), entry)
@@ -89,6 +90,18 @@ def _entries() -> tuple[HandEntry, ...]:
     return tuple(read_entry(path.stem, tomllib.loads(path.read_text("utf-8"))) for path in paths)
 
 
+def _known_hands() -> str:
+    return f"The hands are: {', '.join(entry.name for entry in hands())}."
+
+
+def _refuse_rh5dg2(text: str) -> None:
+    if "rh5dg2" in _key(text):
+        raise UsageError(
+            "The Inspire RH5DG2 is not available, since Veredit has no public model of it. "
+            f"The nearest is 'rh56dfx'. {_known_hands()}"
+        )
+
+
 def _key(name: str) -> str:
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
     return re.sub(r"(robot)?hands?$", "", letters)
@@ -98,7 +111,7 @@ def _pattern(spelling: str) -> str:
     """Matches the spelling as whole words, however they are joined, without a final word "hand"."""
     stem = re.sub(r"( Hand|(?<=Orca)Hand)$", "", spelling)
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", stem)
-    return r"(?<![^\W_])" + r"[\s_-]?".join(pieces) + r"(?:hands?|(?<=hand)s)?(?![^\W_])"
+    return rf"(?<!{_LATIN})" + r"[\s_-]?".join(pieces) + rf"(?:hands?|(?<=hand)s)?(?!{_LATIN})"
 
 
 def _joins_a_list(gap: str) -> bool:
@@ -118,5 +131,5 @@ def _used_as_name(text: str, start: int, end: int, listed: bool) -> bool:
         return True
     ends_clause = re.match(r"\s*($|[.,;!?)]|and\b|or\b|instead\b|ones?\b)", after, re.IGNORECASE)
     capitalised = word[0].isupper() and not text.isupper() and not text.istitle()
-    chosen = re.search(r"\b(use|using|hands?\s+(with|by|to|into|for))\s+$", before, re.IGNORECASE)
+    chosen = re.search(_CHOOSING, before, re.IGNORECASE)
     return bool(ends_clause and (chosen or (capitalised and previous) or not previous))

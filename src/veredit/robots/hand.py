@@ -29,6 +29,8 @@ class RobotHand:
     def __init__(self, name: str, side: Side, files: HandFiles) -> None:
         self.name = name
         self.side = side
+        self.source = files.source
+        """Where the model came from, for a record's provenance."""
         self.profile = profile = files.profile
         self._files = files
         self.urdf = read_urdf(files.folder / profile.urdf, profile.swapped_names)

@@ -14,7 +14,7 @@ from veredit.robots.mesh import Mesh
 from veredit.robots.sources import HandFiles
 from veredit.robots.urdf import Urdf
 
-_FIELDS = [field.name for field in dataclasses.fields(Mesh)]
+_FIELDS = [field.name for field in dataclasses.fields(Mesh) if field.default is dataclasses.MISSING]
 _BUILDERS = ("visuals.py", "normals.py", "urdf.py", "kinematics.py")
 
 

@@ -31,8 +31,8 @@ def creased_normals(vertices_m: Floats, faces: Ints) -> tuple[Floats, Floats, In
     cosines = np.einsum("ij,ij->i", face_normals[corner // 3], others)
     # The sign turns round a neighbour that is wound the other way.
     weights = np.sign(cosines) * (np.abs(cosines) > _CREASE_COS) * areas[neighbour // 3]
-    normals = np.stack([np.bincount(corner, weights * axis, faces.size) for axis in others.T], axis=1)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    sums = np.stack([np.bincount(corner, weights * axis, faces.size) for axis in others.T], axis=1)
+    normals = sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
     keys = np.column_stack([faces.ravel(), np.round(normals * _NORMAL_STEPS).astype(np.int64)])
     first, shared = _unique_rows(keys)

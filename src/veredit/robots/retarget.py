@@ -14,6 +14,7 @@ from veredit.robots.fitting.solver import minimise, read_pose
 from veredit.robots.hand import RobotHand
 
 _FRAME_S = 1 / 30
+_SHORTEST_GAP_S = 0.001
 _LONGEST_GAP_S = 0.5
 """After a longer one, the previous pose says nothing about this one."""
 _CURLS = (0.0, 1.0, 1.7)
@@ -45,16 +46,21 @@ class Retargeter:
         hand: The robot, of the same side as the human hand.
         depth_weight: Above 0 and at most 1. It scales each error's part along its camera ray. Lower it
             for poses whose depth is a guess, so that the fingertips match in the picture.
+        smoothing: From 0, for none, to 1, which suits a raw tracker. Lower it for poses that are already
+            smooth, and the fingers lag less.
     """
 
-    def __init__(self, hand: RobotHand, *, depth_weight: float = 1.0) -> None:
+    def __init__(self, hand: RobotHand, *, depth_weight: float = 1.0, smoothing: float = 1.0) -> None:
         if not 0 < depth_weight <= 1:
             raise UsageError(f"depth_weight must be above 0 and at most 1, not {depth_weight}.")
+        if not 0 <= smoothing <= 1:
+            raise UsageError(f"smoothing must lie between 0 and 1, not {smoothing}.")
         self.hand = hand
+        self._smoothing = float(smoothing)
         self.depth_weight = float(depth_weight)
         self._problem = problem = lay_out(hand)
         self._motors = problem.motors
-        self._memory = 1.0
+        self._memory = math.nan
         self._human_tips = np.array([TIPS[finger] for finger in hand.fingers])
         self._human_palm = np.empty((4, 3))
         self._frames = np.zeros((len(problem.rig.parent), 4, 3))
@@ -82,16 +88,20 @@ class Retargeter:
         joints_m = np.array(joints_m, np.float64, order="C")
         if joints_m.shape != (21, 3) or not find_palm(joints_m, self.hand.side == "right", self._human_palm):
             raise InputError(_fault_of(joints_m))
-        if dt_s is not None and not dt_s > 0:
-            raise UsageError(f"dt_s must be a positive time in seconds, or None for a still, not {dt_s}.")
+        if dt_s is not None and not dt_s >= 0:
+            raise UsageError(
+                f"dt_s must be the seconds since the previous frame, or None for a still, not {dt_s}."
+            )
         toward_elbow = _NO_FOREARM if forearm is None else _checked_forearm(forearm)
 
-        warm = self._has_history and dt_s is not None and dt_s <= _LONGEST_GAP_S
-        memory = _FRAME_S / dt_s if warm and dt_s else 0.0
+        gap_s = dt_s if self._has_history and dt_s is not None else math.inf
+        warm = gap_s <= _LONGEST_GAP_S
+        memory = _FRAME_S / max(gap_s, _SHORTEST_GAP_S) if warm else 0.0
         if memory != self._memory:
             self._set_memory(memory)
         problem, palm, frames = self._problem, self._human_palm, self._frames
-        aim(problem.goals, joints_m, palm, frames, toward_elbow, memory, self.depth_weight, problem.terms)
+        inertia = memory * self._smoothing
+        aim(problem.goals, joints_m, palm, frames, toward_elbow, inertia, self.depth_weight, problem.terms)
         q = self._motors.previous.copy() if warm else self._cold_start()
         minimise(problem.rig, problem.terms, self._motors, q, frames, self._points, _WARM_TOLERANCE)
         self._motors.previous[:] = q
@@ -108,12 +118,12 @@ class Retargeter:
         )
 
     def _set_memory(self, memory: float) -> None:
-        """Scale the smoothing, so that its lag in seconds is the same at any frame rate."""
+        """Scale the smoothing, so that it lags about as long at any frame rate."""
         self._memory = memory
         usual = self._problem.motors
         self._motors = usual._replace(
-            drag=usual.drag * memory,
-            friction=usual.friction * min(memory, 1.0),
+            drag=usual.drag * self._smoothing * memory,
+            friction=usual.friction * self._smoothing * min(memory, 1.0),
             creep=usual.creep / (memory or 1.0),
         )
 
@@ -144,8 +154,8 @@ def _fault_of(joints_m: Floats) -> str:
         return f"A hand is 21 joints of 3 coordinates, not an array of shape {joints_m.shape}."
     if bad := np.flatnonzero(~np.isfinite(joints_m).all(axis=1)).tolist():
         return f"The hand's joints {bad} are not finite. Leave out the frames in which tracking was lost."
-    length, width = np.linalg.norm(joints_m[[9, 17]] - joints_m[[0, 5]], axis=1)
+    span_m = np.ptp(joints_m, axis=0).max()
     return (
-        f"These joints do not form a hand: the palm spans {length:.3g} m by {width:.3g} m, or is one line. "
+        f"These joints do not form a hand: they have no palm, or their span of {span_m:.3g} m is wrong. "
         "Give them in metres, with the wrist first and then four a finger, from the thumb on."
     )

@@ -42,6 +42,8 @@ class HandEntry:
 class HandFiles:
     """One side of a hand, on this machine."""
 
+    source: str
+    """The repository and commit, or the wheel's name."""
     folder: Path
     profile: Profile
     digests: Mapping[str, str]
@@ -81,21 +83,21 @@ def hand_files(entry: HandEntry, side: Side) -> HandFiles:
     if entry.wheel:
         locked = _lock()[entry.name]["wheel"]
         folder = assets.wheel_files(entry.wheel, locked["left"] | locked["right"])
-        return HandFiles(folder, entry.wheel_profiles[side], locked[side])
+        return HandFiles(entry.wheel.filename, folder, entry.wheel_profiles[side], locked[side])
     locked = _lock()[entry.name]["repo"]
     notice = entry.caution and (
         f"Downloading the {entry.title} from {entry.repo} (licence: {entry.licence}). {entry.caution}"
     )
     folder = assets.repo_files(entry.repo, entry.commit, locked["left"] | locked["right"], notice=notice)
-    return HandFiles(folder, entry.profiles[side], locked[side])
+    return HandFiles(f"{entry.repo}@{entry.commit}", folder, entry.profiles[side], locked[side])
 
 
 def _find_files(entry: HandEntry, side: Side) -> HandFiles | None:
     locked = _lock()[entry.name]
     if folder := assets.find_repo_files(entry.repo, entry.commit, locked["repo"][side]):
-        return HandFiles(folder, entry.profiles[side], locked["repo"][side])
+        return HandFiles(f"{entry.repo}@{entry.commit}", folder, entry.profiles[side], locked["repo"][side])
     if entry.wheel and (folder := assets.find_wheel_files(entry.wheel, locked["wheel"][side])):
-        return HandFiles(folder, entry.wheel_profiles[side], locked["wheel"][side])
+        return HandFiles(entry.wheel.filename, folder, entry.wheel_profiles[side], locked["wheel"][side])
     return None
 
 

@@ -52,13 +52,16 @@ def build_mesh(urdf: Urdf, link_names: list[str], profile: Profile) -> Mesh:
     counts = [len(part.vertices) for part in parts]
     starts = np.cumsum([0, *counts[:-1]])
 
+    def joined(arrays: list[Any], dtype: type) -> Any:
+        return np.ascontiguousarray(np.concatenate(arrays), dtype)
+
     def per_vertex(values: list[Any]) -> Floats:
         return np.repeat(np.array(values, np.float32), counts, axis=0)
 
     return Mesh(
-        vertices_m=np.concatenate([part.vertices for part in parts], dtype=np.float32),
-        normals=np.concatenate([part.normals for part in parts], dtype=np.float32),
-        faces=np.concatenate([it.faces + at for it, at in zip(parts, starts, strict=True)], dtype=np.int32),
+        vertices_m=joined([part.vertices for part in parts], np.float32),
+        normals=joined([part.normals for part in parts], np.float32),
+        faces=joined([it.faces + at for it, at in zip(parts, starts, strict=True)], np.int32),
         albedo=per_vertex([np.maximum(it.albedo, _DARKEST_ALBEDO) for it in materials]),
         roughness=per_vertex([it.roughness for it in materials]),
         metallic=per_vertex([it.metallic for it in materials]),

@@ -14,7 +14,7 @@ _PINCH_CLOSED_M, _PINCH_OPEN_M = 0.015, 0.04
 """The distances between a human's thumb tip and fingertip at which a pinch counts fully, and not at all."""
 _PINCH_SHRINK = 0.7
 """Tracked tips lie inside the flesh, so those that touch still seem apart. Close this much of the gap."""
-_PALM_LENGTH_M = (0.01, 0.5)
+_SMALLEST_PALM_M, _LONGEST_HAND_M = 0.01, 1.0
 
 
 class Goals(NamedTuple):
@@ -35,9 +35,9 @@ def find_palm(joints_m: Floats, is_right: bool, palm: Floats) -> bool:
 
     The origin lies amid the knuckles, x leaves the palm and z follows the fingers.
     """
-    total = 0.0
     for joint in range(len(joints_m)):
-        total += length(row(joints_m, joint))
+        if not length(minus(row(joints_m, joint), row(joints_m, 0))) < _LONGEST_HAND_M:  # or not finite
+            return False
     index, middle, ring, little = row(joints_m, 5), row(joints_m, 9), row(joints_m, 13), row(joints_m, 17)
     centre = scaled(plus(plus(index, middle, 1.0), ring, 1.0), 1 / 3)
     forward = minus(plus(scaled(centre, 0.75), little, 0.25), row(joints_m, 0))
@@ -47,10 +47,7 @@ def find_palm(joints_m: Floats, is_right: bool, palm: Floats) -> bool:
     put(palm, 1, cross(z, unit(normal)))
     put(palm, 2, z)
     put(palm, 3, centre)
-    reach = length(forward)
-    return (
-        math.isfinite(total) and _PALM_LENGTH_M[0] < reach < _PALM_LENGTH_M[1] < 25 * length(normal) / reach
-    )
+    return length(forward) > _SMALLEST_PALM_M and length(normal) > _SMALLEST_PALM_M / 5
 
 
 @kernel

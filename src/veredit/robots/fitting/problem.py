@@ -105,7 +105,7 @@ def _natural_limits(hand: RobotHand) -> tuple[Floats, Floats]:
 
 def _finger_joints(hand: RobotHand, poses: Floats) -> dict[int, tuple[int, Floats]]:
     """For each human joint that the robot has, a link and a point in it."""
-    joints = {}
+    joints: dict[int, tuple[int, Floats]] = {}
     for finger, tip_link, tip_offset in zip(hand.fingers, hand.tip_links, hand.tip_offsets_m, strict=True):
         for joint, name in zip(FINGERS[finger][:3], hand.profile.fingers[FINGER_NAMES[finger]], strict=False):
             if name:
@@ -120,7 +120,9 @@ def _finger_joints(hand: RobotHand, poses: Floats) -> dict[int, tuple[int, Float
     return joints
 
 
-def _finger_terms(hand: RobotHand, weights: Weights, points: dict[int, int], positions: dict[int, Floats]) -> list[_Term]:
+def _finger_terms(
+    hand: RobotHand, weights: Weights, points: dict[int, int], positions: dict[int, Floats]
+) -> list[_Term]:
     def between(kind: int, head: int, tail: int, importance: float, size_m: float = 0.0) -> _Term:
         return _Term(kind, (points[head], points[tail]), (head, tail), importance, size_m)
 
@@ -134,7 +136,9 @@ def _finger_terms(hand: RobotHand, weights: Weights, points: dict[int, int], pos
                 raise AssetError(
                     f"Two joints of {hand.name}'s {FINGER_NAMES[finger]} coincide. Correct its profile."
                 )
-            terms.append(between(goals.BONE, far, near, weights.bone * (weights.thumb_base if far == 2 else 1), size_m))
+            terms.append(
+                between(goals.BONE, far, near, weights.bone * (weights.thumb_base if far == 2 else 1), size_m)
+            )
         if finger:
             terms.append(between(goals.PINCH, tip, TIPS[0], weights.pinches[finger]))
     for neighbours in pairwise(finger for finger in hand.fingers if finger):

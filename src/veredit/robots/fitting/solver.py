@@ -49,7 +49,7 @@ class Motors(NamedTuple):
     drag: Floats
     """The weight of the squared distance from `previous`. It softens jumps."""
     friction: Floats
-    """The weight of the plain distance from `previous`. It stills a tracker's noise, and adds no lag."""
+    """The weight of the plain distance from `previous`. It holds a joint still against a tracker's noise."""
     creep: Floats
     """Within this distance friction is rounded off to a square, so that the cost stays smooth."""
 
@@ -110,7 +110,7 @@ def differentiate(rig: Rig, frames: Floats, rates: Floats, points: Floats, jacob
 
 @helper
 def measure(terms: Terms, motors: Motors, q: Floats, points: Floats, pulls: Floats) -> float:
-    """Return the cost, and fill (T, 4) `pulls` with each term's weighted error, then 1, or zeros if it is idle."""
+    """Return the cost. A term's row of `pulls` gets its weighted error and a 1, or zeros if it is idle."""
     cost = 0.0
     for term in range(len(terms.ends)):
         vector = minus(row(points, terms.ends[term, 0]), row(points, terms.ends[term, 1]))

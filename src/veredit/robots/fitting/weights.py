@@ -1,7 +1,7 @@
 """How much each goal of retargeting counts.
 
 Each number is the square root of a weight, scaled so that errors compare as metres at a fingertip. With
-`bone = 0.012`, a bone that points one radian astray costs as much as a fingertip that is 12 mm off.
+`bone = 0.016`, a bone that points one radian astray costs as much as a fingertip that is 16 mm off.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Weights:
     """The share of `rest`, `drag` and `friction` that wrist joints get, to match `forearm`."""
 
 
-DEXTEROUS = Weights(bone=0.012, palm=0.05, drag=0.07, friction=0.015)
+DEXTEROUS = Weights(bone=0.016, palm=0.05, drag=0.07, friction=0.015)
 """For hands with about three motors a finger, or more."""
 
 LINKED = Weights(bone=0.003, palm=0.032, drag=0.056, friction=0.012)
