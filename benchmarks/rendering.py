@@ -1,4 +1,4 @@
-"""The rasteriser against Embree ray casting, on one thread's worth of CPU time.
+"""The rasteriser against Embree ray casting, in CPU time.
 
     python benchmarks/rendering.py [--size 960 540] [--repeats 15]
 
@@ -9,6 +9,7 @@ first face that each ray hits and nothing more; its rays are made beforehand and
 import argparse
 import statistics
 import time
+import tracemalloc
 from collections.abc import Callable
 
 import numpy as np
@@ -94,6 +95,18 @@ def two_hands_ms(name: str, repeats: int) -> dict[str, float]:
     return median_ms(jobs, repeats)
 
 
+def large_picture(width: int, height: int) -> str:
+    camera = Camera.from_fov(width, height, FOV_DEG)
+    hands = [in_view("shadow", "left", -0.1), in_view("shadow", "right", 0.1)]
+    tracemalloc.start()
+    start = time.process_time()
+    layer = render(hands, camera, Light())
+    seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    kept = sum(array.nbytes for array in (layer.rgb, layer.alpha, layer.depth_m, layer.instance, layer.link))
+    return f"{seconds:.1f} s, peak {peak / 1e6:.0f} MB ({peak / kept:.2f}x the layer that it returns)"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="The rasteriser against Embree ray casting.")
     parser.add_argument("--size", type=int, nargs=2, default=(960, 540), metavar=("WIDTH", "HEIGHT"))
@@ -118,6 +131,10 @@ def main() -> None:
     for name in HANDS:
         ms = two_hands_ms(name, options.repeats)
         print(f"  {name}: render {ms['render']:.1f}, shadow {ms['shadow']:.1f}")
+
+    print("\nTwo Shadow hands in a large picture")
+    for width, height in ((4000, 3000), (11548, 8660)):
+        print(f"  {width * height / 1e6:.0f} megapixels: {large_picture(width, height)}")
 
 
 if __name__ == "__main__":
