@@ -96,7 +96,8 @@ class _Shot:
         shared = known & ~grow(frame.blocked, 2)
         if shared.mean() < 0.02:
             return False
-        now, before = frame.small[shared][::5], behind[shared][::5]
+        sample = np.flatnonzero(shared)[:: 1 + shared.sum() // 1500]
+        now, before = frame.small.reshape(-1, 3)[sample], behind.reshape(-1, 3)[sample]
         gain = _gain(now, before)
         if np.abs(np.log(gain)).max() > 0.3 or np.mean(_distance(now, before * gain) > _ALIKE) > _CUT_SHARE:
             return False

@@ -37,7 +37,7 @@ def guess(features: Floats, unknown: Mask, wanted: Mask, ordinary: Floats, edges
     )
     laplacian = sparse.diags_array(np.bincount(rows, conductance, count) + 1e-9) - inner
 
-    rim = _without_halo(features, unknown).reshape(-1, 4)[neighbour[on_rim]]
+    rim = _without_halo(features, unknown, edges).reshape(-1, 4)[neighbour[on_rim]]
     group, centres = _group(rim[:, :3] / _SAME_SURFACE)
     inflow = np.zeros((count, len(centres), 5))
     np.add.at(inflow, (rows[on_rim], group), conductance[on_rim, None] * np.c_[rim, np.ones(len(rim))])
@@ -57,10 +57,13 @@ def guess(features: Floats, unknown: Mask, wanted: Mask, ordinary: Floats, edges
     return result
 
 
-def _without_halo(features: Floats, unknown: Mask) -> Floats:
+def _without_halo(features: Floats, unknown: Mask, edges: Floats) -> Floats:
     """Trade the colours next to an arm, which it tints and shades, for those further out on one surface."""
     clear = ~grow(unknown, _HALO)
     further = spread(features, clear.astype(np.float32))
+    by_edge = np.zeros(unknown.shape, np.uint8)  # where "further out" may be across an edge
+    cv2.polylines(by_edge, list(np.rint(edges).astype(np.int32)), False, 1, 4 * _HALO)
+    further[by_edge > 0] = features[by_edge > 0]
     unlike = np.sum(((further - features)[..., :3] / _SAME_SURFACE) ** 2, axis=2, keepdims=True)
     return features + clear.any() * (further - features) / (1 + (2 * unlike) ** 3)
 

@@ -13,6 +13,7 @@ from veredit.vision.fill.kernels import PATCH
 
 _DISTANCE_COST = 3.0  # added to a cost factor of 1 for a source one long side away
 _RARITY_COST = 3.0  # and for a source that holds a rare colour
+_LOYALTY = 0.5  # how much of the first guess returns after each vote at the coarsest size
 _WINDOW = np.ones((PATCH, PATCH), np.uint8)
 
 
@@ -61,6 +62,7 @@ class Level:
     def solve(self, coarser: Field | None, rounds: int, rng: np.random.Generator) -> None:
         """Search and vote in turn, starting from the field of a level half this size if there is one."""
         self._start(coarser, rng)
+        guess = self._image.copy() if coarser is None else None
         if coarser is not None:
             self._vote(self._means())
         for done in range(rounds):
@@ -72,6 +74,8 @@ class Level:
                     *(max(radius, 1), _DISTANCE_COST / self._side, int(rng.integers(1, 2**31 - 1))),
                 )
             self._vote(means)
+            if guess is not None:  # or an edge for which no patch fits would melt away, vote by vote
+                cv2.addWeighted(self._image, 1 - _LOYALTY, guess, _LOYALTY, 0, self._image)
 
     def shifts(self) -> Floats:
         """For each cell, the RGB to add to its source so that it has the mean of its target."""

@@ -87,7 +87,7 @@ def _solve(features: Floats, unknown: Mask, hole: Mask, rng: np.random.Generator
         cv2.copyTo(estimate, unknown.view(np.uint8), features)
         level = Level(features, unknown, hole, ordinary, 2 if depth else kernels.FINAL_STRIDE)
         if level.has_sources:
-            level.solve(field, 5 if coarsest else 2, rng)
+            level.solve(field, 4 if coarsest else 2, rng)
             field = level.field
         estimate = level.features
     return level
