@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +14,8 @@ from scipy.special import expit
 
 from veredit.core import assets
 from veredit.core.arrays import Floats, Rgb
-from veredit.core.hands import WRIST
+from veredit.core.hands import BONES, WRIST
+from veredit.vision.shapes import unit
 
 WHEEL = assets.Wheel(
     project="mediapipe",
@@ -31,6 +32,7 @@ FILES = {
 
 _PALM_PX = 192
 _JOINT_PX = 224
+_BONES_PER_HAND_LENGTH = 4.45
 # The joints that frame the next crop. The outer ones move too much from frame to frame.
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 
@@ -48,7 +50,7 @@ class Crop:
     @classmethod
     def around(cls, joints_px: Floats) -> "Crop":
         """The crop in which the joint network expects a hand with these joints."""
-        up = _unit((joints_px[5] + joints_px[13]) / 4 + joints_px[9] / 2 - joints_px[WRIST])
+        up = unit((joints_px[5] + joints_px[13]) / 4 + joints_px[9] / 2 - joints_px[WRIST])
         axes = np.array([[-up[1], up[0]], up])
         local = joints_px[_STEADY_JOINTS] @ axes.T
         low, high = local.min(axis=0), local.max(axis=0)
@@ -93,8 +95,8 @@ class Sighting:
 
     joints_px: Floats
     """(21, 2) in the picture."""
-    shape_m: Floats
-    """(21, 3) about the hand's centre, with z along the line of sight to the hand."""
+    relief_px: Floats
+    """(21,) how much further from the camera each joint is than the wrist, at the picture's scale."""
     presence: float
     """The probability that the crop shows a hand."""
     rightness: float
@@ -102,7 +104,15 @@ class Sighting:
 
     @property
     def size_px(self) -> float:
-        return float(np.linalg.norm(np.ptp(self.joints_px, axis=0)))
+        """The hand's length if it were stretched flat and faced the camera."""
+        points = np.column_stack([self.joints_px, self.relief_px])
+        starts, ends = np.transpose(BONES)
+        return float(np.linalg.norm(points[ends] - points[starts], axis=1).sum() / _BONES_PER_HAND_LENGTH)
+
+    def blended(self, other: "Sighting", share: float) -> "Sighting":
+        """`share` of the way from this reading to `other`."""
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Sighting(*(mine + share * (theirs - mine) for mine, theirs in pairs))
 
 
 class HandNetworks:
@@ -128,7 +138,7 @@ class HandNetworks:
             best = points[scores.argmax()]
             same = np.linalg.norm(points[:, 0] - best[0], axis=1) <= 0.5 * abs(best[1].max())
             centre, size, wrist, _, knuckle = np.average(points[same], axis=0, weights=scores[same])[:5]
-            up = _unit(view.to_picture(knuckle) - view.to_picture(wrist))
+            up = unit(view.to_picture(knuckle) - view.to_picture(wrist))
             side_px = float(size.max()) * view.side_px
             crop = Crop(view.to_picture(centre) + 0.5 * side_px * up, 2.6 * side_px, up)
             palms.append(Palm(crop, float(scores.max())))
@@ -137,12 +147,10 @@ class HandNetworks:
 
     def joints(self, rgb: Rgb, crop: Crop) -> Sighting:
         """Read a hand off `crop`. There are always joints: `presence` says whether to believe them."""
-        pixels, presence, rightness, metres = self._joint(crop.cut(rgb, _JOINT_PX, cv2.BORDER_CONSTANT))
-        shape_m = metres.reshape(21, 3).astype(float)
-        shape_m[:, :2] = shape_m[:, :2] @ crop.axes
+        pixels, presence, rightness, _ = self._joint(crop.cut(rgb, _JOINT_PX, cv2.BORDER_CONSTANT))
         return Sighting(
             joints_px=crop.to_picture(pixels.reshape(21, 3)[:, :2] / _JOINT_PX),
-            shape_m=shape_m,
+            relief_px=pixels.reshape(21, 3)[:, 2].astype(float) * crop.side_px / _JOINT_PX,
             presence=float(presence[0]),
             rightness=float(1 - rightness[0] if crop.mirrored else rightness[0]),
         )
@@ -181,8 +189,3 @@ def _native_stderr_dropped() -> Iterator[None]:
 def _anchors(cells: int, per_cell: int) -> Floats:
     centres = (np.arange(cells) + 0.5) / cells
     return np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0)
-
-
-def _unit(vector: Floats) -> Floats:
-    length = np.linalg.norm(vector)
-    return vector / length if length > 0 else np.array([0.0, -1.0])

@@ -1,7 +1,6 @@
 """SAM 2.1 through transformers, without its processor, which needs torchvision."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,8 @@ import numpy as np
 
 from veredit.core import assets
 from veredit.core.arrays import Floats, Rgb
-from veredit.core.errors import AssetError, UsageError
+from veredit.core.errors import AssetError
+from veredit.vision import torch_models
 
 if TYPE_CHECKING:
     import torch
@@ -20,8 +20,6 @@ REVISIONS = {DEFAULT_MODEL: "de431c4043854a71d8101e17995dfe596bf101a5"}
 
 CPU_SIZE_PX = 512
 NATIVE_SIZE_PX = 1024
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +40,7 @@ class Sam:
 
     def __init__(self, model: str = DEFAULT_MODEL, device: str = "auto", size_px: int | None = None) -> None:
         self.name = model
-        self.device = _device(device)
+        self.device = torch_models.device(device)
         self.size_px = size_px or (CPU_SIZE_PX if self.device.type == "cpu" else NATIVE_SIZE_PX)
         self._model = _load(model, self.size_px).to(self.device).eval()
 
@@ -51,9 +49,7 @@ class Sam:
         import torch
 
         height, width = rgb.shape[:2]
-        filter_ = cv2.INTER_AREA if min(width, height) > self.size_px else cv2.INTER_LINEAR
-        square = cv2.resize(rgb, (self.size_px, self.size_px), interpolation=filter_)
-        pixels = torch.from_numpy((square.astype(np.float32) / 255 - _MEAN) / _STD).permute(2, 0, 1)[None]
+        pixels = torch_models.imagenet_batch(rgb, self.size_px, self.size_px)
         with torch.inference_mode():
             embeddings = self._model.get_image_embeddings(pixels.to(self.device))
         return SamView(self._model, embeddings, self.size_px / np.array([width, height]))
@@ -90,24 +86,12 @@ class SamView:
         return [Segment(logits, score) for logits, score in zip(masks, scores, strict=True)]
 
 
-def _device(name: str) -> "torch.device":
-    import torch
-
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
-        cause = str(error).splitlines()[0]
-        raise UsageError(f"The device {name!r} cannot be used ({cause}). Use cpu or auto.") from error
-
-
 def _load(model: str, size_px: int) -> Any:
     folder = assets.hub_model(model, REVISIONS.get(model))
     from transformers import Sam2Config, Sam2Model
 
     cure = f"Name a SAM 2 or 2.1 model in transformers' format, such as {DEFAULT_MODEL}."
-    with _transformers_quiet():
+    with torch_models.transformers_quiet():
         try:
             settings, _ = Sam2Config.get_config_dict(folder)
             if settings.get("model_type") not in ("sam2", "sam2_video"):
@@ -119,19 +103,3 @@ def _load(model: str, size_px: int) -> Any:
             return Sam2Model.from_pretrained(folder, config=config)
         except OSError as error:
             raise AssetError(f"{model} cannot be loaded: {error} {cure}") from error
-
-
-@contextmanager
-def _transformers_quiet() -> Iterator[None]:
-    """The published weights are the video model's, and transformers warns at length about the unused ones."""
-    from transformers.utils import logging
-
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

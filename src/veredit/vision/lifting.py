@@ -1,0 +1,73 @@
+"""From joints in a picture to joints in space.
+
+One picture cannot tell a large hand from a near one, so every hand is taken to be an average adult's.
+Each joint stays on its own camera ray, and so the lifted hand projects exactly onto the seen one.
+"""
+
+import numpy as np
+
+from veredit.core.arrays import Floats
+from veredit.core.camera import Camera
+from veredit.core.hands import BONES, FINGERS, KNUCKLES, PALM, WRIST, Side
+from veredit.vision.hand_networks import Sighting
+
+# Millimetres, in the order of BONES, for a hand 185 mm long. Then the spans that keep the palm in shape.
+_BONE_MM = [36, 38, 33, 27, 92, 40, 24, 21, 89, 45, 28, 23, 84, 41, 26, 22, 80, 32, 19, 20]
+_SPAN_MM = {(5, 9): 23, (9, 13): 20, (13, 17): 20, (5, 17): 61}
+_STARTS, _ENDS = np.transpose([*BONES, *_SPAN_MM])
+_LENGTHS_M = np.array([*_BONE_MM, *_SPAN_MM.values()]) / 1000
+_RELIEF_WEIGHT = 0.6  # of the network's depths, against the bones' lengths
+_NEAREST_M = 0.05
+
+
+def lift(sighting: Sighting, camera: Camera) -> Floats:
+    """(21, 3) joints in the camera's frame."""
+    return _fit_bones(camera.unproject(sighting.joints_px), _relief(sighting, camera))
+
+
+def as_side(sighting: Sighting, side: Side) -> Sighting:
+    """The reading, turned inside out if it is the other side's.
+
+    A left hand's back and a right hand's palm have the same outline, and differ only in depth.
+    """
+    if (_chirality(sighting) > 0) == (side == "right"):
+        return sighting
+    return Sighting(sighting.joints_px, -sighting.relief_px, sighting.presence, 1 - sighting.rightness)
+
+
+def _chirality(sighting: Sighting) -> float:
+    """Positive for a right hand: fingers and thumb bend toward the palm's side, whichever that is."""
+    joints = np.column_stack([sighting.joints_px, sighting.relief_px]) / sighting.size_px
+    along = joints[KNUCKLES].mean(axis=0) - joints[WRIST]
+    palm_side = np.cross(joints[5] - joints[17], along)
+    palm_side /= np.linalg.norm(palm_side) + 1e-9
+    outer = [joint for finger in FINGERS for joint in finger[1:]]
+    bend = -float(((joints[outer] - joints[PALM].mean(axis=0)) @ palm_side).mean())
+    return bend + 0.1 * (sighting.rightness - 0.5)  # a flat hand leaves it to the network
+
+
+def _relief(sighting: Sighting, camera: Camera) -> Floats:
+    """Each joint's distance from the camera, as a share of the hand's."""
+    centre = sighting.joints_px.mean(axis=0)
+    off_axis = np.linalg.norm(camera.unproject(centre))  # a pixel there spans a smaller angle
+    offsets = (sighting.relief_px - sighting.relief_px.mean()) / (camera.fx * off_axis**1.5)
+    return np.exp(offsets)
+
+
+def _fit_bones(rays: Floats, relief: Floats) -> Floats:
+    """Gauss-Newton on the distance along each ray, and on the hand's own distance."""
+    rays = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+    shape = rays * relief[:, None]
+    spans = np.linalg.norm(shape[_ENDS] - shape[_STARTS], axis=1)
+    distances = relief * _LENGTHS_M.sum() / max(spans.sum(), 1e-6)
+    off_relief = _RELIEF_WEIGHT * (np.eye(21) - np.outer(relief, relief) / (relief @ relief))
+    rows = np.arange(len(_STARTS))
+    for _ in range(5):
+        bones = rays[_ENDS] * distances[_ENDS, None] - rays[_STARTS] * distances[_STARTS, None]
+        lengths = np.linalg.norm(bones, axis=1) + 1e-9
+        jacobian = np.zeros((len(rows), 21))
+        jacobian[rows, _ENDS] = (bones * rays[_ENDS]).sum(axis=1) / lengths
+        jacobian[rows, _STARTS] = -(bones * rays[_STARTS]).sum(axis=1) / lengths
+        errors = np.concatenate([lengths - _LENGTHS_M, off_relief @ distances])
+        distances = distances - np.linalg.lstsq(np.vstack([jacobian, off_relief]), errors)[0]
+    return rays * np.maximum(distances, _NEAREST_M)[:, None]

@@ -1,0 +1,130 @@
+"""Exact outlines of hands, forearms and sleeves: the limb map says where to ask SAM, and which answer to take."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.core.hands import KNUCKLES, PALM, WRIST
+from veredit.vision import shapes
+from veredit.vision.limb_finder import LimbMap
+from veredit.vision.sam import SamView, Segment
+
+_MAP_PX = 320
+_MAX_EXTRA_PROMPTS = 7
+_SLACK = 0.03  # how far a limb may reach past the limb map, as a share of the picture's longer side
+_MIN_AGREEMENT = 0.45
+_PROMPT_JOINTS = [2, 3, 6, 10, 18]
+
+
+def outline_human(view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> Mask:
+    """Outline the limbs of these hands, and any arm that reaches into the picture.
+
+    Args:
+        hands_px: Each hand's (21, 2) joints.
+        others: Where there are hands whose joints are unknown. Any size.
+    """
+    height, width = limbs.hand.shape
+    outliner = _Outliner(view, limbs, hands_px, others)
+    for joints_px in hands_px:
+        outliner.add_hand(joints_px * outliner.scale)
+    outliner.add_the_rest()
+    return _tidied(outliner.logits(width, height) > 0)
+
+
+class _Outliner:
+    def __init__(self, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> None:
+        self._view = view
+        self._limb = shapes.shrunk(limbs.limb, _MAP_PX)
+        self._side = max(self._limb.shape)
+        self.scale = self._side / max(limbs.hand.shape)
+        seeds = shapes.resized_mask(others, *self._limb.shape[::-1]) | reaching_arms(self._limb)
+        for joints_px in hands_px:
+            joints = joints_px * self.scale
+            skeleton = shapes.hand_silhouette(joints, 0.12 * _palm_length(joints), seeds.shape)
+            if self._limb[skeleton].sum() < 0.3 * skeleton.sum():  # a glove, or a hand too small for the map
+                self._limb = np.maximum(self._limb, 0.8 * skeleton)
+            seeds |= skeleton
+        self._target = shapes.touching(self._limb > 0.4, shapes.grown(seeds, 0.01 * self._side))
+        self._allowed = shapes.grown(self._target, _SLACK * self._side)
+        self._covered = np.zeros_like(self._target)
+        self._parts: list[tuple[Segment, Mask]] = []
+
+    def add_hand(self, joints: Floats) -> None:
+        """Ask for the hand with its forearm, since SAM is surer of a whole limb than of a part."""
+        wrist, knuckles = joints[WRIST], joints[KNUCKLES].mean(axis=0)
+        points = np.array([joints[PALM].mean(axis=0), wrist, *joints[_PROMPT_JOINTS], 1.4 * wrist - 0.4 * knuckles])
+        inner = shapes.eroded(self._limb > 0.7, 0.08 * _palm_length(joints))
+        points = points[shapes.in_view(points, inner.shape) & (shapes.sample(inner, points) > 0)]
+        if len(points):
+            self._ask(points)
+
+    def add_the_rest(self) -> None:
+        """Sleeves, wristbands, and fingers that show beyond the held object."""
+        tried = np.zeros_like(self._target)
+        for _ in range(_MAX_EXTRA_PROMPTS):
+            rest = self._target & (self._limb > 0.65) & ~shapes.grown(self._covered, 1.5) & ~tried
+            centre, radius = shapes.deepest(rest)
+            if radius < 0.008 * self._side:
+                return
+            piece = shapes.touching(shapes.opened(rest, radius / 2), _dot(centre, rest.shape))
+            self._ask(_spread_points(piece, centre, radius))
+            tried |= shapes.grown(piece if radius < 0.02 * self._side else _dot(centre, rest.shape), radius)
+
+    def _ask(self, points: Floats) -> None:
+        """Keep the answer that adds the most limb and the least else, if any is mostly limb."""
+        best, best_gain = None, 0.0
+        for segment in self._view.segments(points / self.scale):
+            mask = segment.resized(*self._limb.shape[::-1]) > 0
+            new = mask & ~self._covered
+            gain = float((self._limb[new] - _MIN_AGREEMENT).sum()) * (0.5 + segment.confidence)
+            if gain > best_gain:
+                best, best_gain = (segment, shapes.touching(mask & self._allowed, self._target)), gain
+        if best:
+            self._parts.append(best)
+            self._covered |= best[1]
+
+    def logits(self, width: int, height: int) -> Floats:
+        merged = np.full(self._limb.shape, -5.0, np.float32)
+        for segment, mask in self._parts:
+            logits = np.clip(segment.resized(*mask.shape[::-1]), -5, 5)
+            merged = np.maximum(merged, np.where(shapes.grown(mask, 2), logits, -5))
+        # SAM leaves speckled holes in textured sleeves, where the limb map has no doubt.
+        merged[shapes.eroded(self._target & (self._limb > 0.85), 0.012 * self._side)] = 5
+        return cv2.resize(merged, (width, height))
+
+
+def reaching_arms(limb: Floats) -> Mask:
+    """Limbs that come in over the border, and leave the limb map in no doubt."""
+    sure = shapes.opened(limb > 0.9, 0.015 * max(limb.shape))
+    return shapes.touching(sure, shapes.rim(limb.shape))
+
+
+def _palm_length(joints: Floats) -> float:
+    return float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
+
+
+def _dot(centre: Floats, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape, bool)
+    mask[int(centre[1]), int(centre[0])] = True
+    return mask
+
+
+def _spread_points(piece: Mask, centre: Floats, radius: float) -> Floats:
+    """The centre, and up to two more points well inside the piece and far from each other."""
+    inner, points = shapes.positions(shapes.eroded(piece, 0.6 * radius)), [centre]
+    while len(inner) and len(points) < 3:
+        apart = np.linalg.norm(inner[:, None] - np.array(points), axis=2).min(axis=1)
+        if apart.max() < radius:
+            break
+        points.append(inner[apart.argmax()])
+    return np.array(points)
+
+
+def _tidied(human: Mask) -> Mask:
+    """Close the seam between skin and sleeve, and take in rings and other small holes."""
+    side = max(human.shape)
+    human = shapes.closed(human, 0.005 * side)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((~human).view(np.uint8))
+    return human | (stats[:, cv2.CC_STAT_AREA] < (0.02 * side) ** 2)[labels]

@@ -1,0 +1,118 @@
+"""Geometry on masks and pixel positions."""
+
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.hands import BONES, PALM
+
+Plane = TypeVar("Plane", Rgb, Floats)
+
+
+def shrunk(rgb: Plane, longer_side_px: int) -> Plane:
+    """The picture, made no larger than `longer_side_px`."""
+    height, width = rgb.shape[:2]
+    scale = longer_side_px / max(width, height)
+    if scale >= 1:
+        return rgb
+    size_wh = max(round(width * scale), 1), max(round(height * scale), 1)
+    return cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)
+
+
+def resized_mask(mask: Mask, width: int, height: int) -> Mask:
+    """With a smooth outline when it grows."""
+    if mask.shape == (height, width):
+        return mask
+    filter_ = cv2.INTER_AREA if width < mask.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(mask.astype(np.uint8) * 255, (width, height), interpolation=filter_) > 127
+
+
+def distance_to(mask: Mask) -> Floats:
+    """Each pixel's distance to the nearest true one. It is very large when there is none."""
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def grown(mask: Mask, radius_px: float) -> Mask:
+    return distance_to(mask) <= radius_px
+
+
+def eroded(mask: Mask, radius_px: float) -> Mask:
+    return distance_to(~mask) > radius_px
+
+
+def closed(mask: Mask, radius_px: float) -> Mask:
+    return eroded(grown(mask, radius_px), radius_px) | mask
+
+
+def opened(mask: Mask, radius_px: float) -> Mask:
+    return grown(eroded(mask, radius_px), radius_px) & mask
+
+
+def pieces(mask: Mask, min_area: float = 1) -> list[Mask]:
+    """The connected parts, largest first."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    return [labels == index + 1 for index in np.argsort(-areas) if areas[index] >= min_area]
+
+
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The connected parts of `mask` that hold a seed."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    kept = np.zeros(count, bool)
+    kept[labels[seeds & mask]] = True
+    return kept[labels]
+
+
+def rim(shape: tuple[int, ...]) -> Mask:
+    """The picture's outermost pixels. It is wide enough to reach past a thin black frame."""
+    margin = max(round(0.015 * max(shape[:2])), 1)
+    mask = np.ones(shape[:2], bool)
+    mask[margin:-margin, margin:-margin] = False
+    return mask
+
+
+def positions(mask: Mask) -> Floats:
+    """(N, 2) the centres of the true pixels, as x and y."""
+    points = cv2.findNonZero(mask.view(np.uint8))
+    return np.empty((0, 2)) if points is None else points.reshape(-1, 2) + 0.5
+
+
+def deepest(mask: Mask) -> tuple[Floats, float]:
+    """The centre and the radius of the largest circle inside the mask and the picture."""
+    depth = distance_to(~np.pad(mask, 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    return np.array([column, row]) + 0.5, float(depth[row, column])
+
+
+def box(mask: Mask) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return left, top, left + width, top + height
+
+
+def in_view(points_px: Floats, shape: tuple[int, ...]) -> Mask:
+    return ((points_px >= 0) & (points_px < (shape[1], shape[0]))).all(axis=-1)
+
+
+def sample(plane: Floats | Mask, points_px: Floats) -> Floats:
+    """The values under some points. A point outside the picture reads the nearest pixel."""
+    cells = np.clip(points_px, 0, (plane.shape[1] - 1, plane.shape[0] - 1)).astype(int)
+    return np.asarray(plane[cells[..., 1], cells[..., 0]], dtype=float)
+
+
+def hand_silhouette(joints_px: Floats, radius_px: float, shape: tuple[int, ...]) -> Mask:
+    """The palm and the bones, thickened by `radius_px`."""
+    canvas = np.zeros(shape[:2], np.uint8)
+    points = np.clip(joints_px, -1e5, 1e5).astype(np.int32)
+    palm = cv2.convexHull(points[[*PALM, 1, 2]])
+    cv2.fillConvexPoly(canvas, palm, 1)
+    cv2.polylines(canvas, [palm, *points[np.array(BONES)]], True, 1, max(round(2 * radius_px), 1))
+    return canvas > 0
+
+
+def unit(vector: Floats) -> Floats:
+    """A 2D vector's direction. The zero vector points up."""
+    length = np.linalg.norm(vector)
+    return vector / length if length > 0 else np.array([0.0, -1.0])

@@ -1,0 +1,57 @@
+"""What the models that run on torch have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Rgb
+from veredit.core.errors import UsageError
+
+if TYPE_CHECKING:
+    import torch
+
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+_STD = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def device(name: str) -> "torch.device":
+    """The device of that name. `auto` is CUDA where there is one, and the CPU otherwise."""
+    import torch
+
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        probe = torch.zeros(1, device=name)
+        probe.item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
+        cause = str(error).splitlines()[0]
+        raise UsageError(f"The device {name!r} cannot be used ({cause}). Use cpu or auto.") from error
+    return probe.device
+
+
+def imagenet_batch(rgb: Rgb, width: int, height: int) -> "torch.Tensor":
+    """(1, 3, height, width): the picture stretched to that size, with ImageNet's mean and spread removed."""
+    import torch
+
+    shrinks = rgb.shape[0] * rgb.shape[1] > width * height
+    resized = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+    return torch.from_numpy((resized.astype(np.float32) / 255 - _MEAN) / _STD).permute(2, 0, 1)[None]
+
+
+@contextmanager
+def transformers_quiet() -> Iterator[None]:
+    """Without this, loading a model prints a bar, and a long warning about the weights that go unused."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
