@@ -78,6 +78,14 @@ def test_a_pinch_closes(robot, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_the_palm_leaves_room_for_the_held_object(robot, name):
+    hand, joints = robot(name), human_hand("grasp")
+    pose = Retargeter(hand).solve(joints)
+    knuckle = hand.link_names.index(hand.profile.fingers["middle"][0])
+    assert (pose.T_camera_root @ hand.link_poses(pose.q)[knuckle])[2, 3] > joints[9, 2] - 0.022
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_left_mirrors_right(robot, name):
     left, right = (Retargeter(robot(name, it)).solve(human_hand("grasp", it)) for it in ("left", "right"))
     assert np.allclose(left.tips_m * (-1, 1, 1), right.tips_m, atol=0.002)
@@ -158,12 +166,12 @@ def test_smoothing_keeps_up_with_a_moving_closing_hand(robot, fps, smoothing, er
 
 
 @pytest.mark.parametrize("name", ["allegro", "shadow", "rh56dfx"])
-def test_a_clip_recovers_from_a_tracker_that_flips_the_hand(robot, name):
+def test_a_clip_settles_soon_after_a_jump_or_a_flip(robot, name):
     retargeter, joints = Retargeter(robot(name)), human_hand("grasp")
-    for turn in Rotation.from_rotvec(np.pi * np.eye(3)):
+    for turn in Rotation.from_rotvec([(0, 0, 0), (0.9, 0, 0), *np.pi * np.eye(3)]):
         retargeter.solve(turned(human_hand("fist"), turn))
         pose = [retargeter.solve(joints, dt_s=1 / 30) for _ in range(15)][-1]
-        assert pose.tip_error_m.mean() < 0.012
+        assert pose.tip_error_m.mean() < 0.008
         assert tilt_deg(pose) < 25
 
 

@@ -17,9 +17,11 @@ _FRAME_S = 1 / 30
 _SHORTEST_GAP_S = 0.001
 _LONGEST_GAP_S = 0.5
 """After a longer one, the previous pose says nothing about this one."""
+_CUT_TRACE = 1 + 2 * math.cos(math.radians(60))
+"""A palm that turns by more than this angle between frames starts afresh too."""
 _CURLS = (0.0, 1.0, 1.7)
 """Where cold starts begin: 0 is at rest, and 1 has every joint at the middle of its range."""
-_COLD_TOLERANCE, _WARM_TOLERANCE = 1e-5, 3e-2
+_COLD_TOLERANCE, _WARM_TOLERANCE = 1e-5, 1e-2
 _NO_FOREARM = np.zeros(3)
 
 
@@ -63,6 +65,7 @@ class Retargeter:
         self._memory = math.nan
         self._human_tips = np.array([TIPS[finger] for finger in hand.fingers])
         self._human_palm = np.empty((4, 3))
+        self._past_axes = np.eye(3)
         self._frames = np.zeros((len(problem.rig.parent), 4, 3))
         self._points = np.zeros((len(problem.rig.point_node) + 1, 3))
         self._has_history = False
@@ -95,7 +98,7 @@ class Retargeter:
         toward_elbow = _NO_FOREARM if forearm is None else _checked_forearm(forearm)
 
         gap_s = dt_s if self._has_history and dt_s is not None else math.inf
-        warm = gap_s <= _LONGEST_GAP_S
+        warm = gap_s <= _LONGEST_GAP_S and np.vdot(self._human_palm[:3], self._past_axes) > _CUT_TRACE
         memory = _FRAME_S / max(gap_s, _SHORTEST_GAP_S) if warm else 0.0
         if memory != self._memory:
             self._set_memory(memory)
@@ -105,6 +108,7 @@ class Retargeter:
         q = self._motors.previous.copy() if warm else self._cold_start()
         minimise(problem.rig, problem.terms, self._motors, q, frames, self._points, _WARM_TOLERANCE)
         self._motors.previous[:] = q
+        self._past_axes[:] = palm[:3]
         self._has_history = True
 
         tips_m = self._points.take(problem.tip_points, axis=0)

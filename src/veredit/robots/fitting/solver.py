@@ -161,9 +161,10 @@ def linearise(
                 hessian[unknown, other] += dot(weighted, _column(jacobian, head, tail, other))
     for i in range(len(q)):
         bent, moved, creep = q[i] - motors.rest[i], q[i] - motors.previous[i], motors.creep[i]
-        resistance = motors.drag[i] + motors.friction[i] / math.sqrt(creep * creep + moved * moved)
-        hessian[i, i] += motors.stiffness[i] + resistance
-        slope[i] += motors.stiffness[i] * bent + resistance * moved
+        square = creep * creep + moved * moved
+        grip = motors.friction[i] / math.sqrt(square)
+        hessian[i, i] += motors.stiffness[i] + motors.drag[i] + grip * creep * creep / square
+        slope[i] += motors.stiffness[i] * bent + (motors.drag[i] + grip) * moved
 
 
 @helper
@@ -200,6 +201,9 @@ def move(motors: Motors, step: Floats, q: Floats, palm: Floats, new_q: Floats, n
     count = len(q)
     for i in range(count):
         new_q[i] = min(max(q[i] + step[i], motors.lower[i]), motors.upper[i])
+        # Friction changes sign at the previous position, which a step from afar cannot foresee.
+        if motors.friction[i] > 0 and (q[i] - motors.previous[i]) * (new_q[i] - motors.previous[i]) < 0:
+            new_q[i] = motors.previous[i]
     turn = (step[count + 3], step[count + 4], step[count + 5])
     axis, cos, sin = unit(turn), math.cos(length(turn)), math.sin(length(turn))
     for i in range(3):
@@ -232,7 +236,9 @@ def minimise(
         place(rig, q, frames, rates, points)
         cost = measure(terms, motors, q, points, pulls)
         if cost <= best or steps == 0:
-            if best - cost <= tolerance * cost or steps == _MAX_STEPS or not math.isfinite(cost):
+            # The first step only finds out which motors break free of their friction.
+            settled = steps > 1 and best - cost <= tolerance * cost
+            if settled or steps == _MAX_STEPS or not math.isfinite(cost):
                 return cost
             best, damping = cost, max(damping / 5, 1e-6)
             for i in range(len(q)):

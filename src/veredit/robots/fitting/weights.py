@@ -11,6 +11,7 @@ from dataclasses import dataclass
 class Weights:
     bone: float
     palm: float
+    knuckles: float
     drag: float
     friction: float
     tip: float = 1.0
@@ -19,19 +20,18 @@ class Weights:
     pinches: tuple[float, ...] = (0.0, 2.0, 1.2, 0.5, 0.5)
     """By the human finger that meets the thumb."""
     gap: float = 0.7
-    knuckles: float = 0.15
     past_palm: float = 0.05
     rest: float = 0.002
-    creep_rad: float = 0.002
+    creep_rad: float = 0.001
     forearm: float = 0.003
     """So slight that a wrist at its limit does not tilt the palm."""
     wrist: float = 0.05
     """The share of `rest`, `drag` and `friction` that wrist joints get, to match `forearm`."""
 
 
-DEXTEROUS = Weights(bone=0.016, palm=0.05, drag=0.07, friction=0.015)
+DEXTEROUS = Weights(bone=0.016, palm=0.05, knuckles=0.15, drag=0.08, friction=0.018)
 """For hands with about three motors a finger, or more."""
 
-LINKED = Weights(bone=0.003, palm=0.032, drag=0.056, friction=0.012)
-"""For hands whose fingers bend through linkages. A tip's place settles such a finger's shape, and
-there are no spare joints to make up for a stiff palm or for lag."""
+LINKED = Weights(bone=0.006, palm=0.032, knuckles=0.45, drag=0.06, friction=0.014)
+"""For hands whose fingers bend through linkages. Such a finger cannot copy a human's shape, so the
+knuckles keep the palm out of the held object. No spare joints make up for a stiff palm or for lag."""
