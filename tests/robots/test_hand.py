@@ -26,6 +26,8 @@ def test_kinematics_agree_with_yourdfpy(name, side):
     reference = yourdfpy.URDF.load(hand.urdf.path, load_meshes=False)
     q = np.random.default_rng(0).uniform(hand.lower, hand.upper)
     values = dict(zip(hand.all_joint_names, hand.all_joint_values(q), strict=True))
+    if (name, side) == ("svh", "left"):  # the profile corrects this sign
+        reference.joint_map["left_hand_j5"].mimic.multiplier = -1
     reference.update_cfg({joint: values[joint] for joint in reference.actuated_joint_names})
     assert np.allclose(hand.link_poses(q), [reference.get_transform(it) for it in hand.link_names], atol=1e-5)
 
@@ -74,6 +76,12 @@ def test_the_mesh_is_sound_and_each_finger_reaches_its_tip(name, side):
         distances = np.linalg.norm(vertices[hand.link_finger[mesh.link] == finger] - tip, axis=1)
         assert distances.min() < 0.012
         assert distances.max() < 0.2
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in hands()])
+def test_both_sides_have_the_same_ranges(name):
+    left, right = (np.sort(it.upper - it.lower) for it in (hand_of(name, "left"), hand_of(name, "right")))
+    assert np.allclose(left, right, atol=0.1)
 
 
 def test_abilitys_followers_have_their_offset_and_its_palm_is_not_a_thumb():

@@ -77,6 +77,12 @@ def test_wrong_joint_values_are_refused(tmp_path, q):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
+        (
+            '<link name="o"/>'
+            + joint("a", "o")
+            + joint("b", "a", limits=(-1, 0), extra='<mimic joint="a"/>'),
+            "limits of b lock its motor",
+        ),
         ("<link", "not a usable URDF"),
         (joint("a", "o", "floating"), "joint a is floating"),
         ('<link name="o"><visual/></link>', "lacks its geometry"),

@@ -111,7 +111,7 @@ def _drives(movable: list[Joint], motors: list[str], couplings: Mapping[str, Cou
         first, last = coupling.travel
         for name, values in coupling.followers.items():
             drives[name] = Drive(motors.index(leader), first, (last - first) / (len(values) - 1), (*values,))
-    waiting = {joint.name: joint.mimic for joint in movable if joint.mimic}
+    waiting = {joint.name: joint.mimic for joint in movable if joint.mimic and joint.name not in drives}
     while waiting:
         ready = [name for name, mimic in waiting.items() if mimic.leader in drives]
         if not ready:
@@ -133,6 +133,8 @@ def _limits(motors: list[Joint], movable: list[Joint], drives: dict[str, Drive])
         slope = drive(1.0) - drive(0.0)
         if joint.mimic and slope and len(drive.values) == 2:
             low, high = sorted((limit - drive(0.0)) / slope for limit in (joint.lower, joint.upper))
-            lower[drive.motor] = max(lower[drive.motor], low)
-            upper[drive.motor] = min(upper[drive.motor], high)
+            low, high = max(lower[drive.motor], low), min(upper[drive.motor], high)
+            if high <= low and lower[drive.motor] < upper[drive.motor]:
+                raise AssetError(f"The limits of {joint.name} lock its motor. Check the sign of its <mimic>.")
+            lower[drive.motor], upper[drive.motor] = low, high
     return lower, upper

@@ -21,7 +21,7 @@ class Paint:
 
 @dataclass(frozen=True)
 class Coupling:
-    """Joints that one motor moves through a linkage that the URDF does not describe."""
+    """Joints that one motor moves through a linkage that the URDF omits or gets wrong."""
 
     travel: list[float]
     """The motor's first and last position."""

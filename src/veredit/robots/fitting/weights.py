@@ -32,6 +32,6 @@ class Weights:
 DEXTEROUS = Weights(bone=0.016, palm=0.05, knuckles=0.15, drag=0.08, friction=0.018)
 """For hands with about three motors a finger, or more."""
 
-LINKED = Weights(bone=0.006, palm=0.032, knuckles=0.45, drag=0.06, friction=0.014)
+LINKED = Weights(bone=0.006, palm=0.03, knuckles=0.4, drag=0.06, friction=0.015)
 """For hands whose fingers bend through linkages. Such a finger cannot copy a human's shape, so the
 knuckles keep the palm out of the held object. No spare joints make up for a stiff palm or for lag."""
