@@ -153,9 +153,7 @@ def _paste(
         labels[_paste_object(picture, centre, 0.8 * palm_px, stock, rng)] = BACKGROUND
 
 
-def _paste_object(
-    picture: Floats, centre: Floats, radius_px: float, stock: Stock, rng: Generator
-) -> Mask:
+def _paste_object(picture: Floats, centre: Floats, radius_px: float, stock: Stock, rng: Generator) -> Mask:
     height, width = picture.shape[:2]
     if rng.random() < 0.75:
         rgba = stock.objects[rng.integers(len(stock.objects))]
@@ -193,7 +191,9 @@ def _draw_tool(picture: Floats, stock: Stock, rng: Generator) -> None:
 def _photographed(picture: Floats, rng: Generator) -> Rgb:
     """With a cheap camera's colour cast, exposure, blur and noise."""
     warmth = rng.uniform(0.1, 0.6) if rng.random() < 0.3 else rng.normal(0, 0.08)
-    picture = picture * rng.uniform(0.55, 1.2) * np.exp(-warmth * np.array([0, 1, 2]) + rng.normal(0, 0.04, 3))
+    picture = (
+        picture * rng.uniform(0.55, 1.2) * np.exp(-warmth * np.array([0, 1, 2]) + rng.normal(0, 0.04, 3))
+    )
     if rng.random() < 0.06:
         picture[:] = picture.mean(axis=2, keepdims=True)
     picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 1.3))

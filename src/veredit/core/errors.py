@@ -13,6 +13,10 @@ class InputError(VereditError):
     """One input file cannot be used. The other inputs of a run go on."""
 
 
+class NoHandError(VereditError):
+    """An input is sound, but shows no hand to replace."""
+
+
 class AssetError(VereditError):
     """A model or a robot description cannot be found, downloaded or verified."""
 

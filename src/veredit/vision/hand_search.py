@@ -7,6 +7,7 @@ best explains the patch wins. The whole picture and its tiles are searched for w
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import cv2
 import numpy as np
@@ -15,17 +16,17 @@ from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import KNUCKLES, PALM, WRIST
 from veredit.vision import shapes
 from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
-from veredit.vision.limb_finder import LimbMap
+from veredit.vision.limb_finder import LimbMap, from_border, reaching_arms
 
 _UP = np.array([0.0, -1.0])
 _USUAL_SKIN = np.array([195, 150, 130])
 _MAP_PX = 240
 _MAX_PATCHES = 8
 _MIN_PATCH_SHARE = 0.001
-_LEAST_LENGTH_PER_RADIUS = 4.2
-_GOOD_FIT = 0.75
+_LEAST_LENGTH_PER_RADIUS = 3.8
+_GOOD_FIT = 0.78
 _MIN_FIT = 0.25
-_LONE_FIT = 0.85  # for a patch that may be no hand at all
+_LONE_FIT = 0.75  # for a patch that may be no hand at all
 # (turn in radians, zoom) of the crops tried on a patch until one fits well.
 _ATTEMPTS = [(0, 1), (0, 1.35), (0.7, 1.1), (-0.7, 1.1), (0, 0.8), (1.4, 1.1), (-1.4, 1.1)]
 
@@ -64,6 +65,7 @@ class HandSearch:
         self._scale = max(size_wh) / max(rgb.shape[:2])
         self._hand = cv2.resize(limbs.hand, size_wh, interpolation=cv2.INTER_AREA)
         self._limb = cv2.resize(limbs.limb, size_wh, interpolation=cv2.INTER_AREA)
+        self._arms, self._entering = reaching_arms(self._limb), from_border(self._limb)
         self._thickness = shapes.distance_to(np.pad(self._limb < 0.6, 1, constant_values=True))[1:-1, 1:-1]
 
     def run(self, expected: Sequence[Crop] = ()) -> Findings:
@@ -77,7 +79,8 @@ class HandSearch:
                 break
             patch = self._patch(masks[0])
             is_new = not any(self._is_part_of(patch, hand) for hand in hands)
-            sighting = self._read(patch, expected) if is_new else None
+            is_wanted = is_new and (patch.is_sure or len(hands) < 2)
+            sighting = self._read(patch, expected) if is_wanted else None
             if sighting is not None and _is_another(sighting, hands):
                 hands.append(sighting)
                 remaining &= ~self._silhouette(sighting, 0.16)  # what is left may be a second hand
@@ -85,6 +88,12 @@ class HandSearch:
                 remaining &= ~shapes.grown(patch.mask, 2)
                 if is_new and patch.is_sure:
                     unread.append(patch)
+        for patch in self._handless_arms(hands, unread):
+            sighting = self._read(patch, expected)
+            if sighting is not None and _is_another(sighting, hands):
+                hands.append(sighting)
+            else:
+                unread.append(patch)
         for crop in self._sweep(tiles=len(hands) + len(unread) < 2):
             if not any(_covers(hand, crop.centre_px) for hand in hands):
                 sighting = self._confirmed(crop)
@@ -107,23 +116,46 @@ class HandSearch:
             up = _UP
         extent = np.ptp(points @ np.array([[-up[1], up[0]], up]).T, axis=0).max()
         crop = Crop(centre / self._scale, max(1.45 * extent, 5.5 * radius) / self._scale, up)
-        from_border = bool((limb & shapes.rim(mask.shape)).any())
-        is_sure = from_border and bool((self._hand[mask] > 0.8).sum() > _MIN_PATCH_SHARE * mask.size)
+        if has_arm:  # spread fingers blur into one blob, and a sleeve may be baggy
+            radius = min(radius, 1.3 * float(self._thickness[arm].max()))
+        core = self._hand[mask] > (0.65 if (limb & self._arms).any() else 0.8)
+        is_sure = bool(self._entering[mask].any() and core.sum() > _MIN_PATCH_SHARE * mask.size)
         colour = np.median(self._small[mask], axis=0)
         return Patch(mask, crop, has_arm, is_sure, radius / self._scale, colour)
+
+    def _handless_arms(self, hands: Sequence[Sighting], unread: Sequence[Patch]) -> list[Patch]:
+        """The far end of each arm that ends inside the picture, and has no hand yet."""
+        claimed = np.zeros(self._limb.shape, bool)
+        for mask in [*(self._silhouette(hand, 0.2) for hand in hands), *(patch.mask for patch in unread)]:
+            claimed |= mask
+        inward, patches = shapes.distance_to(shapes.rim(claimed.shape)), []
+        for arm in shapes.pieces(self._arms)[:2]:
+            radius = float(self._thickness[arm].max())
+            limb = shapes.touching(shapes.opened(self._limb > 0.45, radius / 3), arm)
+            if not limb.any() or (arm & claimed).any():
+                continue
+            reach = shapes.distance_to(limb & (inward < inward[limb].min() + 3)) * limb
+            end = reach > reach.max() - 3 * radius
+            if reach.max() > 4 * radius and self._hand[end].max() > 0.4:
+                patches.append(replace(self._patch(end), is_sure=True))
+        return patches
 
     def _read(self, patch: Patch, expected: Sequence[Crop]) -> Sighting | None:
         rgb = with_usual_skin(self._rgb, patch.colour)
         best, best_fit = None, 0.0
         for crop in self._crops(rgb, patch, expected):
             sighting = self._networks.joints(rgb, crop)
-            if sighting.presence > 0.1:
-                sighting = max(sighting, self._reread(rgb, sighting), key=lambda s: self._fit(s, patch))
-            if (fit := self._fit(sighting, patch)) > best_fit:
+            fit = self._fit(sighting, patch)
+            if max(0.1, 0.6 * best_fit) < fit < _GOOD_FIT:
+                again = self._networks.joints(rgb, Crop.around(sighting.joints_px))
+                sighting, fit = max((sighting, fit), (again, self._fit(again, patch)), key=itemgetter(1))
+            if fit > best_fit:
                 best, best_fit = sighting, fit
             if best_fit > _GOOD_FIT:
                 break
-        return best if best_fit > (_MIN_FIT if patch.is_sure else _LONE_FIT) else None
+        if best is None or best_fit < (_MIN_FIT if patch.is_sure else _LONE_FIT):
+            return None
+        return with_second_opinion(self._networks, rgb, best)
 
     def _crops(self, rgb: Rgb, patch: Patch, expected: Sequence[Crop]) -> Iterator[Crop]:
         reach_px = 0.3 * patch.crop.side_px
@@ -132,15 +164,6 @@ class HandSearch:
         yield from (palm.crop for palm in self._networks.palms(rgb, view, 0.3)[:2])
         for number, (turn, zoom) in enumerate(_ATTEMPTS if patch.is_sure else _ATTEMPTS[:1]):
             yield replace(patch.crop.turned(turn), side_px=zoom * patch.crop.side_px, mirrored=number % 2 > 0)
-
-    def _reread(self, rgb: Rgb, sighting: Sighting) -> Sighting:
-        """The mean of a well-framed reading and its mirror image's, or the surer one if they differ."""
-        crop = Crop.around(sighting.joints_px)
-        first, second = (self._networks.joints(rgb, replace(crop, mirrored=flip)) for flip in (False, True))
-        apart = np.linalg.norm(first.joints_px - second.joints_px, axis=1).mean() / first.size_px
-        if apart > 0.12 or abs(first.presence - second.presence) > 0.4:
-            return max(first, second, key=lambda reading: reading.presence)
-        return first.blended(second, 0.5)
 
     def _fit(self, sighting: Sighting, patch: Patch) -> float:
         """From 0 to 1: the network believes it, it covers the patch, and its wrist meets the arm."""
@@ -186,9 +209,20 @@ class HandSearch:
         sighting = self._networks.joints(self._rgb, crop)
         if sighting.presence < 0.5:
             return None
-        sighting = self._reread(self._rgb, sighting)
+        sighting = self._networks.joints(self._rgb, Crop.around(sighting.joints_px))
         support = shapes.sample(self._limb, sighting.joints_px * self._scale).mean()
         return sighting if sighting.presence > 0.98 - 0.4 * support else None
+
+
+def with_second_opinion(networks: HandNetworks, rgb: Rgb, sighting: Sighting) -> Sighting:
+    """The mean of the reading and its mirror image's, which cancels the network's bias toward one side."""
+    mirror = networks.joints(rgb, replace(Crop.around(sighting.joints_px), mirrored=True))
+    apart = np.linalg.norm(sighting.joints_px - mirror.joints_px, axis=1).mean() / sighting.size_px
+    agrees = apart < 0.1 and mirror.presence > sighting.presence - 0.3
+    same_side = abs(mirror.rightness - sighting.rightness) < 0.5  # otherwise their depths are opposite
+    if agrees and not same_side:
+        return replace(sighting, rightness=(sighting.rightness + mirror.rightness) / 2)
+    return sighting.blended(mirror, 0.5) if agrees else sighting
 
 
 def with_usual_skin(rgb: Rgb, skin: Floats) -> Rgb:

@@ -10,7 +10,8 @@ from veredit.vision.sam import SamView
 
 _MAP_PX = 320
 _LARGEST_SHARE = 0.35
-_MIN_CONFIDENCE = 0.55
+_LARGEST_RIM_SHARE = 0.13
+_MIN_CONFIDENCE = 0.3
 _OUTER_JOINTS = [joint for finger in FINGERS for joint in finger[2:]]
 
 
@@ -27,22 +28,32 @@ def held_object(view: SamView, joints_px: Floats, human: Mask) -> Mask:
         return np.zeros_like(human)
 
     y, x = np.indices(small.shape)
-    past_wrist = (np.dstack([x, y]) - joints[WRIST]) @ shapes.unit(joints[WRIST] - joints[KNUCKLES].mean(axis=0))
+    past_wrist = (np.dstack([x, y]) - joints[WRIST]) @ shapes.unit(
+        joints[WRIST] - joints[KNUCKLES].mean(axis=0)
+    )
     beside_arm = (clearance > 1) & (clearance < 0.3 * palm) & (past_wrist > -0.2 * palm)
     beside_arm &= np.hypot(x - joints[WRIST, 0], y - joints[WRIST, 1]) < 1.3 * palm
     beside_tips = (clearance < 0.3 * palm) & shapes.hand_silhouette(joints, 0.3 * palm, small.shape)
     palm_centre = joints_px[PALM].mean(axis=0, keepdims=True)
     on_hand = palm_centre[(shapes.sample(human, palm_centre) > 0) & shapes.in_view(palm_centre, human.shape)]
 
-    for segment in sorted(view.segments(points / scale, on_hand), key=lambda it: -it.confidence):
+    rim, things = shapes.rim(small.shape), []
+    for segment in view.segments(points / scale, on_hand):
         mask = segment.resized(*small.shape[::-1]) > 0
         kept = shapes.touching(shapes.opened(mask & ~small, 1), beside_tips)
-        is_backdrop = mask.mean() > _LARGEST_SHARE or (mask & beside_arm).sum() > 0.4 * beside_arm.sum()
-        is_thing = kept.sum() > max((0.2 * palm) ** 2, 0.4 * mask.sum())
+        is_backdrop = (
+            mask.mean() > _LARGEST_SHARE
+            or mask[rim].mean() > _LARGEST_RIM_SHARE
+            or (mask & beside_arm).sum() > 0.55 * beside_arm.sum()
+        )
+        is_thing = kept.sum() > max((0.2 * palm) ** 2, 0.5 * mask.sum())
         if segment.confidence > _MIN_CONFIDENCE and is_thing and not is_backdrop:
-            near = shapes.resized_mask(shapes.grown(kept, 2), width, height)
-            return (segment.resized(width, height) > 0) & near & ~human
-    return np.zeros_like(human)
+            things.append((segment.confidence * kept.sum() ** 0.35, segment, kept))  # a bottle, not its label
+    if not things:
+        return np.zeros_like(human)
+    _, segment, kept = max(things, key=lambda thing: thing[0])
+    near = shapes.resized_mask(shapes.grown(kept, 2), width, height)
+    return (segment.resized(width, height) > 0) & near & ~human
 
 
 def _grasp_points(joints: Floats, clearance: Floats, palm: float) -> Floats:
@@ -53,12 +64,17 @@ def _grasp_points(joints: Floats, clearance: Floats, palm: float) -> Floats:
     ahead = middle + np.array([0, 0.12, 0.25, 0.4])[:, None] * palm * outward
 
     def free(points: Floats) -> Floats:
-        return points[shapes.in_view(points, clearance.shape) & (shapes.sample(clearance, points) > 0.1 * palm)]
+        return points[
+            shapes.in_view(points, clearance.shape) & (shapes.sample(clearance, points) > 0.1 * palm)
+        ]
 
     hidden = free(joints[_OUTER_JOINTS])
     if len(hidden) >= 2:
         return hidden[np.argsort(-shapes.sample(clearance, hidden))[:2]]
-    return free(ahead)[:1]
+    bones = np.linalg.norm(np.diff(joints[np.array(FINGERS)], axis=1), axis=2).sum(axis=1)
+    spans = np.linalg.norm(joints[TIPS] - joints[[finger[0] for finger in FINGERS]], axis=1)
+    is_flat = (spans[1:] > np.maximum(0.97 * bones[1:], 0.65 * palm)).all()
+    return ahead[:0] if is_flat else free(ahead)[:1]
 
 
 def completed(held: Mask, hole: Mask) -> Mask:

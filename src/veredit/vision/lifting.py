@@ -4,25 +4,45 @@ One picture cannot tell a large hand from a near one, so every hand is taken to 
 Each joint stays on its own camera ray, and so the lifted hand projects exactly onto the seen one.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
 from veredit.core.hands import BONES, FINGERS, KNUCKLES, PALM, WRIST, Side
 from veredit.vision.hand_networks import Sighting
+from veredit.vision.smoothing import local_fit
 
 # Millimetres, in the order of BONES, for a hand 185 mm long. Then the spans that keep the palm in shape.
 _BONE_MM = [36, 38, 33, 27, 92, 40, 24, 21, 89, 45, 28, 23, 84, 41, 26, 22, 80, 32, 19, 20]
 _SPAN_MM = {(5, 9): 23, (9, 13): 20, (13, 17): 20, (5, 17): 61}
 _STARTS, _ENDS = np.transpose([*BONES, *_SPAN_MM])
 _LENGTHS_M = np.array([*_BONE_MM, *_SPAN_MM.values()]) / 1000
-_RELIEF_WEIGHT = 0.6  # of the network's depths, against the bones' lengths
+# The network's depths are flatter than the truth, and less to be trusted than the bones' lengths.
+_RELIEF_GAIN = 1.5
+_RELIEF_WEIGHT = 0.25
 _NEAREST_M = 0.05
+_DISTANCE_SIGMA_S = 0.2
 
 
 def lift(sighting: Sighting, camera: Camera) -> Floats:
     """(21, 3) joints in the camera's frame."""
     return _fit_bones(camera.unproject(sighting.joints_px), _relief(sighting, camera))
+
+
+def lift_track(
+    sightings: Mapping[int, Sighting], times_s: Floats, camera: Camera
+) -> list[tuple[int, Floats]]:
+    """Lift one hand's frames, and steady its distance, which is the noisiest part of a pose."""
+    indices = sorted(sightings)
+    if not indices:
+        return []
+    joints_m = np.array([lift(sightings[index], camera) for index in indices])
+    distances = np.log(np.linalg.norm(joints_m.mean(axis=1), axis=1, keepdims=True))
+    weights = np.array([sightings[index].presence ** 2 + 0.01 for index in indices])
+    steady = local_fit(distances, times_s[indices], weights, _DISTANCE_SIGMA_S)
+    return list(zip(indices, joints_m * np.exp(steady - distances)[..., None], strict=True))
 
 
 def as_side(sighting: Sighting, side: Side) -> Sighting:
@@ -42,7 +62,7 @@ def _chirality(sighting: Sighting) -> float:
     palm_side = np.cross(joints[5] - joints[17], along)
     palm_side /= np.linalg.norm(palm_side) + 1e-9
     outer = [joint for finger in FINGERS for joint in finger[1:]]
-    bend = -float(((joints[outer] - joints[PALM].mean(axis=0)) @ palm_side).mean())
+    bend = float(((joints[outer] - joints[PALM].mean(axis=0)) @ palm_side).mean())
     return bend + 0.1 * (sighting.rightness - 0.5)  # a flat hand leaves it to the network
 
 
@@ -51,7 +71,7 @@ def _relief(sighting: Sighting, camera: Camera) -> Floats:
     centre = sighting.joints_px.mean(axis=0)
     off_axis = np.linalg.norm(camera.unproject(centre))  # a pixel there spans a smaller angle
     offsets = (sighting.relief_px - sighting.relief_px.mean()) / (camera.fx * off_axis**1.5)
-    return np.exp(offsets)
+    return np.exp(_RELIEF_GAIN * offsets)
 
 
 def _fit_bones(rays: Floats, relief: Floats) -> Floats:
@@ -62,7 +82,7 @@ def _fit_bones(rays: Floats, relief: Floats) -> Floats:
     distances = relief * _LENGTHS_M.sum() / max(spans.sum(), 1e-6)
     off_relief = _RELIEF_WEIGHT * (np.eye(21) - np.outer(relief, relief) / (relief @ relief))
     rows = np.arange(len(_STARTS))
-    for _ in range(5):
+    for _ in range(8):
         bones = rays[_ENDS] * distances[_ENDS, None] - rays[_STARTS] * distances[_STARTS, None]
         lengths = np.linalg.norm(bones, axis=1) + 1e-9
         jacobian = np.zeros((len(rows), 21))

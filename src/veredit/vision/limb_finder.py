@@ -14,8 +14,8 @@ import numpy as np
 from scipy.special import softmax
 
 from veredit.core import assets
-from veredit.core.arrays import Floats, Rgb
-from veredit.vision import torch_models
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.vision import shapes, torch_models
 
 MODEL = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -81,3 +81,15 @@ class LimbFinder:
         chances = softmax(cells.reshape(rows * SPLIT, columns * SPLIT, -1), axis=-1)
         size_wh = rgb.shape[1], rgb.shape[0]
         return LimbMap(hand=cv2.resize(chances[..., 1], size_wh), arm=cv2.resize(chances[..., 2], size_wh))
+
+
+def reaching_arms(limb: Floats) -> Mask:
+    """The limbs that come in over the border, are too thick for a tool's handle, and leave no doubt."""
+    side = max(limb.shape)
+    thick = shapes.touching(shapes.opened(limb > 0.6, 0.02 * side), shapes.eroded(limb > 0.8, 0.012 * side))
+    return thick & from_border(limb)
+
+
+def from_border(limb: Floats) -> Mask:
+    """What is joined to the picture's border, if only faintly: the map is unsure in dark corners."""
+    return shapes.touching(limb > 0.25, shapes.grown(shapes.rim(limb.shape), 0.015 * max(limb.shape)))

@@ -5,20 +5,19 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import KNUCKLES, PALM, WRIST
 from veredit.vision import shapes
-from veredit.vision.limb_finder import LimbMap
+from veredit.vision.limb_finder import LimbMap, reaching_arms
 from veredit.vision.sam import SamView, Segment
 
 _MAP_PX = 320
 _MAX_EXTRA_PROMPTS = 7
 _SLACK = 0.03  # how far a limb may reach past the limb map, as a share of the picture's longer side
-_MIN_AGREEMENT = 0.45
 _PROMPT_JOINTS = [2, 3, 6, 10, 18]
 
 
-def outline_human(view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> Mask:
+def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> Mask:
     """Outline the limbs of these hands, and any arm that reaches into the picture.
 
     Args:
@@ -26,7 +25,7 @@ def outline_human(view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], oth
         others: Where there are hands whose joints are unknown. Any size.
     """
     height, width = limbs.hand.shape
-    outliner = _Outliner(view, limbs, hands_px, others)
+    outliner = _Outliner(rgb, view, limbs, hands_px, others)
     for joints_px in hands_px:
         outliner.add_hand(joints_px * outliner.scale)
     outliner.add_the_rest()
@@ -34,9 +33,13 @@ def outline_human(view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], oth
 
 
 class _Outliner:
-    def __init__(self, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> None:
+    def __init__(
+        self, rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask
+    ) -> None:
         self._view = view
         self._limb = shapes.shrunk(limbs.limb, _MAP_PX)
+        self._is_hand = shapes.shrunk(limbs.hand, _MAP_PX) > 0.5 * self._limb
+        self._lab = cv2.cvtColor(shapes.shrunk(rgb, _MAP_PX).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
         self._side = max(self._limb.shape)
         self.scale = self._side / max(limbs.hand.shape)
         seeds = shapes.resized_mask(others, *self._limb.shape[::-1]) | reaching_arms(self._limb)
@@ -54,31 +57,42 @@ class _Outliner:
     def add_hand(self, joints: Floats) -> None:
         """Ask for the hand with its forearm, since SAM is surer of a whole limb than of a part."""
         wrist, knuckles = joints[WRIST], joints[KNUCKLES].mean(axis=0)
-        points = np.array([joints[PALM].mean(axis=0), wrist, *joints[_PROMPT_JOINTS], 1.4 * wrist - 0.4 * knuckles])
+        points = np.array(
+            [joints[PALM].mean(axis=0), wrist, *joints[_PROMPT_JOINTS], 1.4 * wrist - 0.4 * knuckles]
+        )
         inner = shapes.eroded(self._limb > 0.7, 0.08 * _palm_length(joints))
         points = points[shapes.in_view(points, inner.shape) & (shapes.sample(inner, points) > 0)]
         if len(points):
-            self._ask(points)
+            self._ask(points, 0.45)
 
     def add_the_rest(self) -> None:
         """Sleeves, wristbands, and fingers that show beyond the held object."""
-        tried = np.zeros_like(self._target)
+        tried = self._is_hand & ~self._like_skin()
         for _ in range(_MAX_EXTRA_PROMPTS):
-            rest = self._target & (self._limb > 0.65) & ~shapes.grown(self._covered, 1.5) & ~tried
+            rest = self._target & (self._limb > 0.65) & ~shapes.grown(self._covered, 2.5) & ~tried
             centre, radius = shapes.deepest(rest)
-            if radius < 0.008 * self._side:
+            if radius < 0.009 * self._side:
                 return
             piece = shapes.touching(shapes.opened(rest, radius / 2), _dot(centre, rest.shape))
-            self._ask(_spread_points(piece, centre, radius))
+            self._ask(_spread_points(piece, centre, radius), 0.55)
             tried |= shapes.grown(piece if radius < 0.02 * self._side else _dot(centre, rest.shape), radius)
 
-    def _ask(self, points: Floats) -> None:
+    def _like_skin(self) -> Mask:
+        """The map blurs over the gaps between fingers and the edge of the held object, and colour does not."""
+        skin = self._lab[shapes.eroded(self._covered, 1.5) & self._is_hand]
+        if len(skin) < 30:
+            return np.ones_like(self._covered)
+        spread = np.cov(skin.T) + np.diag([60, 4, 4])
+        offsets = self._lab - skin.mean(axis=0)
+        return ((offsets @ np.linalg.inv(spread)) * offsets).sum(axis=2) < 9
+
+    def _ask(self, points: Floats, least_agreement: float) -> None:
         """Keep the answer that adds the most limb and the least else, if any is mostly limb."""
         best, best_gain = None, 0.0
         for segment in self._view.segments(points / self.scale):
             mask = segment.resized(*self._limb.shape[::-1]) > 0
             new = mask & ~self._covered
-            gain = float((self._limb[new] - _MIN_AGREEMENT).sum()) * (0.5 + segment.confidence)
+            gain = float((self._limb[new] - least_agreement).sum()) * (0.5 + segment.confidence)
             if gain > best_gain:
                 best, best_gain = (segment, shapes.touching(mask & self._allowed, self._target)), gain
         if best:
@@ -91,14 +105,9 @@ class _Outliner:
             logits = np.clip(segment.resized(*mask.shape[::-1]), -5, 5)
             merged = np.maximum(merged, np.where(shapes.grown(mask, 2), logits, -5))
         # SAM leaves speckled holes in textured sleeves, where the limb map has no doubt.
-        merged[shapes.eroded(self._target & (self._limb > 0.85), 0.012 * self._side)] = 5
+        sure = shapes.eroded(self._target & (self._limb > 0.85), 0.012 * self._side)
+        merged[sure & (~self._is_hand | self._like_skin())] = 5
         return cv2.resize(merged, (width, height))
-
-
-def reaching_arms(limb: Floats) -> Mask:
-    """Limbs that come in over the border, and leave the limb map in no doubt."""
-    sure = shapes.opened(limb > 0.9, 0.015 * max(limb.shape))
-    return shapes.touching(sure, shapes.rim(limb.shape))
 
 
 def _palm_length(joints: Floats) -> float:

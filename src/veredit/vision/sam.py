@@ -68,7 +68,9 @@ class SamView:
         """(N, N, C) descriptors on a square grid stretched over the picture."""
         return self._embeddings[-1][0].permute(1, 2, 0).cpu().numpy()
 
-    def segments(self, inside_px: Floats | Sequence[Floats], outside_px: Floats | Sequence[Floats] = ()) -> list[Segment]:
+    def segments(
+        self, inside_px: Floats | Sequence[Floats], outside_px: Floats | Sequence[Floats] = ()
+    ) -> list[Segment]:
         """Three readings, of differing extent, of the thing that holds some points and not others."""
         import torch
 

@@ -13,12 +13,13 @@ Plane = TypeVar("Plane", Rgb, Floats)
 
 def shrunk(rgb: Plane, longer_side_px: int) -> Plane:
     """The picture, made no larger than `longer_side_px`."""
-    height, width = rgb.shape[:2]
-    scale = longer_side_px / max(width, height)
-    if scale >= 1:
-        return rgb
-    size_wh = max(round(width * scale), 1), max(round(height * scale), 1)
-    return cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)
+    size_wh = shrunk_size(rgb.shape[1], rgb.shape[0], longer_side_px)
+    return rgb if size_wh == rgb.shape[1::-1] else cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)
+
+
+def shrunk_size(width: int, height: int, longer_side_px: int) -> tuple[int, int]:
+    scale = min(longer_side_px / max(width, height), 1)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def resized_mask(mask: Mask, width: int, height: int) -> Mask:
@@ -50,11 +51,11 @@ def opened(mask: Mask, radius_px: float) -> Mask:
     return grown(eroded(mask, radius_px), radius_px) & mask
 
 
-def pieces(mask: Mask, min_area: float = 1) -> list[Mask]:
+def pieces(mask: Mask, min_area: float = 1, most: int = 8) -> list[Mask]:
     """The connected parts, largest first."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
-    return [labels == index + 1 for index in np.argsort(-areas) if areas[index] >= min_area]
+    return [labels == index + 1 for index in np.argsort(-areas)[:most] if areas[index] >= min_area]
 
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
@@ -96,7 +97,7 @@ def in_view(points_px: Floats, shape: tuple[int, ...]) -> Mask:
     return ((points_px >= 0) & (points_px < (shape[1], shape[0]))).all(axis=-1)
 
 
-def sample(plane: Floats | Mask, points_px: Floats) -> Floats:
+def sample(plane: Floats | Mask | Rgb, points_px: Floats) -> Floats:
     """The values under some points. A point outside the picture reads the nearest pixel."""
     cells = np.clip(points_px, 0, (plane.shape[1] - 1, plane.shape[0] - 1)).astype(int)
     return np.asarray(plane[cells[..., 1], cells[..., 0]], dtype=float)

@@ -1,0 +1,3 @@
+from veredit.cli import main
+
+main()

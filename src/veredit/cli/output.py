@@ -1,0 +1,77 @@
+"""What the commands print, and how they end. Users' text is never read as markup or as control codes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from veredit.api import Run
+from veredit.core import progress
+from veredit.core.errors import VereditError
+from veredit.core.files import printable
+from veredit.core.record import Record
+
+_INTERRUPTED = 130
+_STYLES = {
+    **dict.fromkeys(("accepted", "ok"), "green"),
+    **dict.fromkeys(("rejected", "unverified", "note"), "yellow"),
+    **dict.fromkeys(("failed", "problem"), "red"),
+}
+
+_stdout = Console(markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def plain_errors(debug: bool) -> Iterator[None]:
+    """End with a message and an exit status in place of a traceback, unless `debug` is set."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        progress.notify("Interrupted. The edits that were finished are kept.")
+        raise typer.Exit(_INTERRUPTED) from None
+    except Exception as error:
+        if debug:
+            raise
+        fault = (
+            f"Veredit hit a fault of its own ({error!r}). Run again with --debug, and report the traceback."
+        )
+        progress.notify(f"Error: {_plain(str(error) if isinstance(error, VereditError) else fault)}")
+        raise typer.Exit(2) from None
+
+
+def show_record(record: Record) -> None:
+    line = Text.assemble(
+        (f"{record.status:<9}", _STYLES[record.status]), _plain(PurePosixPath(record.source).name)
+    )
+    line.append(f" ({record.robot})" if record.robot else "")
+    line.append(f": {_plain(record.reason)}" if record.reason else "")
+    # On a terminal, only the bars' own console can print without tearing them.
+    (progress.console if _stdout.is_terminal else _stdout).print(line, soft_wrap=True)
+
+
+def finish(run: Run, as_json: bool) -> None:
+    if as_json:
+        typer.echo(f"[{', '.join(record.model_dump_json() for record in run.records)}]")
+    else:
+        counts = Counter(record.status for record in run.records)
+        summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+        _stdout.print(f"{summary}. Report: {_plain(str(run.report))}", soft_wrap=True)
+    raise typer.Exit(run.exit_status)
+
+
+def show_table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> None:
+    table = Table(*headings, box=None, show_header=bool(headings), pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(_plain(cell), _STYLES.get(cell, ""), overflow="fold") for cell in row))
+    _stdout.print(table)
+
+
+def _plain(text: str) -> str:
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", printable(text))
+    return text.encode(_stdout.encoding, "replace").decode(_stdout.encoding)

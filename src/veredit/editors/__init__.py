@@ -1,0 +1,1 @@
+"""Editors: each reads an instruction in its own way."""

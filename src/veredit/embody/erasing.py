@@ -1,0 +1,74 @@
+"""Step 3: take the human out. What is held is mended from itself, and the rest from the background."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Mask, Rgb
+from veredit.embody.observation import Observation
+from veredit.vision import shapes
+from veredit.vision.fill import ClipFiller, fill
+from veredit.vision.held_objects import completed
+
+# How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
+_STILL_MARGIN = 0.010
+_CLIP_MARGIN = 0.012
+_MENDING_PX = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Erased:
+    """A frame without its human, at full size."""
+
+    rgb: Rgb
+    human: Mask
+    hole: Mask
+    """All that changed."""
+
+
+class Eraser:
+    """Takes the frames of one clip in order, or one still."""
+
+    def __init__(self, is_clip: bool, seed: int) -> None:
+        self._filler = ClipFiller(seed) if is_clip else None
+        self._seed = seed
+
+    def erase(self, rgb: Rgb, seen: Observation) -> Erased:
+        height, width = rgb.shape[:2]
+        margin_px = (_CLIP_MARGIN if self._filler else _STILL_MARGIN) * max(seen.human.shape)
+        small_hole = shapes.distance_to(seen.human) <= np.where(seen.held, margin_px / 2, margin_px)
+        human, hole, held = (
+            shapes.resized_mask(it, width, height) for it in (seen.human, small_hole, seen.held)
+        )
+        held = held & ~hole
+        if self._filler:
+            filled = self._filler.next(rgb, hole, avoid=held)
+        else:
+            filled = fill(rgb, hole, avoid=held, seed=self._seed)
+        if held.any():
+            bites = shapes.resized_mask(completed(seen.held, small_hole), width, height) & hole
+            _mend(filled, held, bites)
+        return Erased(filled, human, hole)
+
+
+def _mend(rgb: Rgb, held: Mask, bites: Mask) -> None:
+    """Continue the object into `bites`, in place. They are finger-sized, and the robot covers most."""
+    if not bites.any():
+        return
+    left, top, right, bottom = shapes.box(bites)
+    pad = max(rgb.shape) // 50 + 2
+    window = np.s_[max(top - pad, 0) : bottom + pad, max(left - pad, 0) : right + pad]
+    small = shapes.shrunk(rgb[window], _MENDING_PX).astype(np.float32)
+    known = shapes.eroded(shapes.resized_mask(held[window], *small.shape[1::-1]), 1.5)
+    if not known.any():
+        return
+    colours = weights = np.float32(0)
+    for sigma in (1.5, 4, 12, 40):  # each wider blur counts only where the narrower ones do not reach
+        weights = weights + cv2.GaussianBlur(known.astype(np.float32), (0, 0), sigma)[..., None] / sigma**3
+        colours = colours + cv2.GaussianBlur(small * known[..., None], (0, 0), sigma) / sigma**3
+    spread = np.where(weights > 0, colours / np.maximum(weights, 1e-30), small)
+    size_wh = rgb[window].shape[1::-1]
+    np.copyto(
+        rgb[window], cv2.resize(spread.round().astype(np.uint8), size_wh), where=bites[window][..., None]
+    )

@@ -1,0 +1,106 @@
+"""Steps 1 and 2 for one picture: find the hands, and outline the human and what is held."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from veredit.core import progress
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.embody.observation import Sight
+from veredit.vision import hand_networks, limb_finder, shapes
+from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
+from veredit.vision.hand_search import Findings, HandSearch, Patch
+from veredit.vision.held_objects import held_object
+from veredit.vision.limb_finder import LimbFinder, LimbMap, reaching_arms
+from veredit.vision.outlining import outline_human
+from veredit.vision.sam import Sam
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """One picture, looked at by every model."""
+
+    hands: list[Sighting]
+    """At most two: the wearer's."""
+    unread: list[Patch]
+    """The wearer's hands that gave no joints."""
+    human: Mask
+    held: Mask
+    sight: Sight
+
+
+class Eyes:
+    """The models. One instance serves one thread at a time."""
+
+    def __init__(self, segmenter: str, device: str) -> None:
+        with progress.bar("Loading the models"):
+            self.sam = Sam(segmenter, device)
+            self.limb_finder = LimbFinder(device)
+            self.networks = HandNetworks()
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        return {
+            "hands": f"{hand_networks.WHEEL.project} {hand_networks.WHEEL.version}",
+            "limbs": limb_finder.MODEL,
+            "segmenter": f"{self.sam.name} at {self.sam.size_px} px on {self.sam.device}",
+        }
+
+    def glance(self, limbs: LimbMap, hands: list[Sighting]) -> Sight:
+        """What shows of a human in a frame whose hands were followed, and not searched for."""
+        return sight_of(limbs, Findings(hands, []))
+
+    def look(
+        self,
+        rgb: Rgb,
+        *,
+        limbs: LimbMap | None = None,
+        expected: Sequence[Crop] = (),
+        joints_px: Sequence[Floats] | None = None,
+        human: Mask | None = None,
+    ) -> Look:
+        """`joints_px` and `human` are the user's, and take the place of what is found."""
+        limbs = limbs or self.limb_finder(rgb)
+        findings = HandSearch(self.networks, rgb, limbs).run(expected)
+        hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
+        unread = findings.unread[: 2 - len(hands)]
+        sight = sight_of(limbs, findings)
+        found_px = [hand.joints_px for hand in hands]
+        hands_px = found_px if joints_px is None else joints_px
+
+        held = np.zeros(rgb.shape[:2], bool)
+        if not hands_px and not sight.limbs.any():
+            return Look(hands, unread, held if human is None else human, held, sight)
+        view = self.sam.look(rgb)
+        if human is None:
+            human = outline_human(rgb, view, limbs, hands_px, _union([patch.mask for patch in unread]))
+        for joints in hands_px:
+            held |= held_object(view, joints, human)
+        return Look(hands, unread, human, held, sight)
+
+
+@functools.lru_cache(maxsize=1)
+def eyes(segmenter: str, device: str) -> Eyes:
+    """The models, loaded once for as long as the same ones are asked for."""
+    return Eyes(segmenter, device)
+
+
+def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
+    """The limb map's blobs that belong to a hand, or that reach in over the border."""
+    height, width = limbs.hand.shape
+    seeds = shapes.resized_mask(_union([patch.mask for patch in findings.unread]), width, height)
+    unmapped = np.zeros_like(seeds)
+    for hand in findings.hands:
+        skeleton = shapes.hand_silhouette(hand.joints_px, 0.05 * hand.size_px, seeds.shape)
+        seeds = seeds | skeleton
+        if limbs.limb[skeleton].sum() < 0.3 * skeleton.sum():
+            unmapped |= skeleton
+    limb = limbs.limb
+    sure = shapes.touching(limb > 0.5, seeds | reaching_arms(limb)) & (limb > 0.7)
+    return Sight(hands=(sure & (limbs.hand > 0.6)) | unmapped, limbs=sure | unmapped)
+
+
+def _union(masks: Sequence[Mask]) -> Mask:
+    return np.logical_or.reduce(masks) if masks else np.zeros((1, 1), bool)

@@ -1,0 +1,118 @@
+"""Step 7, first half: measure one frame of a result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.camera import Camera
+from veredit.core.hands import TIPS
+from veredit.embody.compositing import Composite
+from veredit.embody.erasing import Erased
+from veredit.embody.observation import Observation, Sight
+from veredit.embody.posing import Posed
+from veredit.metrics.replacement import VISIBLE_CHANGE, colour_distance
+from veredit.vision import shapes
+
+Box = tuple[int, int, int, int]
+
+MAP_PX = 320
+# The limb map's blur, as a share of the longer side. Anything thinner beside an erased limb is its rim.
+_SIGHT_BLUR = 0.01
+_SCENE_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A value that is better when lower, and where in the picture it comes from."""
+
+    value: float
+    boxes_xyxy: list[Box] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Measures:
+    """One frame's. None stands for what could not be measured in it."""
+
+    human_left: Measure | None
+    """The share of the limbs seen in the source that the edit left alone."""
+    hand_left: Measure | None
+    """The share of the picture in which a hand was seen and left alone."""
+    hands_unposed: Measure | None
+    tip_error_mm: Measure | None
+    """The worse hand's mean over its fingers, across the line of sight."""
+    hand_uncovered: Measure | None
+    """The share of the human's hands that has no robot on or beside it."""
+    object_lost: Measure | None
+    scene_changed: Measure | None
+
+
+class Gauge:
+    """Measures one frame, on small copies of it."""
+
+    def __init__(self, source: Rgb, erased: Erased, seen: Observation, camera: Camera) -> None:
+        self._source, self._seen, self._camera = shapes.shrunk(source, MAP_PX), seen, camera
+        self._hole, self._human, self._held = map(self._small, (erased.hole, seen.human, seen.held))
+        self._side = max(self._hole.shape)
+
+    def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
+        robot, sight = self._small(result.robot), self._seen.sight
+        sight = sight and Sight(self._small(sight.hands), self._small(sight.limbs))
+        left = sight and leftovers(sight, self._hole | robot)
+        return Measures(
+            human_left=sight and left and self._share(left.limbs, sight.limbs),
+            hand_left=left and self._share(left.hands, np.ones_like(robot)),
+            hands_unposed=self._unposed(hands),
+            tip_error_mm=max(map(self._tip_error, hands), key=lambda it: it.value, default=None),
+            hand_uncovered=sight and self._uncovered(sight.hands & self._human, robot),
+            object_lost=self._share(self._held & (robot | shapes.eroded(self._hole, 2)), self._held),
+            scene_changed=self._scene_changed(result.rgb, robot | (sight.limbs if sight else self._human)),
+        )
+
+    def _unposed(self, hands: Sequence[Posed]) -> Measure | None:
+        if not hands and not self._seen.hands_missing:
+            return None
+        guessed = [self._box_of(hand) for hand in hands if hand.human.origin == "guessed"]
+        return Measure(len(guessed) + self._seen.hands_missing, guessed)
+
+    def _tip_error(self, hand: Posed) -> Measure:
+        targets = hand.human.pose.joints_m[TIPS][hand.robot.fingers]
+        rays = targets / np.linalg.norm(targets, axis=1, keepdims=True)
+        across = np.linalg.norm(np.cross(hand.pose.tips_m - targets, rays), axis=1)
+        return Measure(1000 * float(across.mean()), [self._box_of(hand)])
+
+    def _uncovered(self, human_hands: Mask, robot: Mask) -> Measure | None:
+        return self._share(human_hands & ~shapes.grown(robot, 0.02 * self._side), human_hands)
+
+    def _scene_changed(self, result: Rgb, subjects: Mask) -> Measure | None:
+        scene = ~shapes.grown(subjects, _SCENE_MARGIN * self._side)
+        changed = colour_distance(self._source, shapes.shrunk(result, MAP_PX)) > VISIBLE_CHANGE
+        return self._share(changed & scene, scene)
+
+    def _share(self, part: Mask, whole: Mask) -> Measure | None:
+        if not whole.any():
+            return None
+        scale = self._camera.width / part.shape[1]
+        boxes = [
+            self._clipped(np.array(shapes.box(piece)) * scale) for piece in shapes.pieces(part, 12, most=4)
+        ]
+        return Measure(float(part.sum() / whole.sum()), boxes)
+
+    def _box_of(self, hand: Posed) -> Box:
+        joints_px = self._camera.project(hand.human.pose.joints_m)
+        return self._clipped([*joints_px.min(axis=0), *joints_px.max(axis=0)])
+
+    def _clipped(self, box: Sequence[float] | Floats) -> Box:
+        left, top, right, bottom = np.clip(box, 0, [self._camera.width, self._camera.height] * 2).round()
+        return int(left), int(top), int(right), int(bottom)
+
+    def _small(self, mask: Mask) -> Mask:
+        return shapes.resized_mask(mask, *self._source.shape[1::-1])
+
+
+def leftovers(sight: Sight, replaced: Mask) -> Sight:
+    """What was seen of the human, and lies outside `replaced`."""
+    blur_px = _SIGHT_BLUR * max(replaced.shape)
+    limbs = shapes.opened(sight.limbs & ~replaced, blur_px)
+    return Sight(hands=sight.hands & limbs, limbs=limbs)

@@ -1,0 +1,82 @@
+"""Which parts of a robot lie behind the held object.
+
+The object's depth is unknown, but the human's hand was its probe: a finger that shows over the object is in
+front of it, and one that does not is behind. Each robot finger goes the way of the finger that it follows.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats
+from veredit.core.camera import Camera
+from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, Side
+from veredit.embody.observation import Observation
+from veredit.embody.posing import Posed
+from veredit.robots.render import Layer
+from veredit.vision import shapes
+from veredit.vision.held_objects import completed
+
+_PALM = len(FINGERS)
+_ALONG = np.linspace(0, 1, 6)[1:, None, None]
+_MEMORY_S = 0.12
+
+
+class Occluder:
+    """Takes the frames of one clip in order, so that a finger does not flicker between front and back."""
+
+    def __init__(self) -> None:
+        self._evidence: dict[Side, Floats] = {}
+
+    def hidden(
+        self, layer: Layer, hands: Sequence[Posed], seen: Observation, camera: Camera, dt_s: float | None
+    ) -> Floats:
+        """For the layer's box, from 0 (in view) to 1 (behind the object)."""
+        if not seen.held.any() or not layer.alpha.size:
+            return np.zeros_like(layer.alpha)
+        small = camera.resized(*seen.held.shape[::-1])
+        behind = np.zeros(layer.alpha.shape, bool)
+        for index, hand in enumerate(hands):
+            evidence = _evidence(hand.human.pose.joints_m, seen, small)
+            side = hand.human.pose.side
+            if dt_s and side in self._evidence:
+                evidence += np.exp(-dt_s / _MEMORY_S) * (self._evidence[side] - evidence)
+            self._evidence[side] = evidence
+            own = layer.instance == index
+            parts = np.where(hand.robot.link_finger < 0, _PALM, hand.robot.link_finger)
+            behind[own] = (evidence > 0)[parts][layer.link[own]]
+        # Spread past the robot's rim, which is softened afterwards.
+        behind |= cv2.dilate(behind.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool) & (
+            layer.instance < 0
+        )
+        solid = seen.held | (completed(seen.held, seen.human) & shapes.closed(seen.held, 0.01 * small.width))
+        return behind * in_box(solid.astype(np.float32), camera, layer.box_xyxy)
+
+
+def _evidence(joints_m: Floats, seen: Observation, camera: Camera) -> Floats:
+    """For each finger and then the palm, how surely it is behind (up to 1) or in front (down to -1)."""
+    joints_px = camera.project(joints_m)
+    palm_px = float(np.linalg.norm(joints_px[KNUCKLES] - joints_px[WRIST], axis=1).max())
+    covered = shapes.eroded(seen.held, 0.02 * palm_px)
+    flanked = completed(seen.held, seen.human)
+    grasp_m = (joints_m[TIPS[0], 2] + joints_m[TIPS[1:3], 2].mean()) / 2
+    evidence = np.zeros(len(FINGERS) + 1)
+    for part, joints in enumerate([*FINGERS, [WRIST, *KNUCKLES]]):
+        points = (joints_px[joints[:-1]] + _ALONG * np.diff(joints_px[joints], axis=0)).reshape(-1, 2)
+        weights = shapes.in_view(points, covered.shape) / len(points)
+        hidden, shown = (weights @ shapes.sample(mask, points) for mask in (covered, flanked))
+        # A finger that only touches the object's outline is placed by its depth, which is less sure.
+        further = np.clip((joints_m[joints[-2:], 2].mean() - grasp_m) / 0.02, -1, 1)
+        evidence[part] = np.clip(6 * hidden - 2 * shown + 0.3 * further - 0.1, -1, 1)
+    return evidence
+
+
+def in_box(plane: Floats, camera: Camera, box_xyxy: tuple[int, int, int, int]) -> Floats:
+    """A plane of any size that spans the camera's view, resampled onto the pixels of a box."""
+    left, top, right, bottom = box_xyxy
+    sx, sy = plane.shape[1] / camera.width, plane.shape[0] / camera.height
+    to_plane = np.array([[sx, 0, (left + 0.5) * sx - 0.5], [0, sy, (top + 0.5) * sy - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size_wh = right - left, bottom - top
+    return cv2.warpAffine(plane, to_plane, size_wh, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -1,0 +1,54 @@
+"""Step 4: a robot's two hands follow the human's."""
+
+import functools
+from dataclasses import dataclass
+
+from veredit.core.hands import Side
+from veredit.embody.observation import Hand
+from veredit.robots.hand import RobotHand, load_hand
+from veredit.robots.mesh import PosedMesh
+from veredit.robots.retarget import Retargeter, RobotPose
+
+_ESTIMATED_DEPTH_WEIGHT = 0.35
+_SMOOTHING = 0.3  # light, since the robot must not trail a hand whose picture it replaces
+
+_hand = functools.lru_cache(maxsize=8)(load_hand)  # the renderer prepares each mesh once
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """One robot hand in one frame."""
+
+    human: Hand
+    robot: RobotHand
+    pose: RobotPose
+
+    @property
+    def mesh(self) -> PosedMesh:
+        return self.robot.posed(self.pose.q, self.pose.T_camera_root)
+
+
+class Poser:
+    """Takes the frames of one clip in order, or one still."""
+
+    def __init__(self, robot: str) -> None:
+        self._robot = robot
+        self._retargeters: dict[Side, Retargeter] = {}
+        self._last_s: dict[Side, float] = {}
+
+    def pose(self, hands: list[Hand], time_s: float) -> list[Posed]:
+        return [self._pose(hand, time_s) for hand in hands]
+
+    def _pose(self, hand: Hand, time_s: float) -> Posed:
+        side = hand.pose.side
+        if side not in self._retargeters:
+            weight = 1.0 if hand.origin == "supplied" else _ESTIMATED_DEPTH_WEIGHT
+            self._retargeters[side] = Retargeter(
+                _hand(self._robot, side), depth_weight=weight, smoothing=_SMOOTHING
+            )
+        retargeter = self._retargeters[side]
+        dt_s = max(time_s - self._last_s[side], 1e-3) if side in self._last_s else None
+        self._last_s[side] = time_s
+        return Posed(
+            hand, retargeter.hand, retargeter.solve(hand.pose.joints_m, dt_s=dt_s, forearm=hand.forearm)
+        )
