@@ -92,38 +92,52 @@ def _upright_limb(cutout: Cutout, cloth: Floats, rng: Generator) -> tuple[Floats
     rgb = cv2.warpAffine(cutout.rgb, turn, _LIMB_WH).astype(np.float32)
     skin = cv2.warpAffine(cutout.skin.astype(np.uint8), turn, _LIMB_WH) > 0
     tone = np.median(rgb[skin], axis=0)
-    rgb *= np.array([1, rng.uniform(0.68, 0.85), rng.uniform(0.5, 0.78)]) * rng.uniform(70, 215) / tone
+    rgb *= np.array([1, rng.uniform(0.68, 0.85), rng.uniform(0.5, 0.78)]) * rng.uniform(55, 215) / tone
 
     wrist_row = int(_WRIST_PX[1])
     widths = skin.sum(axis=1)
     whole = widths[wrist_row:] > 0.8 * widths[wrist_row - 5]
     end = wrist_row + max(int(whole.argmin()) - 12, -12)
-    if rng.random() < 0.6:
+    if rng.random() < 0.5:
         end = min(end, wrist_row + int(rng.choice((0, 5, 20, 100))))
-        _draw_arm(rgb, skin, end, cloth, rng.uniform(1.05, 1.35), 1.0, rng)
+        _draw_sleeve(rgb, skin, end, cloth, rng)
     else:
-        strip = rgb[end - 10 : end][skin[end - 10 : end]]
-        _draw_arm(rgb, skin, end, np.broadcast_to(np.median(strip, axis=0), rgb.shape), 1.0, 0.15, rng)
+        _stretch_arm(rgb, skin, min(end, wrist_row + int(rng.uniform(20, 200))), rng)
     labels = skin * np.where(np.arange(len(skin)) < wrist_row, HAND, ARM)[:, None]
     return rgb, labels.astype(np.uint8), cv2.transform(cutout.joints_px[None, TIPS], turn)[0]
 
 
-def _draw_arm(
-    rgb: Floats, inside: Mask, top: int, colours: Floats, looseness: float, folds: float, rng: Generator
-) -> None:
+def _stretch_arm(rgb: Floats, inside: Mask, top: int, rng: Generator) -> None:
+    """Continue the limb from row `top` with its own skin, widening as it nears the camera."""
+    width, height = _LIMB_WH
+    along = np.arange(height - top, dtype=np.float32)[:, None]
+    depth = max(top - _WRIST_PX[1] - 10, 25)
+    rows = top - 1 - np.abs((along / rng.uniform(2, 5) + depth) % (2 * depth) - depth)
+    slices = inside[rows[:, 0].astype(int)]
+    halves = cv2.blur(slices.sum(axis=1, keepdims=True) / 2, (1, 15))
+    centres = cv2.blur((slices @ np.arange(width))[:, None] / np.maximum(slices.sum(axis=1, keepdims=True), 1), (1, 15))
+    radius = np.minimum(halves[0] * (1 + rng.uniform(0.15, 0.6) * along / _PALM_PX), 0.4 * width)
+    across = (np.arange(width) - centres[0]) / np.maximum(radius, 1)
+    columns = centres + 0.9 * across * halves
+    origins = np.dstack(np.broadcast_arrays(columns, rows)).astype(np.float32)
+    rgb[top:] = cv2.remap(rgb, origins, None, cv2.INTER_LINEAR)
+    inside[top:] = np.abs(across) < 1
+
+
+def _draw_sleeve(rgb: Floats, inside: Mask, top: int, cloth: Floats, rng: Generator) -> None:
     """Continue the limb from row `top` as a shaded, tapering tube."""
     width, height = _LIMB_WH
     columns = np.flatnonzero(inside[top - 3 : top].any(axis=0))
     centre, half = (columns.mean(), len(columns) / 2) if len(columns) else (_WRIST_PX[0], 25)
     along = np.arange(height - top)[:, None] / _PALM_PX
-    wobble = 2.5 * folds * _noise(1, height - top, 1, 40, rng)
-    radius = half * looseness * (1 + rng.uniform(0.12, 0.35) * np.minimum(along, 4)) + wobble
+    wobble = 2.5 * _noise(1, height - top, 1, 40, rng)
+    radius = half * rng.uniform(1.05, 1.35) * (1 + rng.uniform(0.12, 0.35) * np.minimum(along, 4)) + wobble
     across = (np.arange(width) - centre - rng.normal(0, 6) * along) / np.maximum(radius, 1)
     facing = np.sqrt(np.clip(1 - across**2, 0, 1))
     shade = 0.55 + 0.5 * facing + rng.uniform(-0.3, 0.3) * across
     creases = np.abs(_noise(width, height - top, 7, 45, rng)) - 0.8
-    shade *= 1 + folds * rng.uniform(0.08, 0.3) * creases
-    rgb[top:] = colours[top:] * shade[..., None]
+    shade *= 1 + rng.uniform(0.08, 0.3) * creases
+    rgb[top:] = cloth[top:] * shade[..., None]
     inside[top:] = np.abs(across) < 1
 
 
@@ -131,7 +145,7 @@ def _paste(
     picture: Floats, labels: Ints, rgb: Floats, limb: Ints, tips: Floats, stock: Stock, rng: Generator
 ) -> None:
     height, width = labels.shape
-    palm_px = max(width, height) * math.exp(rng.uniform(math.log(0.05), math.log(0.2)))
+    palm_px = max(width, height) * math.exp(rng.uniform(math.log(0.04), math.log(0.18)))
     angle = rng.normal(0, 40 if rng.random() < 0.85 else 120)
     squash = np.diag([rng.choice((-1, 1)) * rng.uniform(0.8, 1.15), rng.uniform(0.75, 1.05)])
     linear = cv2.getRotationMatrix2D((0, 0), angle, palm_px / _PALM_PX)[:, :2] @ squash
@@ -196,5 +210,8 @@ def _photographed(picture: Floats, rng: Generator) -> Rgb:
     )
     if rng.random() < 0.06:
         picture[:] = picture.mean(axis=2, keepdims=True)
+    if rng.random() < 0.25:  # the head turns
+        streak = cv2.line(np.zeros((11, 11), np.float32), (5, 5), rng.integers(0, 11, 2).tolist(), 1)
+        picture = cv2.filter2D(picture, -1, streak / streak.sum())
     picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 1.3))
     return np.clip(picture + rng.normal(0, rng.uniform(0, 3), picture.shape), 0, 255).astype(np.uint8)

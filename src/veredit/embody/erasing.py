@@ -9,7 +9,7 @@ from veredit.core.arrays import Mask, Rgb
 from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.fill import ClipFiller, fill
-from veredit.vision.held_objects import completed
+from veredit.vision.completion import completed
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
 _STILL_MARGIN = 0.010

@@ -77,7 +77,7 @@ class Eyes:
         if human is None:
             human = outline_human(rgb, view, limbs, hands_px, _union([patch.mask for patch in unread]))
         for joints in hands_px:
-            held |= held_object(view, joints, human)
+            held |= held_object(view, joints, human, limbs.limb)
         return Look(hands, unread, human, held, sight)
 
 
@@ -98,7 +98,7 @@ def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
         if limbs.limb[skeleton].sum() < 0.3 * skeleton.sum():
             unmapped |= skeleton
     limb = limbs.limb
-    sure = shapes.touching(limb > 0.5, seeds | reaching_arms(limb)) & (limb > 0.7)
+    sure = shapes.touching(limb > 0.5, seeds | reaching_arms(limb)) & (limb > 0.75) & limbs.inside
     return Sight(hands=(sure & (limbs.hand > 0.6)) | unmapped, limbs=sure | unmapped)
 
 

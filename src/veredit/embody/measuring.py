@@ -19,7 +19,7 @@ Box = tuple[int, int, int, int]
 
 MAP_PX = 320
 # The limb map's blur, as a share of the longer side. Anything thinner beside an erased limb is its rim.
-_SIGHT_BLUR = 0.01
+_SIGHT_BLUR = 0.006
 _SCENE_MARGIN = 0.05
 
 

@@ -9,18 +9,19 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats
+from veredit.core.arrays import Floats, Mask
 from veredit.core.camera import Camera
 from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, Side
 from veredit.embody.observation import Observation
 from veredit.embody.posing import Posed
 from veredit.robots.render import Layer
 from veredit.vision import shapes
-from veredit.vision.held_objects import completed
+from veredit.vision.completion import completed
 
 _PALM = len(FINGERS)
 _ALONG = np.linspace(0, 1, 6)[1:, None, None]
 _MEMORY_S = 0.12
+_LEAST_HIDDEN_JOINTS = 4
 
 
 class Occluder:
@@ -33,12 +34,15 @@ class Occluder:
         self, layer: Layer, hands: Sequence[Posed], seen: Observation, camera: Camera, dt_s: float | None
     ) -> Floats:
         """For the layer's box, from 0 (in view) to 1 (behind the object)."""
-        if not seen.held.any() or not layer.alpha.size:
-            return np.zeros_like(layer.alpha)
         small = camera.resized(*seen.held.shape[::-1])
         behind = np.zeros(layer.alpha.shape, bool)
+        flanked = completed(seen.held, seen.human)
+        solid, clearance = seen.held | flanked, shapes.distance_to(seen.human)
         for index, hand in enumerate(hands):
-            evidence = _evidence(hand.human.pose.joints_m, seen, small)
+            joints_m = hand.human.pose.joints_m
+            unseen = _unseen_cover(small.project(joints_m), clearance, seen.held)
+            solid |= unseen
+            evidence = _evidence(joints_m, seen.held | unseen, flanked, small)
             side = hand.human.pose.side
             if dt_s and side in self._evidence:
                 evidence += np.exp(-dt_s / _MEMORY_S) * (self._evidence[side] - evidence)
@@ -50,16 +54,30 @@ class Occluder:
         behind |= cv2.dilate(behind.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool) & (
             layer.instance < 0
         )
-        solid = seen.held | (completed(seen.held, seen.human) & shapes.closed(seen.held, 0.01 * small.width))
         return behind * in_box(solid.astype(np.float32), camera, layer.box_xyxy)
 
 
-def _evidence(joints_m: Floats, seen: Observation, camera: Camera) -> Floats:
+def _unseen_cover(joints_px: Floats, clearance: Floats, held: Mask) -> Mask:
+    """Around finger joints that lie well off the human and off `held`: something else hides them there."""
+    palm_px = _palm_px(joints_px)
+    outer = joints_px[[joint for finger in FINGERS for joint in finger[1:]]]
+    is_hidden = shapes.in_view(outer, held.shape) & (shapes.sample(clearance, outer) > 0.1 * palm_px)
+    points = outer[is_hidden & (shapes.sample(held, outer) == 0)]
+    cover = np.zeros(held.shape, np.uint8)
+    if len(points) >= _LEAST_HIDDEN_JOINTS:
+        for point in points.astype(int).tolist():
+            cv2.circle(cover, point, round(0.45 * palm_px), 1, cv2.FILLED)
+    return (cover > 0) & (clearance > 0)
+
+
+def _palm_px(joints_px: Floats) -> float:
+    return float(np.linalg.norm(joints_px[KNUCKLES] - joints_px[WRIST], axis=1).max())
+
+
+def _evidence(joints_m: Floats, held: Mask, flanked: Mask, camera: Camera) -> Floats:
     """For each finger and then the palm, how surely it is behind (up to 1) or in front (down to -1)."""
     joints_px = camera.project(joints_m)
-    palm_px = float(np.linalg.norm(joints_px[KNUCKLES] - joints_px[WRIST], axis=1).max())
-    covered = shapes.eroded(seen.held, 0.02 * palm_px)
-    flanked = completed(seen.held, seen.human)
+    covered = shapes.eroded(held, 0.02 * _palm_px(joints_px))
     grasp_m = (joints_m[TIPS[0], 2] + joints_m[TIPS[1:3], 2].mean()) / 2
     evidence = np.zeros(len(FINGERS) + 1)
     for part, joints in enumerate([*FINGERS, [WRIST, *KNUCKLES]]):

@@ -7,6 +7,7 @@ best explains the patch wins. The whole picture and its tiles are searched for w
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import itemgetter
 
 import cv2
@@ -23,10 +24,11 @@ _USUAL_SKIN = np.array([195, 150, 130])
 _MAP_PX = 240
 _MAX_PATCHES = 8
 _MIN_PATCH_SHARE = 0.001
-_LEAST_LENGTH_PER_RADIUS = 3.8
-_GOOD_FIT = 0.78
-_MIN_FIT = 0.25
-_LONE_FIT = 0.75  # for a patch that may be no hand at all
+# A hand's length over half its thickness runs from the first, for the palm, to the second, seen from its side.
+_SHORTEST_PER_RADIUS, _LONGEST_PER_RADIUS = 3.8, 6.5
+_GOOD_FIT = 0.72
+_MIN_FIT = 0.22
+_LONE_FIT = 0.7  # for a patch that may be no hand at all
 # (turn in radians, zoom) of the crops tried on a patch until one fits well.
 _ATTEMPTS = [(0, 1), (0, 1.35), (0.7, 1.1), (-0.7, 1.1), (0, 0.8), (1.4, 1.1), (-1.4, 1.1)]
 
@@ -43,9 +45,13 @@ class Patch:
     """Whether `crop` was turned by an arm in view, or only by a guess."""
     is_sure: bool
     """Whether the map has no doubt, and the limb comes in over the border, as the wearer's must."""
-    radius_px: float
-    """Half the width of the limb at the hand, in the picture."""
+    radius: float
+    """Half the limb's width at the hand, at the scale of `mask`."""
     colour: Floats
+
+    @cached_property
+    def distance(self) -> Floats:
+        return shapes.distance_to(self.mask)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +94,7 @@ class HandSearch:
                 remaining &= ~shapes.grown(patch.mask, 2)
                 if is_new and patch.is_sure:
                     unread.append(patch)
+        unread = [patch for patch in unread if not any(self._is_part_of(patch, hand) for hand in hands)]
         for patch in self._handless_arms(hands, unread):
             sighting = self._read(patch, expected)
             if sighting is not None and _is_another(sighting, hands):
@@ -99,7 +106,8 @@ class HandSearch:
                 sighting = self._confirmed(crop)
                 if sighting and _is_another(sighting, hands):
                     hands.append(sighting)
-        return Findings(hands, [p for p in unread if not any(self._is_part_of(p, hand) for hand in hands)])
+                    unread = [patch for patch in unread if not self._is_part_of(patch, sighting)]
+        return Findings(hands, unread)
 
     def _patch(self, mask: Mask) -> Patch:
         points = shapes.positions(mask)
@@ -114,6 +122,14 @@ class HandSearch:
             up = shapes.unit(shapes.unit(centre - entry.mean(axis=0)) + 0.5 * _UP)
         else:
             up = _UP
+        if has_arm or len(entry):  # the map may take a bare forearm for more hand
+            behind = (points @ up).max() - points @ up
+            for _ in range(3):
+                within = behind <= _LONGEST_PER_RADIUS * radius
+                radius = float(shapes.sample(self._thickness, points[within]).max())
+            mask, points = mask.copy(), points[within]
+            mask[mask] = within
+            centre = points.mean(axis=0)
         extent = np.ptp(points @ np.array([[-up[1], up[0]], up]).T, axis=0).max()
         crop = Crop(centre / self._scale, max(1.45 * extent, 5.5 * radius) / self._scale, up)
         if has_arm:  # spread fingers blur into one blob, and a sleeve may be baggy
@@ -121,22 +137,29 @@ class HandSearch:
         core = self._hand[mask] > (0.65 if (limb & self._arms).any() else 0.8)
         is_sure = bool(self._entering[mask].any() and core.sum() > _MIN_PATCH_SHARE * mask.size)
         colour = np.median(self._small[mask], axis=0)
-        return Patch(mask, crop, has_arm, is_sure, radius / self._scale, colour)
+        return Patch(mask, crop, has_arm, is_sure, radius, colour)
 
     def _handless_arms(self, hands: Sequence[Sighting], unread: Sequence[Patch]) -> list[Patch]:
         """The far end of each arm that ends inside the picture, and has no hand yet."""
-        claimed = np.zeros(self._limb.shape, bool)
-        for mask in [*(self._silhouette(hand, 0.2) for hand in hands), *(patch.mask for patch in unread)]:
-            claimed |= mask
-        inward, patches = shapes.distance_to(shapes.rim(claimed.shape)), []
-        for arm in shapes.pieces(self._arms)[:2]:
-            radius = float(self._thickness[arm].max())
-            limb = shapes.touching(shapes.opened(self._limb > 0.45, radius / 3), arm)
-            if not limb.any() or (arm & claimed).any():
-                continue
-            reach = shapes.distance_to(limb & (inward < inward[limb].min() + 3)) * limb
-            end = reach > reach.max() - 3 * radius
-            if reach.max() > 4 * radius and self._hand[end].max() > 0.4:
+        side = max(self._limb.shape)
+        inward = shapes.distance_to(shapes.rim(self._limb.shape))
+        arms = shapes.pieces(shapes.opened(self._arms & (self._limb - self._hand > 0.5), 0.012 * side), most=4)
+        arms = [arm for arm in arms if inward[arm].min() < 0.08 * side][:2]
+        wrists = [hand.joints_px[WRIST] for hand in hands] + [patch.crop.centre_px for patch in unread]
+        for wrist in wrists:
+            joined = shapes.touching(self._limb > 0.3, shapes.disc(wrist * self._scale, 0.04 * side, inward.shape))
+            gaps = [shapes.sample(shapes.distance_to(arm), wrist * self._scale) for arm in arms]
+            own = [index for index in np.argsort(gaps) if (arms[index] & joined).any()]
+            if own:
+                del arms[own[0]]
+
+        patches = []
+        for arm in arms[: max(2 - len(wrists), 0)]:
+            reach = shapes.distance_to(arm & (inward < inward[arm].min() + 3))
+            radius = float(np.median(self._thickness[arm])) * 2
+            far = arm & (reach > reach[arm].max() - radius)
+            end = (self._limb > 0.4) & shapes.grown(far, 2 * radius) & (reach > reach[far].min())
+            if reach[arm].max() > 3 * radius and inward[far].min() > 0 and self._hand[end].max() > 0.4:
                 patches.append(replace(self._patch(end), is_sure=True))
         return patches
 
@@ -170,15 +193,23 @@ class HandSearch:
         joints = sighting.joints_px * self._scale
         near = self._silhouette(sighting, 0.11)
         # A patch may be two hands that touch, so covering half of it is no great fault.
-        covered = min((near & patch.mask).sum() / patch.mask.sum() / 0.85, 1) ** 0.7
+        points = shapes.positions(patch.mask)
+        ahead = points[(points - joints[WRIST]) @ (joints[KNUCKLES].mean(axis=0) - joints[WRIST]) > 0]
+        covered = min(shapes.sample(near, ahead).sum() / max(len(ahead), 0.6 * len(points)) / 0.85, 1) ** 0.7
         seen = shapes.in_view(joints, self._limb.shape)
         on_limb = np.where(seen, shapes.sample(self._limb, joints), 0.7)
         placed = min(0.45 * on_limb[WRIST] + 0.3 * on_limb[PALM].mean() + 0.45 * on_limb.mean(), 1)
+        on_arm = shapes.sample(self._limb - self._hand, joints[KNUCKLES])[seen[KNUCKLES]].sum() / len(KNUCKLES)
+        past_patch = shapes.sample(patch.distance, joints[WRIST]) / (sighting.size_px * self._scale)
+        placed *= np.clip(1.25 - on_arm, 0, 1) * np.clip(1.3 - 2 * past_patch * on_limb[WRIST], 0.2, 1)
         heading = shapes.unit(joints[KNUCKLES].mean(axis=0) - joints[WRIST]) @ patch.crop.up
         aligned = np.clip(0.7 + 0.6 * heading, 0, 1) if patch.has_arm else 1
-        # Shown a fist or a wrist, the network may draw a whole small hand on it.
-        sized = min(sighting.size_px / (_LEAST_LENGTH_PER_RADIUS * patch.radius_px + 1e-9), 1) ** 2
-        return float(sighting.presence**0.5 * covered * placed * aligned * sized)
+        # Shown a fist, the network may draw a whole small hand on it, and shown a forearm, a long palm.
+        size = sighting.size_px * self._scale
+        radius = min(shapes.sample(self._thickness, joints[[WRIST, 1, 9]]).max(), patch.radius) + 1e-6
+        too_long = size / (1.15 * _LONGEST_PER_RADIUS * patch.radius + 1e-6) if patch.has_arm else 1
+        sized = min(size / (_SHORTEST_PER_RADIUS * radius), 1 / max(too_long, 1)) ** 2
+        return float(sighting.presence**0.7 * covered * placed * aligned * sized)
 
     def _silhouette(self, sighting: Sighting, thickness: float) -> Mask:
         radius = thickness * sighting.size_px * self._scale

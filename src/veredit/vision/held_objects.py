@@ -1,86 +1,95 @@
 """The object in a hand, which must be kept and may hide fingers."""
 
-import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.core.hands import FINGERS, KNUCKLES, PALM, TIPS, WRIST
+from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST
 from veredit.vision import shapes
-from veredit.vision.sam import SamView
+from veredit.vision.sam import SamView, Segment
 
 _MAP_PX = 320
 _LARGEST_SHARE = 0.35
 _LARGEST_RIM_SHARE = 0.13
-_MIN_CONFIDENCE = 0.3
+_LEAST_QUALITY = 0.4
+_GOOD_QUALITY = 0.65
+_MOST_LIMB = 0.6
 _OUTER_JOINTS = [joint for finger in FINGERS for joint in finger[2:]]
 
 
-def held_object(view: SamView, joints_px: Floats, human: Mask) -> Mask:
+def held_object(view: SamView, joints_px: Floats, human: Mask, limb: Floats) -> Mask:
     """What SAM outlines inside the grasp, unless that is the table or the floor. It may be empty."""
     height, width = human.shape
-    scale = min(_MAP_PX / max(width, height), 1)
-    small = shapes.resized_mask(human, max(round(width * scale), 1), max(round(height * scale), 1))
-    joints = joints_px * scale
-    palm = float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
-    clearance = shapes.distance_to(small)
-    points = _grasp_points(joints, clearance, palm)
-    if not len(points):
-        return np.zeros_like(human)
-
-    y, x = np.indices(small.shape)
-    past_wrist = (np.dstack([x, y]) - joints[WRIST]) @ shapes.unit(
-        joints[WRIST] - joints[KNUCKLES].mean(axis=0)
-    )
-    beside_arm = (clearance > 1) & (clearance < 0.3 * palm) & (past_wrist > -0.2 * palm)
-    beside_arm &= np.hypot(x - joints[WRIST, 0], y - joints[WRIST, 1]) < 1.3 * palm
-    beside_tips = (clearance < 0.3 * palm) & shapes.hand_silhouette(joints, 0.3 * palm, small.shape)
-    palm_centre = joints_px[PALM].mean(axis=0, keepdims=True)
-    on_hand = palm_centre[(shapes.sample(human, palm_centre) > 0) & shapes.in_view(palm_centre, human.shape)]
-
-    rim, things = shapes.rim(small.shape), []
-    for segment in view.segments(points / scale, on_hand):
-        mask = segment.resized(*small.shape[::-1]) > 0
-        kept = shapes.touching(shapes.opened(mask & ~small, 1), beside_tips)
-        is_backdrop = (
-            mask.mean() > _LARGEST_SHARE
-            or mask[rim].mean() > _LARGEST_RIM_SHARE
-            or (mask & beside_arm).sum() > 0.55 * beside_arm.sum()
-        )
-        is_thing = kept.sum() > max((0.2 * palm) ** 2, 0.5 * mask.sum())
-        if segment.confidence > _MIN_CONFIDENCE and is_thing and not is_backdrop:
-            things.append((segment.confidence * kept.sum() ** 0.35, segment, kept))  # a bottle, not its label
+    grasp = _Grasp(joints_px, human, limb)
+    things: list[tuple[Segment, Mask]] = []
+    for point_px in grasp.points_px():
+        for segment in view.segments([point_px]):
+            if _quality(segment) > _LEAST_QUALITY and (part := grasp.held_part(segment)) is not None:
+                things.append((segment, part))
+        if any(_quality(segment) > _GOOD_QUALITY and grasp.is_handful(part) for segment, part in things):
+            break
     if not things:
         return np.zeros_like(human)
-    _, segment, kept = max(things, key=lambda thing: thing[0])
-    near = shapes.resized_mask(shapes.grown(kept, 2), width, height)
+    # The area counts, so that a bottle wins over its label.
+    segment, part = max(things, key=lambda thing: _quality(thing[0]) * thing[1].sum() ** 0.35)
+    near = shapes.resized_mask(shapes.grown(part, 2), width, height)
     return (segment.resized(width, height) > 0) & near & ~human
 
 
-def _grasp_points(joints: Floats, clearance: Floats, palm: float) -> Floats:
-    """Where the object should be: over joints that are hidden, and between the thumb and the fingers."""
-    thumb, fingers = joints[TIPS[0]], joints[TIPS[1:3]].mean(axis=0)
-    middle = (thumb + fingers) / 2
-    outward = shapes.unit(middle - joints[KNUCKLES[:2]].mean(axis=0) * 0.6 - joints[2] * 0.4)
-    ahead = middle + np.array([0, 0.12, 0.25, 0.4])[:, None] * palm * outward
-
-    def free(points: Floats) -> Floats:
-        return points[
-            shapes.in_view(points, clearance.shape) & (shapes.sample(clearance, points) > 0.1 * palm)
-        ]
-
-    hidden = free(joints[_OUTER_JOINTS])
-    if len(hidden) >= 2:
-        return hidden[np.argsort(-shapes.sample(clearance, hidden))[:2]]
-    bones = np.linalg.norm(np.diff(joints[np.array(FINGERS)], axis=1), axis=2).sum(axis=1)
-    spans = np.linalg.norm(joints[TIPS] - joints[[finger[0] for finger in FINGERS]], axis=1)
-    is_flat = (spans[1:] > np.maximum(0.97 * bones[1:], 0.65 * palm)).all()
-    return ahead[:0] if is_flat else free(ahead)[:1]
+def _quality(segment: Segment) -> float:
+    """SAM doubts a whole bottle when it is asked about the label, so its confidence counts for little."""
+    return max(segment.confidence, 0.01) ** 0.15 * segment.stability**2
 
 
-def completed(held: Mask, hole: Mask) -> Mask:
-    """The part of `hole` where the object probably goes on behind the fingers."""
-    hulls = np.zeros(held.shape, np.uint8)
-    reach_px = 0.03 * max(held.shape)
-    for piece in shapes.pieces(shapes.touching(shapes.closed(held, reach_px / 2), held)):
-        cv2.fillConvexPoly(hulls, cv2.convexHull(cv2.findNonZero(piece.view(np.uint8))), 1)
-    return (hulls > 0) & hole & shapes.closed(held, 2 * reach_px)
+class _Grasp:
+    """One hand's surroundings, on a small map."""
+
+    def __init__(self, joints_px: Floats, human: Mask, limb: Floats) -> None:
+        self._limb = shapes.shrunk(limb, _MAP_PX)
+        self._human = shapes.resized_mask(human, *self._limb.shape[::-1])
+        self._scale = max(self._limb.shape) / max(human.shape)
+        self._joints = joints = joints_px * self._scale
+        self._palm = palm = float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
+        self._clearance = shapes.distance_to(self._human)
+
+        beside = (self._clearance > 1) & (self._clearance < 0.3 * palm)
+        forearm = joints[WRIST] + 0.7 * palm * shapes.unit(joints[WRIST] - joints[KNUCKLES].mean(axis=0))
+        self._beside_arm = beside & shapes.disc(forearm, 0.9 * palm, beside.shape)
+        self._beside_hand = beside & shapes.hand_silhouette(joints, 0.3 * palm, beside.shape)
+
+    def points_px(self) -> Floats:
+        """Where an object should be: between the thumb and the fingers, and over the joints that are hidden."""
+        joints = self._joints
+        middle = (joints[TIPS[0]] + joints[TIPS[1:3]].mean(axis=0)) / 2
+        outward = shapes.unit(middle - joints[KNUCKLES[:2]].mean(axis=0) * 0.6 - joints[2] * 0.4)
+        ahead = self._free(middle + np.arange(0, 0.7, 0.1)[:, None] * self._palm * outward)
+        hidden = self._free(joints[_OUTER_JOINTS])
+        hidden = hidden[np.argsort(-shapes.sample(self._clearance, hidden))]
+        if self._is_flat():
+            return hidden[:1] / self._scale
+        return np.vstack([ahead[:1], hidden[:1] if len(hidden) else ahead[2:3]]) / self._scale
+
+    def held_part(self, segment: Segment) -> Mask | None:
+        """The part of the segment that touches the hand. None if it is the backdrop, or the hand itself."""
+        mask = segment.resized(*self._human.shape[::-1]) > 0
+        part = shapes.touching(shapes.opened(mask & ~self._human, 1), self._beside_hand)
+        is_backdrop = (
+            mask.mean() > _LARGEST_SHARE
+            or mask[shapes.rim(mask.shape)].mean() > _LARGEST_RIM_SHARE
+            or (mask & self._beside_arm).sum() > 0.55 * self._beside_arm.sum()
+        )
+        is_thing = part.sum() > max((0.25 * self._palm) ** 2, 0.5 * mask.sum())
+        return part if is_thing and not is_backdrop and self._limb[part].mean() < _MOST_LIMB else None
+
+    def is_handful(self, part: Mask) -> bool:
+        return bool(part.sum() > (0.6 * self._palm) ** 2)
+
+    def _free(self, points: Floats) -> Floats:
+        is_clear = shapes.sample(self._clearance, points) > 0.12 * self._palm
+        return points[shapes.in_view(points, self._human.shape) & is_clear]
+
+    def _is_flat(self) -> bool:
+        fingers = self._joints[np.array(FINGERS[1:])]
+        bones = np.linalg.norm(np.diff(fingers, axis=1), axis=2).sum(axis=1)
+        spans = np.linalg.norm(fingers[:, -1] - fingers[:, 0], axis=1)
+        is_spread = np.linalg.norm(fingers[0, -1] - fingers[-1, -1]) > 0.7 * self._palm
+        return bool(is_spread and (spans > np.maximum(0.97 * bones, 0.65 * self._palm)).all())

@@ -6,6 +6,7 @@ hand networks it needs no palm in view, so it finds fists, tool grips, sleeves a
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import resources
 from typing import Any
 
@@ -16,6 +17,8 @@ from scipy.special import softmax
 from veredit.core import assets
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision import shapes, torch_models
+from veredit.vision.colour_model import colour_odds
+from veredit.vision.fill.bars import inside_black_bars
 
 MODEL = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -27,17 +30,20 @@ SPLIT = 2
 _LAYERS = (9, 12)
 _PATCH_PX = 14
 _PATCHES = 300
+_SHARP_PX = 480
 
 
 @dataclass(frozen=True, eq=False)
 class LimbMap:
-    """Probabilities for each pixel, (H, W). They are good to about a thirtieth of the picture's width."""
+    """Probabilities for each pixel, (H, W)."""
 
     hand: Floats
     arm: Floats
-    """Bare or in a sleeve."""
+    """Bare or in a sleeve. A limb that runs under a black bar goes on as an arm to the border."""
+    inside: Mask
+    """All but the black bars."""
 
-    @property
+    @cached_property
     def limb(self) -> Floats:
         return self.hand + self.arm
 
@@ -73,21 +79,51 @@ class LimbFinder:
             self._head = {name: head[name].astype(np.float32) for name in head.files}
 
     def __call__(self, rgb: Rgb) -> LimbMap:
+        inside = np.zeros(rgb.shape[:2], bool)
+        rows, columns = inside_black_bars(rgb, inside)
+        inside[rows, columns] = True
+        hand, arm = self._classify(np.ascontiguousarray(rgb[rows, columns]))
+        bars = (rows.start, len(inside) - rows.stop), (columns.start, inside.shape[1] - columns.stop)
+        limb, hand = np.pad(hand + arm, bars, "edge"), np.pad(hand, bars)
+        return LimbMap(hand, limb - hand, inside)
+
+    def _classify(self, rgb: Rgb) -> list[Floats]:
         features, head = self._describe(rgb), self._head
         hidden = np.maximum(features @ head["weight_1"].T + head["bias_1"], 0)
         logits = hidden @ head["weight_2"].T + head["bias_2"]
         rows, columns = features.shape[:2]
         cells = logits.reshape(rows, columns, SPLIT, SPLIT, -1).swapaxes(1, 2)
         chances = softmax(cells.reshape(rows * SPLIT, columns * SPLIT, -1), axis=-1)
-        size_wh = rgb.shape[1], rgb.shape[0]
-        return LimbMap(hand=cv2.resize(chances[..., 1], size_wh), arm=cv2.resize(chances[..., 2], size_wh))
+        small = shapes.shrunk(rgb, _SHARP_PX)
+        hand, arm = (cv2.resize(chances[..., index], small.shape[1::-1]) for index in (1, 2))
+        return [cv2.resize(plane, rgb.shape[1::-1]) for plane in _sharpened(hand, arm, small)]
+
+
+def _sharpened(hand: Floats, arm: Floats, rgb: Rgb) -> tuple[Floats, Floats]:
+    """The patches blur over the gaps between fingers and the edge of a held object, and colour does not."""
+    side, limb = max(hand.shape), hand + arm
+    inside = shapes.eroded(limb > 0.8, 0.008 * side)
+    outside = shapes.grown(inside, 0.1 * side) & ~shapes.grown(limb > 0.3, 0.005 * side)
+    if not (inside.any() and outside.any()):
+        return hand, arm
+    skin = inside & (hand > arm)
+    # Many things have a sleeve's colour, so it may speak against a pixel but hardly for it.
+    arm_odds = np.clip(colour_odds(rgb, inside, outside), -5, 0.3)
+    hand_odds = np.clip(colour_odds(rgb, skin, outside), -5, 2) if skin.any() else arm_odds
+    hand, arm = hand * np.exp(cv2.blur(hand_odds, (3, 3))), arm * np.exp(cv2.blur(arm_odds, (3, 3)))
+    total = hand + arm + np.maximum(1 - limb, 0.005)
+    return hand / total, arm / total
 
 
 def reaching_arms(limb: Floats) -> Mask:
     """The limbs that come in over the border, are too thick for a tool's handle, and leave no doubt."""
     side = max(limb.shape)
     thick = shapes.touching(shapes.opened(limb > 0.6, 0.02 * side), shapes.eroded(limb > 0.8, 0.012 * side))
-    return thick & from_border(limb)
+    arms = np.zeros_like(thick)
+    for piece in shapes.pieces(thick & from_border(limb)):
+        if piece.mean() > 0.01 or (piece & shapes.rim(limb.shape)).any():
+            arms |= piece
+    return arms
 
 
 def from_border(limb: Floats) -> Mask:

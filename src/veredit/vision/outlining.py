@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from scipy.special import logit
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import KNUCKLES, PALM, WRIST
 from veredit.vision import shapes
+from veredit.vision.colour_model import colour_odds
 from veredit.vision.limb_finder import LimbMap, reaching_arms
 from veredit.vision.sam import SamView, Segment
 
 _MAP_PX = 320
 _MAX_EXTRA_PROMPTS = 7
 _SLACK = 0.03  # how far a limb may reach past the limb map, as a share of the picture's longer side
-_PROMPT_JOINTS = [2, 3, 6, 10, 18]
+_LEAST_ODDS = 3.5
+_PROMPT_JOINTS = [2, 3, 6, 7, 11, 18]
 
 
 def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> Mask:
@@ -25,21 +28,21 @@ def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Fl
         others: Where there are hands whose joints are unknown. Any size.
     """
     height, width = limbs.hand.shape
-    outliner = _Outliner(rgb, view, limbs, hands_px, others)
+    outliner = _Outliner(view, limbs, hands_px, others)
     for joints_px in hands_px:
         outliner.add_hand(joints_px * outliner.scale)
     outliner.add_the_rest()
-    return _tidied(outliner.logits(width, height) > 0)
+    human = (outliner.logits(width, height) > 0) & limbs.inside
+    return _tidied(_grown_by_colour(rgb, human, limbs.limb)) & limbs.inside
 
 
 class _Outliner:
     def __init__(
-        self, rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask
+        self, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask
     ) -> None:
         self._view = view
         self._limb = shapes.shrunk(limbs.limb, _MAP_PX)
-        self._is_hand = shapes.shrunk(limbs.hand, _MAP_PX) > 0.5 * self._limb
-        self._lab = cv2.cvtColor(shapes.shrunk(rgb, _MAP_PX).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+        self._arm = shapes.shrunk(limbs.arm, _MAP_PX)
         self._side = max(self._limb.shape)
         self.scale = self._side / max(limbs.hand.shape)
         seeds = shapes.resized_mask(others, *self._limb.shape[::-1]) | reaching_arms(self._limb)
@@ -51,6 +54,9 @@ class _Outliner:
             seeds |= skeleton
         self._target = shapes.touching(self._limb > 0.4, shapes.grown(seeds, 0.01 * self._side))
         self._allowed = shapes.grown(self._target, _SLACK * self._side)
+        # SAM may run from a thumb into the held object. What the map misses of a hand is thinner than this.
+        by_hands = shapes.grown(shapes.shrunk(limbs.hand, _MAP_PX) > 0.5, 2 * _SLACK * self._side)
+        self._allowed &= ~(by_hands & shapes.opened(self._limb < 0.1, 0.012 * self._side))
         self._covered = np.zeros_like(self._target)
         self._parts: list[tuple[Segment, Mask]] = []
 
@@ -67,24 +73,15 @@ class _Outliner:
 
     def add_the_rest(self) -> None:
         """Sleeves, wristbands, and fingers that show beyond the held object."""
-        tried = self._is_hand & ~self._like_skin()
+        tried = np.zeros_like(self._target)
         for _ in range(_MAX_EXTRA_PROMPTS):
             rest = self._target & (self._limb > 0.65) & ~shapes.grown(self._covered, 2.5) & ~tried
             centre, radius = shapes.deepest(rest)
             if radius < 0.009 * self._side:
                 return
-            piece = shapes.touching(shapes.opened(rest, radius / 2), _dot(centre, rest.shape))
+            piece = shapes.touching(shapes.opened(rest, radius / 2), shapes.disc(centre, 1, rest.shape))
             self._ask(_spread_points(piece, centre, radius), 0.55)
-            tried |= shapes.grown(piece if radius < 0.02 * self._side else _dot(centre, rest.shape), radius)
-
-    def _like_skin(self) -> Mask:
-        """The map blurs over the gaps between fingers and the edge of the held object, and colour does not."""
-        skin = self._lab[shapes.eroded(self._covered, 1.5) & self._is_hand]
-        if len(skin) < 30:
-            return np.ones_like(self._covered)
-        spread = np.cov(skin.T) + np.diag([60, 4, 4])
-        offsets = self._lab - skin.mean(axis=0)
-        return ((offsets @ np.linalg.inv(spread)) * offsets).sum(axis=2) < 9
+            tried |= shapes.grown(piece if radius < 0.02 * self._side else shapes.disc(centre, 1, rest.shape), radius)
 
     def _ask(self, points: Floats, least_agreement: float) -> None:
         """Keep the answer that adds the most limb and the least else, if any is mostly limb."""
@@ -103,21 +100,24 @@ class _Outliner:
         merged = np.full(self._limb.shape, -5.0, np.float32)
         for segment, mask in self._parts:
             logits = np.clip(segment.resized(*mask.shape[::-1]), -5, 5)
-            merged = np.maximum(merged, np.where(shapes.grown(mask, 2), logits, -5))
-        # SAM leaves speckled holes in textured sleeves, where the limb map has no doubt.
-        sure = shapes.eroded(self._target & (self._limb > 0.85), 0.012 * self._side)
-        merged[sure & (~self._is_hand | self._like_skin())] = 5
+            merged = np.maximum(merged, np.where(shapes.grown(mask, 1), logits, -5))
+        # SAM leaves speckled holes in textured sleeves, and drops some dark ones, where the map has no doubt.
+        merged[shapes.opened(self._target & (self._arm > 0.8) & (merged < 0), 0.006 * self._side)] = 5
         return cv2.resize(merged, (width, height))
+
+
+def _grown_by_colour(rgb: Rgb, human: Mask, limb: Floats) -> Mask:
+    """Add what SAM left out, such as a fingertip, where the limb map and the colour both speak for it."""
+    side = max(human.shape)
+    away = shapes.distance_to(human)
+    around = (away > 0.01 * side) & (away < 0.08 * side) & (limb < 0.3)
+    odds = logit(np.clip(limb, 0.01, 0.97)) + colour_odds(rgb, shapes.eroded(human, 0.003 * side), around)
+    likely = shapes.opened((cv2.blur(odds, (3, 3)) > _LEAST_ODDS) & (limb > 0.25), 0.002 * side)
+    return shapes.touching(shapes.touching(limb > 0.25, human) & likely | human, away < 0.03 * side)
 
 
 def _palm_length(joints: Floats) -> float:
     return float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
-
-
-def _dot(centre: Floats, shape: tuple[int, ...]) -> Mask:
-    mask = np.zeros(shape, bool)
-    mask[int(centre[1]), int(centre[0])] = True
-    return mask
 
 
 def _spread_points(piece: Mask, centre: Floats, radius: float) -> Floats:

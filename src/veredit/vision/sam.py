@@ -31,6 +31,11 @@ class Segment:
     confidence: float
     """SAM's own estimate of its overlap with the true outline."""
 
+    @property
+    def stability(self) -> float:
+        """From 0 to 1: how little the outline moves with the threshold. It is low for speckle."""
+        return np.count_nonzero(self.logits > 1) / max(np.count_nonzero(self.logits > -1), 1)
+
     def resized(self, width: int, height: int) -> Floats:
         return cv2.resize(self.logits, (width, height), interpolation=cv2.INTER_LINEAR)
 

@@ -103,6 +103,11 @@ def sample(plane: Floats | Mask | Rgb, points_px: Floats) -> Floats:
     return np.asarray(plane[cells[..., 1], cells[..., 0]], dtype=float)
 
 
+def disc(centre_px: Floats, radius_px: float, shape: tuple[int, ...]) -> Mask:
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    return np.hypot(x + 0.5 - centre_px[0], y + 0.5 - centre_px[1]) <= radius_px
+
+
 def hand_silhouette(joints_px: Floats, radius_px: float, shape: tuple[int, ...]) -> Mask:
     """The palm and the bones, thickened by `radius_px`."""
     canvas = np.zeros(shape[:2], np.uint8)
