@@ -16,3 +16,12 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs ../shared, whose footage and robot models cannot be redistributed")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def eyes():
+    """The real models."""
+    from veredit.embody import looking
+    from veredit.embody.settings import Settings
+
+    return looking.eyes(Settings().segmenter, Settings().device)

@@ -115,7 +115,9 @@ def _stretch_arm(rgb: Floats, inside: Mask, top: int, rng: Generator) -> None:
     rows = top - 1 - np.abs((along / rng.uniform(2, 5) + depth) % (2 * depth) - depth)
     slices = inside[rows[:, 0].astype(int)]
     halves = cv2.blur(slices.sum(axis=1, keepdims=True) / 2, (1, 15))
-    centres = cv2.blur((slices @ np.arange(width))[:, None] / np.maximum(slices.sum(axis=1, keepdims=True), 1), (1, 15))
+    centres = cv2.blur(
+        (slices @ np.arange(width))[:, None] / np.maximum(slices.sum(axis=1, keepdims=True), 1), (1, 15)
+    )
     radius = np.minimum(halves[0] * (1 + rng.uniform(0.15, 0.6) * along / _PALM_PX), 0.4 * width)
     across = (np.arange(width) - centres[0]) / np.maximum(radius, 1)
     columns = centres + 0.9 * across * halves

@@ -65,6 +65,7 @@ def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> 
     count = len(footage.times_s)
     poses = read_poses(settings.poses, count, footage.size_wh) if settings.poses else None
     camera, camera_origin = _camera(footage, poses, settings)
+    posers = {robot: Poser(robot) for robot in folders}  # a robot that cannot be had stops the run early
     observations, shown_index = _observe(footage, camera, poses, settings)
     if shown_index is None:
         raise NoHandError(
@@ -76,7 +77,12 @@ def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> 
     with ExitStack() as stack:
         takes = {
             robot: _Take(
-                robot, folder, stack.enter_context(footage.writer(folder)), footage, camera, settings.seed
+                posers[robot],
+                folder,
+                stack.enter_context(footage.writer(folder)),
+                footage,
+                camera,
+                settings.seed,
             )
             for robot, folder in folders.items()
         }
@@ -103,11 +109,11 @@ class _Take:
     """Steps 4 to 7 for one robot."""
 
     def __init__(
-        self, robot: str, folder: Path, write: Write, footage: Footage, camera: Camera, seed: int
+        self, poser: Poser, folder: Path, write: Write, footage: Footage, camera: Camera, seed: int
     ) -> None:
         self._folder, self._write, self._files = folder, write, footage.file_names
-        self._poser, self._compositor = Poser(robot), Compositor(camera, seed)
-        self._trajectory = Trajectory(robot, camera, footage.times_s)
+        self._poser, self._compositor = poser, Compositor(camera, seed)
+        self._trajectory = Trajectory(poser.robot, camera, footage.times_s)
         self._measures: list[Measures] = []
         self._stages: dict[str, str] = {}
 

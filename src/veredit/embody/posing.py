@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass
 
-from veredit.core.hands import Side
+from veredit.core.hands import SIDES, Side
 from veredit.embody.observation import Hand
 from veredit.robots.hand import RobotHand, load_hand
 from veredit.robots.mesh import PosedMesh
@@ -12,7 +12,7 @@ from veredit.robots.retarget import Retargeter, RobotPose
 _ESTIMATED_DEPTH_WEIGHT = 0.35
 _SMOOTHING = 0.3  # light, since the robot must not trail a hand whose picture it replaces
 
-_hand = functools.lru_cache(maxsize=8)(load_hand)  # the renderer prepares each mesh once
+_hand = functools.lru_cache(maxsize=12)(load_hand)  # the renderer prepares each mesh once
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,8 @@ class Poser:
     """Takes the frames of one clip in order, or one still."""
 
     def __init__(self, robot: str) -> None:
-        self._robot = robot
+        self.robot = robot
+        self._hands = {side: _hand(robot, side) for side in SIDES}
         self._retargeters: dict[Side, Retargeter] = {}
         self._last_s: dict[Side, float] = {}
 
@@ -43,9 +44,7 @@ class Poser:
         side = hand.pose.side
         if side not in self._retargeters:
             weight = 1.0 if hand.origin == "supplied" else _ESTIMATED_DEPTH_WEIGHT
-            self._retargeters[side] = Retargeter(
-                _hand(self._robot, side), depth_weight=weight, smoothing=_SMOOTHING
-            )
+            self._retargeters[side] = Retargeter(self._hands[side], depth_weight=weight, smoothing=_SMOOTHING)
         retargeter = self._retargeters[side]
         dt_s = max(time_s - self._last_s[side], 1e-3) if side in self._last_s else None
         self._last_s[side] = time_s

@@ -32,6 +32,7 @@ def embody_into(
     Neither is a fault of Veredit's own, unless `debug` is set.
     """
     source = printable(str(path.absolute()))
+    kept: set[str] = set()
     try:
         source = folder.keep_source(path)
         blanks = [_blank(path, source, robot, settings, instruction) for robot in robots]
@@ -47,8 +48,11 @@ def embody_into(
         if not is_inputs and (debug or isinstance(error, VereditError)):
             raise
         records = [_failed(_blank(path, source, robot, settings, instruction), error) for robot in robots]
+        # A passing fault, such as a lack of memory, must not cost the user an earlier result.
+        kept = set() if is_inputs else {record.id for record in folder.records() if record.result}
     for record in records:
-        folder.add(record)
+        if record.id not in kept:
+            folder.add(record)
     return records
 
 

@@ -69,9 +69,9 @@ def _joints(value: Any, frame_count: int, what: str) -> Floats:
     if isinstance(value, list):
         value = [np.full((21, 3), np.nan) if frame is None else frame for frame in value]
     joints = _numbers(value, what)
-    joints = joints[None] if joints.ndim == 2 else joints
-    if joints.shape[1:] != (21, 3):
+    if joints.shape[-2:] != (21, 3) or joints.ndim > 3:
         raise InputError(f"{what} has the shape {joints.shape}, not (frames, 21, 3). {_FORMAT}")
+    joints = joints.reshape(-1, 21, 3)
     if len(joints) != frame_count:
         raise InputError(
             f"{what} has {len(joints)} frames, but the input has {frame_count}. "

@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 from urllib.parse import quote
@@ -90,6 +90,7 @@ def _card(record: Record, folder: RunFolder, previews: Previews) -> Card:
     )
 
 
+@cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("veredit.report"),

@@ -10,7 +10,7 @@ from pathlib import Path
 from veredit.core.errors import UsageError
 from veredit.robots.sources import HandEntry, is_at_hand, read_entry
 
-__all__ = ["DEFAULT_HAND", "HandEntry", "find_hand", "hands", "hands_named_in", "is_at_hand"]
+__all__ = ["DEFAULT_HAND", "HandEntry", "find_hand", "hands", "hands_named_in", "is_arm", "is_at_hand"]
 
 DEFAULT_HAND = "allegro"
 
@@ -47,12 +47,17 @@ def find_hand(name: str) -> HandEntry:
         alone = spellings.get(_key(name.rpartition("+")[2]))
         cure = f"Ask for {alone.name!r} to get that hand without an arm. " if alone else ""
         raise UsageError(f"Hands on arms, such as {name!r}, are not available. {cure}{known}")
-    if _ARM.fullmatch(key):
+    if is_arm(name):
         raise UsageError(f"{name!r} is an arm, and arms are not available. {known}")
     _refuse_rh5dg2(name)
     nearest = difflib.get_close_matches(key, spellings, n=1)
     hint = f" Did you mean {spellings[nearest[0]].name!r}?" if nearest else ""
     raise UsageError(f"Unknown robot {name!r}.{hint} {known}")
+
+
+def is_arm(name: str) -> bool:
+    """Whether this is the name of one of the HandEdit paper's arms."""
+    return bool(_ARM.fullmatch(_key(name)))
 
 
 def hands_named_in(text: str) -> list[HandEntry]:

@@ -42,7 +42,9 @@ def _simple_shape(piece: Mask, open_air: Mask) -> Mask:
     polygons = [cv2.boxPoints(cv2.minAreaRect(outline))]
     if np.isfinite([*centre, *axes]).all() and max(axes) < 2 * max(piece.shape):
         halves = round(axes[0] / 2), round(axes[1] / 2)
-        polygons.insert(0, cv2.ellipse2Poly((round(centre[0]), round(centre[1])), halves, round(angle), 0, 360, 6))
+        polygons.insert(
+            0, cv2.ellipse2Poly((round(centre[0]), round(centre[1])), halves, round(angle), 0, 360, 6)
+        )
     tolerance_px = 0.7 + _CLOSE_FIT * np.sqrt(piece.sum() / np.pi)
     for polygon in polygons:
         shape = _filled(polygon, piece.shape)

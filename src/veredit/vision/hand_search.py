@@ -22,6 +22,7 @@ from veredit.vision.limb_finder import LimbMap, from_border, reaching_arms
 _UP = np.array([0.0, -1.0])
 _USUAL_SKIN = np.array([195, 150, 130])
 _MAP_PX = 240
+_LEAST_RADIUS = 3.0
 _MAX_PATCHES = 8
 _MIN_PATCH_SHARE = 0.001
 # A hand's length over half its thickness runs from the first, for the palm, to the second, seen from its side.
@@ -112,7 +113,7 @@ class HandSearch:
     def _patch(self, mask: Mask) -> Patch:
         points = shapes.positions(mask)
         limb = shapes.touching(self._limb > 0.4, mask)
-        centre, radius = points.mean(axis=0), float(self._thickness[mask].max())
+        centre, radius = points.mean(axis=0), max(float(self._thickness[mask].max()), _LEAST_RADIUS)
         arm = limb & (self._hand < 0.45 * self._limb) & shapes.grown(mask, 3 * radius + 1)
         has_arm = bool(arm.sum() > 0.2 * len(points))
         entry = shapes.positions(mask & shapes.rim(mask.shape))
@@ -126,14 +127,14 @@ class HandSearch:
             behind = (points @ up).max() - points @ up
             for _ in range(3):
                 within = behind <= _LONGEST_PER_RADIUS * radius
-                radius = float(shapes.sample(self._thickness, points[within]).max())
+                radius = max(float(shapes.sample(self._thickness, points[within]).max()), _LEAST_RADIUS)
             mask, points = mask.copy(), points[within]
             mask[mask] = within
             centre = points.mean(axis=0)
         extent = np.ptp(points @ np.array([[-up[1], up[0]], up]).T, axis=0).max()
         crop = Crop(centre / self._scale, max(1.45 * extent, 5.5 * radius) / self._scale, up)
         if has_arm:  # spread fingers blur into one blob, and a sleeve may be baggy
-            radius = min(radius, 1.3 * float(self._thickness[arm].max()))
+            radius = min(radius, max(1.3 * float(self._thickness[arm].max()), _LEAST_RADIUS))
         core = self._hand[mask] > (0.65 if (limb & self._arms).any() else 0.8)
         is_sure = bool(self._entering[mask].any() and core.sum() > _MIN_PATCH_SHARE * mask.size)
         colour = np.median(self._small[mask], axis=0)
@@ -143,11 +144,15 @@ class HandSearch:
         """The far end of each arm that ends inside the picture, and has no hand yet."""
         side = max(self._limb.shape)
         inward = shapes.distance_to(shapes.rim(self._limb.shape))
-        arms = shapes.pieces(shapes.opened(self._arms & (self._limb - self._hand > 0.5), 0.012 * side), most=4)
-        arms = [arm for arm in arms if inward[arm].min() < 0.08 * side][:2]
+        arms = shapes.pieces(
+            shapes.opened(self._arms & (self._limb - self._hand > 0.5), 0.012 * side), most=4
+        )
+        arms = [arm for arm in arms if inward[arm].min() < 0.08 * side and arm.mean() > 0.006][:2]
         wrists = [hand.joints_px[WRIST] for hand in hands] + [patch.crop.centre_px for patch in unread]
         for wrist in wrists:
-            joined = shapes.touching(self._limb > 0.3, shapes.disc(wrist * self._scale, 0.04 * side, inward.shape))
+            joined = shapes.touching(
+                self._limb > 0.3, shapes.disc(wrist * self._scale, 0.04 * side, inward.shape)
+            )
             gaps = [shapes.sample(shapes.distance_to(arm), wrist * self._scale) for arm in arms]
             own = [index for index in np.argsort(gaps) if (arms[index] & joined).any()]
             if own:
@@ -199,7 +204,9 @@ class HandSearch:
         seen = shapes.in_view(joints, self._limb.shape)
         on_limb = np.where(seen, shapes.sample(self._limb, joints), 0.7)
         placed = min(0.45 * on_limb[WRIST] + 0.3 * on_limb[PALM].mean() + 0.45 * on_limb.mean(), 1)
-        on_arm = shapes.sample(self._limb - self._hand, joints[KNUCKLES])[seen[KNUCKLES]].sum() / len(KNUCKLES)
+        on_arm = shapes.sample(self._limb - self._hand, joints[KNUCKLES])[seen[KNUCKLES]].sum() / len(
+            KNUCKLES
+        )
         past_patch = shapes.sample(patch.distance, joints[WRIST]) / (sighting.size_px * self._scale)
         placed *= np.clip(1.25 - on_arm, 0, 1) * np.clip(1.3 - 2 * past_patch * on_limb[WRIST], 0.2, 1)
         heading = shapes.unit(joints[KNUCKLES].mean(axis=0) - joints[WRIST]) @ patch.crop.up

@@ -29,8 +29,7 @@ def held_object(view: SamView, joints_px: Floats, human: Mask, limb: Floats) -> 
             break
     if not things:
         return np.zeros_like(human)
-    # The area counts, so that a bottle wins over its label.
-    segment, part = max(things, key=lambda thing: _quality(thing[0]) * thing[1].sum() ** 0.35)
+    segment, part = max(things, key=lambda thing: _quality(thing[0]) * grasp.likelihood(thing[1]))
     near = shapes.resized_mask(shapes.grown(part, 2), width, height)
     return (segment.resized(width, height) > 0) & near & ~human
 
@@ -77,8 +76,17 @@ class _Grasp:
             or mask[shapes.rim(mask.shape)].mean() > _LARGEST_RIM_SHARE
             or (mask & self._beside_arm).sum() > 0.55 * self._beside_arm.sum()
         )
+        # What lies all round a hand and hides none of it, such as a mat, is only under it.
+        hides = shapes.sample(part, self._free(self._joints[_OUTER_JOINTS])).sum() >= 3
+        is_backdrop |= not hides and (part & self._beside_hand).sum() > 0.45 * self._beside_hand.sum()
         is_thing = part.sum() > max((0.25 * self._palm) ** 2, 0.5 * mask.sum())
         return part if is_thing and not is_backdrop and self._limb[part].mean() < _MOST_LIMB else None
+
+    def likelihood(self, part: Mask) -> float:
+        """A bottle wins over its label by its area, and over the floor by lying clear of the arm and the border."""
+        area = min(part.sum(), (2.5 * self._palm) ** 2) ** 0.35
+        at_arm = (part & self._beside_arm).sum() / max(self._beside_arm.sum(), 1)
+        return float(area * (1 - at_arm) * (0.4 if part[shapes.rim(part.shape)].any() else 1))
 
     def is_handful(self, part: Mask) -> bool:
         return bool(part.sum() > (0.6 * self._palm) ** 2)

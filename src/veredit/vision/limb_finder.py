@@ -118,7 +118,7 @@ def _sharpened(hand: Floats, arm: Floats, rgb: Rgb) -> tuple[Floats, Floats]:
 def reaching_arms(limb: Floats) -> Mask:
     """The limbs that come in over the border, are too thick for a tool's handle, and leave no doubt."""
     side = max(limb.shape)
-    thick = shapes.touching(shapes.opened(limb > 0.6, 0.02 * side), shapes.eroded(limb > 0.8, 0.012 * side))
+    thick = shapes.touching(shapes.opened(limb > 0.6, 0.024 * side), shapes.eroded(limb > 0.8, 0.012 * side))
     arms = np.zeros_like(thick)
     for piece in shapes.pieces(thick & from_border(limb)):
         if piece.mean() > 0.01 or (piece & shapes.rim(limb.shape)).any():

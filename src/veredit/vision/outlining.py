@@ -37,9 +37,7 @@ def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Fl
 
 
 class _Outliner:
-    def __init__(
-        self, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask
-    ) -> None:
+    def __init__(self, view: SamView, limbs: LimbMap, hands_px: Sequence[Floats], others: Mask) -> None:
         self._view = view
         self._limb = shapes.shrunk(limbs.limb, _MAP_PX)
         self._arm = shapes.shrunk(limbs.arm, _MAP_PX)
@@ -81,7 +79,9 @@ class _Outliner:
                 return
             piece = shapes.touching(shapes.opened(rest, radius / 2), shapes.disc(centre, 1, rest.shape))
             self._ask(_spread_points(piece, centre, radius), 0.55)
-            tried |= shapes.grown(piece if radius < 0.02 * self._side else shapes.disc(centre, 1, rest.shape), radius)
+            tried |= shapes.grown(
+                piece if radius < 0.02 * self._side else shapes.disc(centre, 1, rest.shape), radius
+            )
 
     def _ask(self, points: Floats, least_agreement: float) -> None:
         """Keep the answer that adds the most limb and the least else, if any is mostly limb."""

@@ -1,0 +1,126 @@
+"""Lifting, sides, tracks, carried masks and completed objects: all that needs no model."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from skimage import data
+
+from veredit.demo import Scene
+from veredit.vision import arms, lifting, shapes, tracks
+from veredit.vision.completion import completed
+from veredit.vision.hand_networks import Sighting
+from veredit.vision.mask_flow import MaskFlow
+from veredit.vision.smoothing import local_fit
+
+SIZE = (480, 640)
+
+
+def perfect_reading(side="right"):
+    scene = Scene(frame_count=1, sides=(side,))
+    joints_m = scene.hands(0)[0].joints_m
+    distances = np.linalg.norm(joints_m, axis=1)
+    relief_px = (distances - distances[0]) * scene.camera.fx / distances.mean()
+    return Sighting(scene.camera.project(joints_m), relief_px, 1.0, 0.5), joints_m, scene.camera
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("depth_sign", [1, -1], ids=["as it is", "inside out"])
+def test_lifting_recovers_the_hand_and_reprojects_exactly(side, depth_sign):
+    reading, true_m, camera = perfect_reading(side)
+    reading = replace(reading, relief_px=depth_sign * reading.relief_px)
+    joints_m = lifting.lift(lifting.as_side(reading, side), camera)
+    assert camera.project(joints_m) == pytest.approx(reading.joints_px, abs=1e-6)
+    assert joints_m[:, 2].mean() == pytest.approx(true_m[:, 2].mean(), rel=0.12)
+    shape_errors = (joints_m - joints_m.mean(axis=0)) - (true_m - true_m.mean(axis=0))
+    assert np.linalg.norm(shape_errors, axis=1).mean() < 0.012
+
+
+def with_arm(reading, elbow_px):
+    human = shapes.hand_silhouette(reading.joints_px, 12, SIZE).astype(np.uint8)
+    return cv2.line(human, reading.joints_px[0].astype(int).tolist(), elbow_px, 1, 60) > 0
+
+
+def test_the_forearm_follows_the_mask_and_projects_along_it():
+    reading, joints_m, camera = perfect_reading()
+    elbow_px = (reading.joints_px[0] + (400, 60)).astype(int)
+    heading = arms.forearm_heading(reading.joints_px, with_arm(reading, elbow_px.tolist()))
+    assert heading @ shapes.unit(elbow_px - reading.joints_px[0]) > 0.97
+    step_px = camera.project(joints_m[0] + 0.01 * arms.forearm_in_space(joints_m, heading, camera))
+    assert shapes.unit(step_px - reading.joints_px[0]) == pytest.approx(heading, abs=1e-3)
+
+
+def test_the_arm_decides_the_side_only_when_the_network_is_unsure():
+    reading, _, _ = perfect_reading()
+    human = with_arm(reading, (640, 480))
+    assert arms.sides([arms.rightness(replace(reading, rightness=0.3), human)]) == ["right"]
+    assert arms.sides([arms.rightness(replace(reading, rightness=0.002), human)]) == ["left"]
+    assert arms.sides([3.0, 1.0]) == ["right", "left"]
+
+
+def moving(count, start_px, step_px, odds):
+    reading, _, _ = perfect_reading()
+    shifts = np.array(start_px) + np.arange(count)[:, None] * step_px
+    return [
+        tracks.Reading(replace(reading, joints_px=reading.joints_px + shift), value)
+        for shift, value in zip(shifts, np.broadcast_to(odds, count), strict=True)
+    ]
+
+
+def test_a_hand_keeps_its_side_through_frames_that_misread_it():
+    odds = np.where(np.arange(30) % 5 == 0, -4.0, 2.0)
+    right, left = moving(30, (0, 0), (2, 0), odds), moving(30, (-400, 0), (2, 0), 0.5)
+    found = tracks.track(list(zip(right, left, strict=True)), np.arange(30) / 30)
+    for side, readings in (("right", right), ("left", left)):
+        wrists = [found[side][index].sighting.joints_px[0] for index in range(30)]
+        assert wrists == pytest.approx(np.array([it.sighting.joints_px[0] for it in readings]), abs=0.1)
+
+
+@pytest.mark.parametrize(("gap", "is_bridged"), [(6, True), (25, False)])
+def test_short_gaps_are_bridged_and_long_ones_stay_empty(gap, is_bridged):
+    readings = moving(50, (0, 0), (1, 0), 3.0)
+    frames = [[] if 10 <= index < 10 + gap else [reading] for index, reading in enumerate(readings)]
+    track = tracks.track(frames, np.arange(50) / 30)["right"]
+    assert (13 in track) == is_bridged
+    assert [index for index, it in track.items() if it.is_bridged] == list(range(10, 10 + gap * is_bridged))
+
+
+def test_a_hand_seen_in_one_frame_only_is_dropped():
+    frames = [[] for _ in range(30)]
+    frames[12] = moving(1, (0, 0), (0, 0), 3.0)
+    assert tracks.track(frames, np.arange(30) / 30) == {"left": {}, "right": {}}
+
+
+def test_smoothing_removes_noise_without_lag_at_an_uneven_rate():
+    rng = np.random.default_rng(0)
+    times_s = np.cumsum(rng.uniform(0.01, 0.05, 200))
+    truth = 40 * times_s[:, None]
+    errors = local_fit(truth + rng.normal(size=truth.shape), times_s, np.ones(200), 0.15) - truth
+    assert errors.std() < 0.4
+    assert abs(errors.mean()) < 0.2
+
+
+def test_a_mask_is_carried_along_with_a_moving_thing():
+    frames, masks = [], []
+    for index in range(7):
+        masks.append(shapes.disc(np.array([150 + 9 * index, 200]), 60, (400, 600)))
+        thing = np.roll(data.astronaut()[:400, :, :].repeat(2, axis=1)[:, :600], 9 * index, axis=1)
+        frames.append(np.where(masks[-1][..., None], thing, data.coffee()))
+    carried = MaskFlow(frames).between(0, masks[0], 6, masks[6])
+    for mask, truth in zip(carried, masks[1:6], strict=True):
+        assert (mask.blend(0.5) & truth).sum() / (mask.blend(0.5) | truth).sum() > 0.88
+    assert MaskFlow(frames).between(0, masks[0], 6, ~masks[6])[2].overlap < 0.2
+
+
+@pytest.mark.parametrize("shape", ["ball", "box"])
+def test_an_object_is_completed_behind_a_thumb(shape):
+    whole = shapes.disc(np.array([300, 240]), 50, SIZE)
+    if shape == "box":
+        whole = np.zeros(SIZE, bool)
+        whole[200:285, 230:370] = True
+    thumb = np.zeros(SIZE, bool)
+    thumb[268:330, 255:500] = True
+    restored = completed(whole & ~thumb, thumb)
+    assert (restored & whole).sum() > 0.85 * (whole & thumb).sum()
+    assert not (restored & ~shapes.grown(whole, 5)).any()
