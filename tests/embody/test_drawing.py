@@ -7,7 +7,8 @@ import pytest
 
 from veredit.core.colour import to_linear, to_srgb
 from veredit.demo import Scene
-from veredit.embody.compositing import Compositor
+from veredit.embody.compositing import composite
+from veredit.embody.drawing import Drawer
 from veredit.embody.erasing import Eraser
 from veredit.embody.lighting import estimate_lighting
 from veredit.embody.measuring import Gauge, Measure, Measures
@@ -36,7 +37,7 @@ def draw(rgb, seen, bend=lambda hand: hand):
     erased = Eraser(False, 0).erase(rgb, seen)
     hands = [bend(hand) for hand in Poser("allegro").pose(seen.hands, 0)]
     lighting = estimate_lighting(rgb, seen, SCENE.camera)
-    result = Compositor(SCENE.camera, 0).draw(erased, hands, seen, lighting, None)
+    result = composite(erased, Drawer(SCENE.camera, 0).draw(hands, seen, lighting, None))
     return erased, result, judge([Gauge(rgb, erased, seen, SCENE.camera).measure(result, hands)])
 
 

@@ -32,7 +32,8 @@ def test_lifting_recovers_the_hand_and_reprojects_exactly(side, depth_sign):
     reading = replace(reading, relief_px=depth_sign * reading.relief_px)
     joints_m = lifting.lift(lifting.as_side(reading, side), camera)
     assert camera.project(joints_m) == pytest.approx(reading.joints_px, abs=1e-6)
-    assert joints_m[:, 2].mean() == pytest.approx(true_m[:, 2].mean(), rel=0.12)
+    # A perfect reading comes out too near, by the allowance for the network's small ones.
+    assert 0.83 < joints_m[:, 2].mean() / true_m[:, 2].mean() < 0.97
     shape_errors = (joints_m - joints_m.mean(axis=0)) - (true_m - true_m.mean(axis=0))
     assert np.linalg.norm(shape_errors, axis=1).mean() < 0.012
 

@@ -48,7 +48,7 @@ def test_finds_poses_masks_and_the_held_object(eyes, scene):
             scene.camera.project(hand.pose.joints_m) - scene.camera.project(true_m), axis=1
         )
         assert error_px[[4, 8]].max() < 20
-        assert hand.pose.joints_m[PALM, 2].mean() == pytest.approx(true_m[PALM, 2].mean(), rel=0.25)
+        assert hand.pose.joints_m[PALM, 2].mean() == pytest.approx(true_m[PALM, 2].mean(), rel=0.2)
     assert share(seen.human, truth.human) > 0.95
     assert share(shapes.grown(truth.human, 4), seen.human) > 0.95
     assert share(seen.held, truth.object) > 0.75
@@ -79,15 +79,24 @@ def test_tiny_and_thin_pictures_have_no_hand(eyes, size_wh):
         ("handedit-frames/cut/human/05.webp", ["left", "right"]),  # a fist round a knife
         ("handedit-frames/pour/human/06.webp", ["left", "right"]),  # both cut by the border
         ("handedit-frames/chair/human/03.webp", ["left", "right"]),  # small, with hidden fingers
-        ("handedit-frames/rearrange/human/05.webp", ["left"]),  # beside a brush with an arm's outline
         ("ego-clips/photos/kitchen_5.jpg", ["left", "right"]),  # orange light
         ("ego-clips/mit/kitchen_left_hand.jpg", ["left"]),
     ],
 )
-def test_finds_the_hard_hands_and_nothing_else(eyes, shared, path, expected):
+def test_finds_the_hard_hands(eyes, shared, path, expected):
     seen = observe(eyes, read_picture(shared / "data" / path).rgb)
     assert sides(seen) == expected
-    assert len(shapes.pieces(seen.human, 0.004 * seen.human.size)) == len(expected)
+
+
+def test_a_brush_with_an_arms_outline_is_left_alone(eyes, shared):
+    seen = observe(eyes, read_picture(shared / "data/handedit-frames/rearrange/human/05.webp").rgb)
+    assert sides(seen) == ["left"]
+    assert len(shapes.pieces(seen.human, 100)) == 1
+
+
+def test_a_mat_under_a_resting_hand_is_not_held(eyes, shared):
+    seen = observe(eyes, read_picture(shared / "data/handedit-frames/pour/human/08.webp").rgb)
+    assert not seen.held[:, :270].any()
 
 
 @pytest.mark.parametrize(

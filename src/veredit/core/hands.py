@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from veredit.core.arrays import Floats
 
 Side = Literal["left", "right"]
@@ -15,6 +17,11 @@ TIPS = [4, 8, 12, 16, 20]
 KNUCKLES = [5, 9, 13, 17]
 PALM = [WRIST, *KNUCKLES]
 BONES = [(a, b) for finger in FINGERS for a, b in zip([WRIST, *finger], finger, strict=False)]
+
+
+def palm_length(joints: Floats) -> float:
+    """From the wrist to the furthest knuckle, in the unit of `joints`: (21, 2) or (21, 3)."""
+    return float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,7 @@ def robots_requested(instruction: str) -> list[HandEntry]:
 def _requests(instruction: str) -> list[str]:
     """The clauses, in lower case, without those that say what to keep."""
     text = unicodedata.normalize("NFKC", instruction).lower().replace("\u2019", "'")
+    text = re.sub(r"\b(left and right|right and left)\b", "both", text)
     requests, is_keeping = [], False
     for clause in filter(None, (" ".join(it.split()) for it in _CLAUSE_BREAK.split(text))):
         # "Keep the cup and the table" goes on keeping until the next verb.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import repeat
 
 import numpy as np
 
@@ -72,8 +71,13 @@ def observe_clip(
 ) -> ClipObservations:
     """`frames`, `camera` and `masks` have the working size. `poses` and `masks` are the user's, if any."""
     blank = (
-        Frame(rgb, float(times_s[index]), projected(poses.at(index) if poses else None, camera), mask)
-        for index, (rgb, mask) in enumerate(zip(frames, masks or repeat(None), strict=False))
+        Frame(
+            rgb,
+            float(times_s[index]),
+            projected(poses.at(index) if poses else None, camera),
+            next(masks) if masks else None,
+        )
+        for index, rgb in enumerate(frames)
     )
     kept, readings = [], []
     for frame in progress.track(survey(eyes, blank), "Finding and masking the hands", len(times_s)):

@@ -105,7 +105,7 @@ def _bridge(eyes: Eyes, stretch: list[Frame], flow: MaskFlow, first: int, last: 
     probe = stretch[middle]
     limbs = eyes.limb_finder(probe.rgb)
     probe.sight = eyes.glance(limbs, probe.hands)
-    left = leftovers(probe.sight, shapes.grown(probe.human, _MARGIN * max(probe.human.shape)))
+    left = leftovers(probe.sight, shapes.grown(probe.human, _MARGIN * max(probe.human.shape)) | probe.held)
     is_left = left.hands.any() or np.count_nonzero(left.limbs) > _MOST_LEFT * np.count_nonzero(
         probe.sight.limbs
     )

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,9 @@ from veredit.vision.held_objects import held_object
 from veredit.vision.limb_finder import LimbFinder, LimbMap, reaching_arms
 from veredit.vision.outlining import outline_human
 from veredit.vision.sam import Sam
+from veredit.vision.swallowed import swallowed_object
+
+_MAP_PX = 320
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,10 @@ class Eyes:
     ) -> Look:
         """`joints_px` and `human` are the user's, and take the place of what is found."""
         limbs = limbs or self.limb_finder(rgb)
-        findings = HandSearch(self.networks, rgb, limbs).run(expected)
+        with ThreadPoolExecutor(1) as pool:  # the search takes one core, and SAM can do without it
+            search = pool.submit(HandSearch(self.networks, rgb, limbs).run, expected)
+            view = self.sam.look(rgb) if (limbs.limb > 0.9).any() else None
+            findings = search.result()
         hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
         unread = findings.unread[: 2 - len(hands)]
         sight = sight_of(limbs, findings)
@@ -73,11 +80,14 @@ class Eyes:
         held = np.zeros(rgb.shape[:2], bool)
         if not hands_px and not sight.limbs.any():
             return Look(hands, unread, held if human is None else human, held, sight)
-        view = self.sam.look(rgb)
+        view = view or self.sam.look(rgb)
         if human is None:
             human = outline_human(rgb, view, limbs, hands_px, _union([patch.mask for patch in unread]))
+            for joints in hands_px:
+                held |= swallowed_object(view, rgb, joints, human, limbs.arm)
+            human = shapes.opened(human & ~held, 1.5) if held.any() else human
         for joints in hands_px:
-            held |= held_object(view, joints, human, limbs.limb)
+            held |= held_object(view, joints, human, limbs)
         return Look(hands, unread, human, held, sight)
 
 
@@ -98,7 +108,8 @@ def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
         if limbs.limb[skeleton].sum() < 0.3 * skeleton.sum():
             unmapped |= skeleton
     limb = limbs.limb
-    sure = shapes.touching(limb > 0.5, seeds | reaching_arms(limb)) & (limb > 0.75) & limbs.inside
+    arms = shapes.resized_mask(reaching_arms(shapes.shrunk(limb, _MAP_PX)), width, height)
+    sure = shapes.touching(limb > 0.5, seeds | arms) & (limb > 0.75) & limbs.inside
     return Sight(hands=(sure & (limbs.hand > 0.6)) | unmapped, limbs=sure | unmapped)
 
 

@@ -58,14 +58,14 @@ class Gauge:
 
     def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
         robot, sight = self._small(result.robot), self._seen.sight
-        sight = sight and Sight(self._small(sight.hands), self._small(sight.limbs))
-        left = sight and leftovers(sight, self._hole | robot)
+        sight = Sight(self._small(sight.hands), self._small(sight.limbs)) if sight else None
+        left = leftovers(sight, self._hole | robot | self._held) if sight else None
         return Measures(
-            human_left=sight and left and self._share(left.limbs, sight.limbs),
-            hand_left=left and self._share(left.hands, np.ones_like(robot)),
+            human_left=self._share(left.limbs, sight.limbs) if sight and left else None,
+            hand_left=self._share(left.hands, np.ones_like(robot)) if left else None,
             hands_unposed=self._unposed(hands),
             tip_error_mm=max(map(self._tip_error, hands), key=lambda it: it.value, default=None),
-            hand_uncovered=sight and self._uncovered(sight.hands & self._human, robot),
+            hand_uncovered=self._uncovered(sight.hands & self._human, robot) if sight else None,
             object_lost=self._share(self._held & (robot | shapes.eroded(self._hole, 2)), self._held),
             scene_changed=self._scene_changed(result.rgb, robot | (sight.limbs if sight else self._human)),
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask
 from veredit.core.camera import Camera
-from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, Side
+from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, Side, palm_length
 from veredit.embody.observation import Observation
 from veredit.embody.posing import Posed
 from veredit.robots.render import Layer
@@ -54,12 +54,12 @@ class Occluder:
         behind |= cv2.dilate(behind.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool) & (
             layer.instance < 0
         )
-        return behind * in_box(solid.astype(np.float32), camera, layer.box_xyxy)
+        return behind * shapes.in_box(solid.astype(np.float32), (camera.width, camera.height), layer.box_xyxy)
 
 
 def _unseen_cover(joints_px: Floats, clearance: Floats, held: Mask) -> Mask:
     """Around finger joints that lie well off the human and off `held`: something else hides them there."""
-    palm_px = _palm_px(joints_px)
+    palm_px = palm_length(joints_px)
     outer = joints_px[[joint for finger in FINGERS for joint in finger[1:]]]
     is_hidden = shapes.in_view(outer, held.shape) & (shapes.sample(clearance, outer) > 0.1 * palm_px)
     points = outer[is_hidden & (shapes.sample(held, outer) == 0)]
@@ -70,14 +70,11 @@ def _unseen_cover(joints_px: Floats, clearance: Floats, held: Mask) -> Mask:
     return (cover > 0) & (clearance > 0)
 
 
-def _palm_px(joints_px: Floats) -> float:
-    return float(np.linalg.norm(joints_px[KNUCKLES] - joints_px[WRIST], axis=1).max())
-
-
 def _evidence(joints_m: Floats, held: Mask, flanked: Mask, camera: Camera) -> Floats:
     """For each finger and then the palm, how surely it is behind (up to 1) or in front (down to -1)."""
     joints_px = camera.project(joints_m)
-    covered = shapes.eroded(held, 0.02 * _palm_px(joints_px))
+    covered = shapes.eroded(held, 0.02 * palm_length(joints_px))
+    flanked = flanked & shapes.eroded(held | flanked, 0.1 * palm_length(joints_px))
     grasp_m = (joints_m[TIPS[0], 2] + joints_m[TIPS[1:3], 2].mean()) / 2
     evidence = np.zeros(len(FINGERS) + 1)
     for part, joints in enumerate([*FINGERS, [WRIST, *KNUCKLES]]):
@@ -88,13 +85,3 @@ def _evidence(joints_m: Floats, held: Mask, flanked: Mask, camera: Camera) -> Fl
         further = np.clip((joints_m[joints[-2:], 2].mean() - grasp_m) / 0.02, -1, 1)
         evidence[part] = np.clip(6 * hidden - 2 * shown + 0.3 * further - 0.1, -1, 1)
     return evidence
-
-
-def in_box(plane: Floats, camera: Camera, box_xyxy: tuple[int, int, int, int]) -> Floats:
-    """A plane of any size that spans the camera's view, resampled onto the pixels of a box."""
-    left, top, right, bottom = box_xyxy
-    sx, sy = plane.shape[1] / camera.width, plane.shape[0] / camera.height
-    to_plane = np.array([[sx, 0, (left + 0.5) * sx - 0.5], [0, sy, (top + 0.5) * sy - 0.5]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size_wh = right - left, bottom - top
-    return cv2.warpAffine(plane, to_plane, size_wh, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -1,57 +1,27 @@
 """All seven steps for one input and any number of robots, which share the first three."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from veredit.core import progress
-from veredit.core.arrays import Rgb
 from veredit.core.camera import Camera
 from veredit.core.errors import NoHandError
-from veredit.core.images import write_rgb
-from veredit.embody import looking, stages
+from veredit.embody import looking
 from veredit.embody.clip import observe_clip
-from veredit.embody.compositing import Composite, Compositor
-from veredit.embody.erasing import Erased, Eraser
-from veredit.embody.footage import Footage, Write, open_footage
-from veredit.embody.lighting import Lighting, LightMeter
-from veredit.embody.measuring import Gauge, Measures
+from veredit.embody.erasing import Eraser
+from veredit.embody.footage import Footage, open_footage
+from veredit.embody.lighting import LightMeter
 from veredit.embody.observation import WORKING_PX, Observation
 from veredit.embody.posing import Poser
 from veredit.embody.settings import DEFAULT_FOV_DEG, Settings
 from veredit.embody.still import observe_still
 from veredit.embody.supplied import SuppliedPoses, read_poses
-from veredit.embody.trajectory import Trajectory
-from veredit.embody.verdict import Verdict, is_sound, judge
+from veredit.embody.take import Outcome, SharedFrame, Take
 from veredit.vision import shapes
-
-_TRAJECTORY = "trajectory.npz"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One robot's edit. Files are named as they lie in its folder."""
-
-    verdict: Verdict
-    files: dict[str, str]
-    """`result`, `trajectory` and each mask."""
-    stages: dict[str, str]
-    provenance: dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class _Frame:
-    """One frame after the shared steps."""
-
-    index: int
-    time_s: float
-    dt_s: float | None
-    seen: Observation
-    erased: Erased
-    lighting: Lighting | None
-    gauge: Gauge
 
 
 def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> dict[str, Outcome]:
@@ -61,6 +31,12 @@ def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> 
         InputError: The input, its poses or its mask cannot be used.
         NoHandError: It shows no hand.
     """
+    # The matrices here are small, and idle BLAS threads spin on the cores that the models need.
+    with threadpool_limits(1, user_api="blas"):
+        return _embody(path, folders, settings)
+
+
+def _embody(path: Path, folders: Mapping[str, Path], settings: Settings) -> dict[str, Outcome]:
     footage = open_footage(path)
     count = len(footage.times_s)
     poses = read_poses(settings.poses, count, footage.size_wh) if settings.poses else None
@@ -74,67 +50,26 @@ def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> 
         )
 
     eraser, meter = Eraser(count > 1, settings.seed), LightMeter()
-    with ExitStack() as stack:
-        takes = {
-            robot: _Take(
-                posers[robot],
-                folder,
-                stack.enter_context(footage.writer(folder)),
-                footage,
-                camera,
-                settings.seed,
-            )
-            for robot, folder in folders.items()
-        }
+    takes = {it: Take(posers[it], folder, footage, camera, settings.seed) for it, folder in folders.items()}
+    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+        writes = {robot: stack.enter_context(take.writing()) for robot, take in takes.items()}
         frames = enumerate(zip(footage.frames(), observations, strict=True))
         for index, (rgb, seen) in progress.track(frames, "Drawing the robot", count):
+            erasing = pool.submit(eraser.erase, rgb, seen)
             time_s = float(footage.times_s[index])
             dt_s = time_s - float(footage.times_s[index - 1]) if index else None
-            erased, lighting = eraser.erase(rgb, seen), meter.read(rgb, seen, camera, dt_s)
-            frame = _Frame(index, time_s, dt_s, seen, erased, lighting, Gauge(rgb, erased, seen, camera))
-            shared = stages.shared_stages(rgb, erased, seen, camera) if index == shown_index else None
-            for take in takes.values():
-                result = take.add(frame)
-                if shared:
-                    take.keep_stages(shared | stages.robot_stages(result))
+            lighting = meter.read(rgb, seen, camera, dt_s)
+            frame = SharedFrame(
+                index, time_s, dt_s, rgb, camera, seen, lighting, erasing, index == shown_index
+            )
+            for robot, take in takes.items():
+                take.add(frame, writes[robot])
 
     provenance = {
         "camera": {"fov_deg": round(camera.fov_deg, 2), "origin": camera_origin},
         "models": looking.eyes(settings.segmenter, settings.device).provenance,
     } | ({"frames": count, "stages_frame": shown_index} if count > 1 else {})
     return {robot: take.finish(provenance) for robot, take in takes.items()}
-
-
-class _Take:
-    """Steps 4 to 7 for one robot."""
-
-    def __init__(
-        self, poser: Poser, folder: Path, write: Write, footage: Footage, camera: Camera, seed: int
-    ) -> None:
-        self._folder, self._write, self._files = folder, write, footage.file_names
-        self._poser, self._compositor = poser, Compositor(camera, seed)
-        self._trajectory = Trajectory(poser.robot, camera, footage.times_s)
-        self._measures: list[Measures] = []
-        self._stages: dict[str, str] = {}
-
-    def add(self, frame: _Frame) -> Composite:
-        hands = self._poser.pose(frame.seen.hands, frame.time_s)
-        result = self._compositor.draw(frame.erased, hands, frame.seen, frame.lighting, frame.dt_s)
-        self._measures.append(frame.gauge.measure(result, hands))
-        self._trajectory.add(frame.index, hands, is_sound(self._measures[-1]))
-        self._write(result.rgb, {"edit": result.edit, "human": frame.erased.human, "robot": result.robot})
-        return result
-
-    def keep_stages(self, pictures: dict[str, Rgb]) -> None:
-        for number, (title, rgb) in enumerate(pictures.items(), start=1):
-            self._stages[title] = f"stage-{number}.jpg"
-            write_rgb(self._folder / self._stages[title], rgb)
-
-    def finish(self, provenance: dict[str, Any]) -> Outcome:
-        self._trajectory.write(self._folder / _TRAJECTORY)
-        return Outcome(
-            judge(self._measures), self._files | {"trajectory": _TRAJECTORY}, self._stages, provenance
-        )
 
 
 def _camera(footage: Footage, poses: SuppliedPoses | None, settings: Settings) -> tuple[Camera, str]:

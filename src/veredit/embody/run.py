@@ -11,8 +11,9 @@ from veredit.core.files import file_digest, printable, stable_id
 from veredit.core.record import Record, Step
 from veredit.core.runfolder import RunFolder
 from veredit.embody.footage import MASK_NAMES
-from veredit.embody.pipeline import Outcome, embody_file
+from veredit.embody.pipeline import embody_file
 from veredit.embody.settings import Settings
+from veredit.embody.take import Outcome
 from veredit.robots.catalogue import HandEntry
 
 EDITOR = "robot"

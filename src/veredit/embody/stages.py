@@ -51,4 +51,4 @@ def _skeletons(rgb: Rgb, seen: Observation, camera: Camera) -> Rgb:
 
 def _tinted(rgb: Rgb, mask: Mask, colour: tuple[int, int, int], strength: float) -> Rgb:
     tint = cv2.transform(rgb, np.column_stack([np.eye(3) * (1 - strength), np.multiply(colour, strength)]))
-    return np.where(shapes.resized_mask(mask, *rgb.shape[1::-1])[..., None], tint, rgb)
+    return cv2.copyTo(tint, shapes.resized_mask(mask, *rgb.shape[1::-1]).view(np.uint8), rgb.copy())

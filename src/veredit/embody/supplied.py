@@ -104,7 +104,8 @@ def _camera(table: dict[str, Any], size_wh: tuple[int, int], path: Path) -> Came
     shaped = matrix.shape == (3, 3) and size.shape == (2,) and np.isfinite([*matrix.flat, *size]).all()
     if not shaped or min(matrix[0, 0], matrix[1, 1], *size) < 1:
         raise InputError(
-            f"The camera in {path.name} is unusable. Give `intrinsics` as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] "
+            f"The camera in {path.name} is unusable. "
+            "Give `intrinsics` as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] "
             "in pixels and, if they are for another size than the input's, `size_wh` as [width, height]."
         )
     (fx, _, cx), (_, fy, cy), _ = matrix.tolist()

@@ -64,7 +64,7 @@ CHECKS = (
         limit=20,
         finding="In the worse hand they are {value:.1f} mm off on average, across the line of sight "
         "(limit {limit:.0f} mm).",
-        fault="The robot's fingertips cannot reach the human's. Try a robot with more joints, such as shadow.",
+        fault="The robot's fingertips cannot reach the human's. Try one with more joints, such as shadow.",
         unchecked="No hand was posed.",
     ),
     Check(

@@ -34,7 +34,8 @@ def replaced_share(source: Rgb, result: Rgb, human: Mask) -> float | None:
 def spoilt_share(source: Rgb, result: Rgb, subjects: Mask, margin_px: float = 28) -> float | None:
     """The share of the scene that changed visibly. From 0 to 1, and lower is better.
 
-    The scene is what lies more than `margin_px` from `subjects`: the human and the robot. None if nothing does.
+    The scene is what lies more than `margin_px` from `subjects`: the human and the robot.
+    Without any scene, the share is None.
     """
     scene = (
         cv2.distanceTransform((~subjects).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) > margin_px

@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from veredit.core.arrays import Floats, Mask
 from veredit.core.camera import Camera
-from veredit.core.hands import KNUCKLES, WRIST, Side
+from veredit.core.hands import KNUCKLES, WRIST, Side, palm_length
 from veredit.vision import shapes
 from veredit.vision.hand_networks import Sighting
 
@@ -20,7 +20,7 @@ def forearm_heading(joints_px: Floats, human: Mask) -> Floats:
     back = wrist - joints_px[KNUCKLES].mean(axis=0)
     angles = np.arctan2(back[1], back[0]) + _FAN
     headings = np.column_stack([np.cos(angles), np.sin(angles)])
-    steps = np.linspace(0.3, 3, 24) * np.linalg.norm(joints_px[KNUCKLES] - wrist, axis=1).max()
+    steps = np.linspace(0.3, 3, 24) * palm_length(joints_px)
     points = wrist + headings[:, None] * steps[:, None]
     runs = np.where(shapes.in_view(points, human.shape), shapes.sample(human, points), 0.8).mean(axis=1)
     return shapes.unit(np.exp(12 * (runs - runs.max()) + np.cos(_FAN)) @ headings)

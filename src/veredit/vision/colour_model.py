@@ -8,7 +8,8 @@ from veredit.core.arrays import Floats, Mask, Rgb
 
 _LEVELS = (16, 4, 4)  # of 8-bit Lab, in one bin
 _BINS = (16, 64, 64)
-_UNSEEN = 3e-4  # keeps a colour that neither sample shows much of from deciding anything
+# The density of a colour that a sample lacks. One that both lack is more likely some other thing's.
+_UNSEEN_INSIDE, _UNSEEN_OUTSIDE = 1e-4, 3e-4
 
 
 def colour_odds(rgb: Rgb, inside: Mask, outside: Mask) -> Floats:
@@ -18,6 +19,6 @@ def colour_odds(rgb: Rgb, inside: Mask, outside: Mask) -> Floats:
 
     def density(sample: Mask) -> Floats:
         counts = np.bincount(bins[sample], minlength=int(np.prod(_BINS))).astype(np.float32)
-        return gaussian_filter(counts.reshape(_BINS), 0.7).ravel() / max(counts.sum(), 1) + _UNSEEN
+        return gaussian_filter(counts.reshape(_BINS), 0.7).ravel() / max(counts.sum(), 1)
 
-    return np.log(density(inside) / density(outside))[bins]
+    return np.log((density(inside) + _UNSEEN_INSIDE) / (density(outside) + _UNSEEN_OUTSIDE))[bins]

@@ -1,4 +1,4 @@
-"""MediaPipe's two hand networks, run with LiteRT: one proposes palms, the other reads 21 joints off a crop."""
+"""MediaPipe's two hand networks, on LiteRT: one proposes palms, the other reads 21 joints off a crop."""
 
 import math
 import os

@@ -25,7 +25,7 @@ _MAP_PX = 240
 _LEAST_RADIUS = 3.0
 _MAX_PATCHES = 8
 _MIN_PATCH_SHARE = 0.001
-# A hand's length over half its thickness runs from the first, for the palm, to the second, seen from its side.
+# A hand's length over half its width, seen from its back and from its side.
 _SHORTEST_PER_RADIUS, _LONGEST_PER_RADIUS = 3.8, 6.5
 _GOOD_FIT = 0.72
 _MIN_FIT = 0.22
@@ -224,13 +224,16 @@ class HandSearch:
 
     def _is_part_of(self, patch: Patch, hand: Sighting) -> bool:
         """True of fingertips that show beyond a held object, and of a forearm taken for a hand."""
-        area = patch.mask.sum()
-        if area > (0.36 * hand.size_px * self._scale) ** 2 and self._hand[patch.mask].mean() > 0.75:
+        heading = shapes.unit(hand.joints_px[KNUCKLES].mean(axis=0) - hand.joints_px[WRIST])
+        forearm = self._silhouette(
+            replace(hand, joints_px=hand.joints_px - 0.7 * hand.size_px * heading), 0.3
+        )
+        if forearm[patch.mask].mean() > 0.7 and patch.crop.up @ heading > 0.8:
+            return True
+        is_large = patch.mask.sum() > (0.36 * hand.size_px * self._scale) ** 2
+        if is_large and self._hand[patch.mask].mean() > 0.75:
             return False
-        wrist, knuckles = hand.joints_px[WRIST], hand.joints_px[KNUCKLES].mean(axis=0)
-        forearm = hand.joints_px + 0.7 * hand.size_px * shapes.unit(wrist - knuckles)
-        near = self._silhouette(hand, 0.45) | self._silhouette(replace(hand, joints_px=forearm), 0.3)
-        return bool((near & patch.mask).sum() > 0.5 * area)
+        return bool((self._silhouette(hand, 0.45) | forearm)[patch.mask].mean() > 0.5)
 
     def _sweep(self, tiles: bool) -> Iterator[Crop]:
         height, width = self._rgb.shape[:2]

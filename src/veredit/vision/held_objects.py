@@ -3,8 +3,9 @@
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST
+from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, palm_length
 from veredit.vision import shapes
+from veredit.vision.limb_finder import LimbMap
 from veredit.vision.sam import SamView, Segment
 
 _MAP_PX = 320
@@ -16,10 +17,10 @@ _MOST_LIMB = 0.6
 _OUTER_JOINTS = [joint for finger in FINGERS for joint in finger[2:]]
 
 
-def held_object(view: SamView, joints_px: Floats, human: Mask, limb: Floats) -> Mask:
+def held_object(view: SamView, joints_px: Floats, human: Mask, limbs: LimbMap) -> Mask:
     """What SAM outlines inside the grasp, unless that is the table or the floor. It may be empty."""
     height, width = human.shape
-    grasp = _Grasp(joints_px, human, limb)
+    grasp = _Grasp(joints_px, human, limbs)
     things: list[tuple[Segment, Mask]] = []
     for point_px in grasp.points_px():
         for segment in view.segments([point_px]):
@@ -42,21 +43,23 @@ def _quality(segment: Segment) -> float:
 class _Grasp:
     """One hand's surroundings, on a small map."""
 
-    def __init__(self, joints_px: Floats, human: Mask, limb: Floats) -> None:
-        self._limb = shapes.shrunk(limb, _MAP_PX)
+    def __init__(self, joints_px: Floats, human: Mask, limbs: LimbMap) -> None:
+        self._limb = shapes.shrunk(limbs.limb, _MAP_PX)
         self._human = shapes.resized_mask(human, *self._limb.shape[::-1])
         self._scale = max(self._limb.shape) / max(human.shape)
         self._joints = joints = joints_px * self._scale
-        self._palm = palm = float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
+        self._palm = palm = palm_length(joints)
         self._clearance = shapes.distance_to(self._human)
 
+        is_arm = shapes.shrunk(limbs.arm, _MAP_PX) > self._limb / 2
+        self._hands_edge, self._arms_edge = (shapes.grown(self._human & it, 3) for it in (~is_arm, is_arm))
         beside = (self._clearance > 1) & (self._clearance < 0.3 * palm)
         forearm = joints[WRIST] + 0.7 * palm * shapes.unit(joints[WRIST] - joints[KNUCKLES].mean(axis=0))
         self._beside_arm = beside & shapes.disc(forearm, 0.9 * palm, beside.shape)
         self._beside_hand = beside & shapes.hand_silhouette(joints, 0.3 * palm, beside.shape)
 
     def points_px(self) -> Floats:
-        """Where an object should be: between the thumb and the fingers, and over the joints that are hidden."""
+        """Where an object should be: in the grasp, over hidden joints, and past the thumb."""
         joints = self._joints
         middle = (joints[TIPS[0]] + joints[TIPS[1:3]].mean(axis=0)) / 2
         outward = shapes.unit(middle - joints[KNUCKLES[:2]].mean(axis=0) * 0.6 - joints[2] * 0.4)
@@ -65,7 +68,8 @@ class _Grasp:
         hidden = hidden[np.argsort(-shapes.sample(self._clearance, hidden))]
         if self._is_flat():
             return hidden[:1] / self._scale
-        return np.vstack([ahead[:1], hidden[:1] if len(hidden) else ahead[2:3]]) / self._scale
+        past_thumb = joints[4] + np.array([[0.2], [0.35]]) * self._palm * shapes.unit(joints[4] - joints[2])
+        return np.vstack([ahead[:1], hidden[:1], self._free(past_thumb)[:1]]) / self._scale
 
     def held_part(self, segment: Segment) -> Mask | None:
         """The part of the segment that touches the hand. None if it is the backdrop, or the hand itself."""
@@ -74,6 +78,7 @@ class _Grasp:
         is_backdrop = (
             mask.mean() > _LARGEST_SHARE
             or mask[shapes.rim(mask.shape)].mean() > _LARGEST_RIM_SHARE
+            or (part & self._arms_edge).sum() > (part & self._hands_edge).sum()
             or (mask & self._beside_arm).sum() > 0.55 * self._beside_arm.sum()
         )
         # What lies all round a hand and hides none of it, such as a mat, is only under it.
@@ -83,7 +88,7 @@ class _Grasp:
         return part if is_thing and not is_backdrop and self._limb[part].mean() < _MOST_LIMB else None
 
     def likelihood(self, part: Mask) -> float:
-        """A bottle wins over its label by its area, and over the floor by lying clear of the arm and the border."""
+        """A bottle wins over its label by its area, and over the floor by keeping off the arm and border."""
         area = min(part.sum(), (2.5 * self._palm) ** 2) ** 0.35
         at_arm = (part & self._beside_arm).sum() / max(self._beside_arm.sum(), 1)
         return float(area * (1 - at_arm) * (0.4 if part[shapes.rim(part.shape)].any() else 1))

@@ -22,6 +22,10 @@ _LENGTHS_M = np.array([*_BONE_MM, *_SPAN_MM.values()]) / 1000
 # The network's depths are flatter than the truth, and less to be trusted than the bones' lengths.
 _RELIEF_GAIN = 1.5
 _RELIEF_WEIGHT = 0.25
+# It also draws a foreshortened hand as a smaller one, which fits a fifth too far away. So halfway through the
+# fit the hand is brought nearer, and its depths stretch to keep the bones' lengths.
+_NEARER = 0.9
+_STEPS = 10
 _NEAREST_M = 0.05
 _DISTANCE_SIGMA_S = 0.2
 
@@ -82,12 +86,19 @@ def _fit_bones(rays: Floats, relief: Floats) -> Floats:
     distances = relief * _LENGTHS_M.sum() / max(spans.sum(), 1e-6)
     off_relief = _RELIEF_WEIGHT * (np.eye(21) - np.outer(relief, relief) / (relief @ relief))
     rows = np.arange(len(_STARTS))
-    for _ in range(8):
+    wanted_m, pull = 0.0, 0.0
+    for step in range(_STEPS):
         bones = rays[_ENDS] * distances[_ENDS, None] - rays[_STARTS] * distances[_STARTS, None]
         lengths = np.linalg.norm(bones, axis=1) + 1e-9
         jacobian = np.zeros((len(rows), 21))
         jacobian[rows, _ENDS] = (bones * rays[_ENDS]).sum(axis=1) / lengths
         jacobian[rows, _STARTS] = -(bones * rays[_STARTS]).sum(axis=1) / lengths
-        errors = np.concatenate([lengths - _LENGTHS_M, off_relief @ distances])
-        distances = distances - np.linalg.lstsq(np.vstack([jacobian, off_relief]), errors)[0]
+        errors = np.concatenate(
+            [lengths - _LENGTHS_M, off_relief @ distances, [pull * (distances.mean() - wanted_m)]]
+        )
+        distances = (
+            distances - np.linalg.lstsq(np.vstack([jacobian, off_relief, np.full(21, pull / 21)]), errors)[0]
+        )
+        if step == _STEPS // 2:
+            wanted_m, pull = _NEARER * distances.mean(), 1.0
     return rays * np.maximum(distances, _NEAREST_M)[:, None]

@@ -83,7 +83,7 @@ class LimbFinder:
         rows, columns = inside_black_bars(rgb, inside)
         inside[rows, columns] = True
         hand, arm = self._classify(np.ascontiguousarray(rgb[rows, columns]))
-        bars = (rows.start, len(inside) - rows.stop), (columns.start, inside.shape[1] - columns.stop)
+        bars = (rows.start, len(inside) - rows.stop), (columns.start, rgb.shape[1] - columns.stop)
         limb, hand = np.pad(hand + arm, bars, "edge"), np.pad(hand, bars)
         return LimbMap(hand, limb - hand, inside)
 

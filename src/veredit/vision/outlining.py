@@ -1,4 +1,4 @@
-"""Exact outlines of hands, forearms and sleeves: the limb map says where to ask SAM, and which answer to take."""
+"""Exact outlines of limbs and sleeves: the limb map says where to ask SAM, and which answer to take."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import KNUCKLES, PALM, WRIST
+from veredit.core.hands import KNUCKLES, PALM, WRIST, palm_length
 from veredit.vision import shapes
 from veredit.vision.colour_model import colour_odds
 from veredit.vision.limb_finder import LimbMap, reaching_arms
@@ -16,7 +16,8 @@ from veredit.vision.sam import SamView, Segment
 _MAP_PX = 320
 _MAX_EXTRA_PROMPTS = 7
 _SLACK = 0.03  # how far a limb may reach past the limb map, as a share of the picture's longer side
-_LEAST_ODDS = 3.5
+_COLOUR_PX = 540
+_LEAST_ODDS = 3.0
 _PROMPT_JOINTS = [2, 3, 6, 7, 11, 18]
 
 
@@ -33,7 +34,7 @@ def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Fl
         outliner.add_hand(joints_px * outliner.scale)
     outliner.add_the_rest()
     human = (outliner.logits(width, height) > 0) & limbs.inside
-    return _tidied(_grown_by_colour(rgb, human, limbs.limb)) & limbs.inside
+    return _tidied(_grown_by_colour(rgb, human, limbs)) & limbs.inside
 
 
 class _Outliner:
@@ -46,7 +47,7 @@ class _Outliner:
         seeds = shapes.resized_mask(others, *self._limb.shape[::-1]) | reaching_arms(self._limb)
         for joints_px in hands_px:
             joints = joints_px * self.scale
-            skeleton = shapes.hand_silhouette(joints, 0.12 * _palm_length(joints), seeds.shape)
+            skeleton = shapes.hand_silhouette(joints, 0.12 * palm_length(joints), seeds.shape)
             if self._limb[skeleton].sum() < 0.3 * skeleton.sum():  # a glove, or a hand too small for the map
                 self._limb = np.maximum(self._limb, 0.8 * skeleton)
             seeds |= skeleton
@@ -64,7 +65,7 @@ class _Outliner:
         points = np.array(
             [joints[PALM].mean(axis=0), wrist, *joints[_PROMPT_JOINTS], 1.4 * wrist - 0.4 * knuckles]
         )
-        inner = shapes.eroded(self._limb > 0.7, 0.08 * _palm_length(joints))
+        inner = shapes.eroded(self._limb > 0.7, 0.08 * palm_length(joints))
         points = points[shapes.in_view(points, inner.shape) & (shapes.sample(inner, points) > 0)]
         if len(points):
             self._ask(points, 0.45)
@@ -106,18 +107,23 @@ class _Outliner:
         return cv2.resize(merged, (width, height))
 
 
-def _grown_by_colour(rgb: Rgb, human: Mask, limb: Floats) -> Mask:
-    """Add what SAM left out, such as a fingertip, where the limb map and the colour both speak for it."""
-    side = max(human.shape)
-    away = shapes.distance_to(human)
-    around = (away > 0.01 * side) & (away < 0.08 * side) & (limb < 0.3)
-    odds = logit(np.clip(limb, 0.01, 0.97)) + colour_odds(rgb, shapes.eroded(human, 0.003 * side), around)
-    likely = shapes.opened((cv2.blur(odds, (3, 3)) > _LEAST_ODDS) & (limb > 0.25), 0.002 * side)
-    return shapes.touching(shapes.touching(limb > 0.25, human) & likely | human, away < 0.03 * side)
-
-
-def _palm_length(joints: Floats) -> float:
-    return float(np.linalg.norm(joints[KNUCKLES] - joints[WRIST], axis=1).max())
+def _grown_by_colour(rgb: Rgb, human: Mask, limbs: LimbMap) -> Mask:
+    """Add what SAM left out, such as a thumb, if it has a colour of the human's and none of the scene's."""
+    small = shapes.shrunk(rgb, _COLOUR_PX)
+    side, limb = max(small.shape[:2]), shapes.shrunk(limbs.limb, _COLOUR_PX)
+    inside = shapes.resized_mask(human, *limb.shape[::-1])
+    away, core = shapes.distance_to(inside), shapes.eroded(inside, 0.003 * side)
+    around = (away > 0.015 * side) & (away < 0.1 * side) & (limb < 0.3)
+    skin = core & (shapes.shrunk(limbs.hand, _COLOUR_PX) > 0.5)
+    # The map misses thin fingers, so close to a hand it has no veto.
+    by_hand = shapes.grown(skin, 0.035 * side)
+    odds = np.maximum(
+        logit(np.clip(limb, 0.01, 0.97)) + colour_odds(small, core, around),
+        np.where(by_hand, logit(np.clip(limb, 0.5, 0.97)) + colour_odds(small, skin, around), 0),
+    )
+    likely = shapes.opened(cv2.blur(odds, (3, 3)) > _LEAST_ODDS, 1) & ((limb > 0.25) | by_hand)
+    added = shapes.touching(likely & ~inside, (away < 0.03 * side) | shapes.rim(away.shape))
+    return human | shapes.resized_mask(shapes.grown(added, 1), *human.shape[::-1])
 
 
 def _spread_points(piece: Mask, centre: Floats, radius: float) -> Floats:

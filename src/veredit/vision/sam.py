@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
 REVISIONS = {DEFAULT_MODEL: "de431c4043854a71d8101e17995dfe596bf101a5"}
 
-CPU_SIZE_PX = 512
+CPU_SIZE_PX = 640
 NATIVE_SIZE_PX = 1024
 
 
@@ -34,7 +34,7 @@ class Segment:
     @property
     def stability(self) -> float:
         """From 0 to 1: how little the outline moves with the threshold. It is low for speckle."""
-        return np.count_nonzero(self.logits > 1) / max(np.count_nonzero(self.logits > -1), 1)
+        return int((self.logits > 1).sum()) / max(int((self.logits > -1).sum()), 1)
 
     def resized(self, width: int, height: int) -> Floats:
         return cv2.resize(self.logits, (width, height), interpolation=cv2.INTER_LINEAR)

@@ -10,11 +10,20 @@ from veredit.core.hands import BONES, PALM
 
 Plane = TypeVar("Plane", Rgb, Floats)
 
+_SMALL_RADIUS_PX = 10  # up to this, a dilation is quicker than a distance map
+
 
 def shrunk(rgb: Plane, longer_side_px: int) -> Plane:
     """The picture, made no larger than `longer_side_px`."""
     size_wh = shrunk_size(rgb.shape[1], rgb.shape[0], longer_side_px)
-    return rgb if size_wh == rgb.shape[1::-1] else cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA)
+    return _reduced(rgb, *size_wh)
+
+
+def _reduced(plane: Plane, width: int, height: int) -> Plane:
+    """Halving has a fast path in OpenCV, and averaging over any other ratio has none."""
+    while plane.shape[1] >= 2 * width and plane.shape[0] >= 2 * height:
+        plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return plane if plane.shape[1::-1] == (width, height) else cv2.resize(plane, (width, height))
 
 
 def shrunk_size(width: int, height: int, longer_side_px: int) -> tuple[int, int]:
@@ -26,8 +35,7 @@ def resized_mask(mask: Mask, width: int, height: int) -> Mask:
     """With a smooth outline when it grows."""
     if mask.shape == (height, width):
         return mask
-    filter_ = cv2.INTER_AREA if width < mask.shape[1] else cv2.INTER_LINEAR
-    return cv2.resize(mask.astype(np.uint8) * 255, (width, height), interpolation=filter_) > 127
+    return _reduced(mask * np.uint8(255), width, height) > 127
 
 
 def distance_to(mask: Mask) -> Floats:
@@ -36,11 +44,15 @@ def distance_to(mask: Mask) -> Floats:
 
 
 def grown(mask: Mask, radius_px: float) -> Mask:
+    if radius_px <= _SMALL_RADIUS_PX:
+        size = 2 * int(radius_px) + 1
+        kernel = disc(np.full(2, size / 2), radius_px, (size, size))
+        return cv2.dilate(mask.view(np.uint8), kernel.view(np.uint8)).view(bool)
     return distance_to(mask) <= radius_px
 
 
 def eroded(mask: Mask, radius_px: float) -> Mask:
-    return distance_to(~mask) > radius_px
+    return ~grown(~mask, radius_px)
 
 
 def closed(mask: Mask, radius_px: float) -> Mask:
@@ -94,7 +106,7 @@ def box(mask: Mask) -> tuple[int, int, int, int]:
 
 
 def in_view(points_px: Floats, shape: tuple[int, ...]) -> Mask:
-    return ((points_px >= 0) & (points_px < (shape[1], shape[0]))).all(axis=-1)
+    return np.asarray(((points_px >= 0) & (points_px < (shape[1], shape[0]))).all(axis=-1))
 
 
 def sample(plane: Floats | Mask | Rgb, points_px: Floats) -> Floats:
@@ -122,3 +134,14 @@ def unit(vector: Floats) -> Floats:
     """A 2D vector's direction. The zero vector points up."""
     length = np.linalg.norm(vector)
     return vector / length if length > 0 else np.array([0.0, -1.0])
+
+
+def in_box(plane: Floats, size_wh: tuple[int, int], box_xyxy: tuple[int, int, int, int]) -> Floats:
+    """A plane of any size that spans a picture of `size_wh`, resampled onto the pixels of a box."""
+    left, top, right, bottom = box_xyxy
+    sx, sy = plane.shape[1] / size_wh[0], plane.shape[0] / size_wh[1]
+    to_plane = np.array([[sx, 0, (left + 0.5) * sx - 0.5], [0, sy, (top + 0.5) * sy - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(
+        plane, to_plane, (right - left, bottom - top), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )

@@ -6,7 +6,7 @@ from veredit.core.arrays import Floats
 
 
 def local_fit(rows: Floats, times_s: Floats, weights: Floats, sigma_s: float) -> Floats:
-    """At each time, the value of a straight line fitted to the rows nearby. Unlike a filter, it has no lag."""
+    """At each time, the value of a line fitted to the rows nearby. Unlike a filter, it has no lag."""
     fitted = np.empty_like(rows)
     for at, now in enumerate(times_s):
         near = slice(*np.searchsorted(times_s, [now - 3 * sigma_s, now + 3 * sigma_s]))

@@ -1,0 +1,51 @@
+"""Gives back a small held object that was masked along with the fingers around it."""
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.hands import PALM, TIPS, WRIST, palm_length
+from veredit.vision import shapes
+from veredit.vision.sam import SamView
+
+_MAP_PX = 480
+_HUE_STEP = 0.22
+_LIGHTER_STEP = 0.6
+
+
+def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, arm: Floats) -> Mask:
+    """The part of `human` at the fingertips that is unlike the hand's skin, if SAM sees one thing in it."""
+    small = shapes.shrunk(rgb, _MAP_PX)
+    size_wh, scale = small.shape[1::-1], max(small.shape[:2]) / max(human.shape)
+    joints, inside = joints_px * scale, shapes.resized_mask(human, *size_wh)
+    palm = palm_length(joints)
+    back = inside & shapes.disc((joints[PALM].mean(axis=0) + joints[WRIST]) / 2, 0.35 * palm, inside.shape)
+    near_palm = inside & shapes.disc(joints[PALM].mean(axis=0), palm, inside.shape)
+    if not back.any():
+        return np.zeros_like(human)
+    strangeness = _strangeness(small, back)
+    strange = strangeness > 1
+    grasp = shapes.disc(joints[TIPS[:3]].mean(axis=0), 0.7 * palm, inside.shape)
+    centre, radius = shapes.deepest(inside & strange & grasp)
+
+    things = [np.zeros_like(human)]
+    for segment in view.segments([centre / scale]) if radius > max(0.11 * palm, 2) else []:
+        thing = segment.resized(*size_wh) > 0
+        if segment.stability < 0.7 or strange[thing].sum() <= 0.3 * thing.sum() or thing[back].any():
+            continue
+        # A thumb that catches the light is strange too, but it is thin, and still near the skin's hue.
+        is_thick = shapes.deepest(thing)[1] > 0.6 * shapes.deepest(near_palm & ~thing)[1]
+        if is_thick or np.median(strangeness[thing]) > 2.5:
+            outline = segment.resized(*human.shape[::-1]) > 0
+            if outline.any() and arm[outline].mean() < 0.5:  # not the other arm's sleeve
+                things.append(outline)
+    return max(things, key=np.count_nonzero)
+
+
+def _strangeness(rgb: Rgb, skin: Mask) -> Floats:
+    """Shade darkens skin and keeps its hue. So what counts is another hue, or being much lighter."""
+    logs = np.log(cv2.blur(rgb, (3, 3)).astype(np.float32) + 12)
+    offsets = logs - np.median(logs[skin], axis=0)
+    lighter = offsets.mean(axis=2)
+    hue = np.linalg.norm(offsets - lighter[..., None], axis=2)
+    return np.hypot(hue / _HUE_STEP, np.maximum(lighter, 0) / _LIGHTER_STEP)
