@@ -110,3 +110,17 @@ def test_a_clip_without_a_hand_fails(tmp_path):
     run = api.embody(tmp_path / "empty.mp4", out=tmp_path / "out")
     assert (run.records[0].status, run.records[0].result, run.exit_status) == ("failed", None, 1)
     assert "No hand was found" in run.records[0].reason
+
+
+def test_a_hand_that_shows_only_between_two_key_frames_is_replaced(tmp_path):
+    scene = Scene(width=480, height=360)
+    truths = [scene.frame(index) for index in range(14, 23)]
+    frames = [truth.rgb if index in (1, 2) else truth.background for index, truth in enumerate(truths)]
+    write_clip(tmp_path / "brief.mp4", frames, Fraction(30))
+    run = api.embody(tmp_path / "brief.mp4", out=tmp_path / "out")
+    [record] = run.records
+    assert record.principles[0].measures["frames_measured"] == 9
+    origins = np.load(run.folder / record.trajectory)["right_origin"]
+    assert np.flatnonzero(origins == "seen").tolist() == [1, 2]
+    humans = list(read_mask_clip(run.folder / record.masks["human"], open_clip(tmp_path / "brief.mp4")))
+    assert min(humans[index][truths[index].human].mean() for index in (1, 2)) > 0.92

@@ -206,3 +206,20 @@ def test_an_unusable_model_or_device_is_named(tmp_path):
         Sam(str(tmp_path))
     with pytest.raises(UsageError, match="The device 'abacus' cannot be used"):
         Sam(device="abacus")
+
+
+def test_words_that_were_not_understood_leave_the_edit_unverified(photo, tmp_path):
+    run = api.edit(photo, "give me Allegro hands in <b>red</b>", out=tmp_path)
+    [record] = run.records
+    assert (record.status, run.exit_status) == ("unverified", 0)
+    assert "red" in record.reason
+    assert record.principles[-1].passed is None
+    assert "<b>red" not in run.report.read_text()
+
+
+def test_poses_that_lie_on_no_hand_are_rejected(truth, tmp_path):
+    write_rgb(tmp_path / "table.png", truth.background)
+    (tmp_path / "poses.json").write_text(json.dumps({"right": truth.hands[0].joints_m.tolist()}))
+    [record] = api.embody(tmp_path / "table.png", poses=tmp_path / "poses.json", out=tmp_path / "out").records
+    assert record.status == "rejected"
+    assert "no hand shows" in record.reason

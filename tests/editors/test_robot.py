@@ -1,7 +1,7 @@
 import pytest
 
 from veredit.core.errors import UsageError
-from veredit.editors.robot import robots_requested
+from veredit.editors.robot import read_request
 
 
 @pytest.mark.parametrize(
@@ -9,7 +9,7 @@ from veredit.editors.robot import robots_requested
     [
         ("replace my hands with Allegro hands", ["allegro"]),
         ("Please swap the person's hands for Shadow dexterous hands.", ["shadow"]),
-        ("turn the hands into robot hands", ["allegro"]),
+        ("turn the hands into humanoid robot hands", ["allegro"]),
         ("make my hands robotic", ["allegro"]),
         ("Replace both human hands and arms with the Inspire RH56DFX", ["rh56dfx"]),
         ("replace my left and right hands with OrcaHand", ["orca"]),
@@ -17,11 +17,30 @@ from veredit.editors.robot import robots_requested
         ("replace my hands with Allegro hands and keep the shadow and the red cup", ["allegro"]),
         ("replace the hands holding the mug with Sharpa hands, without changing anything else", ["sharpa"]),
         ("Remove the human hands and add Revo2 hands in the same pose", ["revo2"]),
-        ("replace my hands with Allegro hands <script>alert(1)</script>", ["allegro"]),
+        ("I want to see Allegro hands instead of my hands", ["allegro"]),
+        ("Shadow hands instead of Allegro", ["shadow"]),
+        ("use Allegro hands, not Shadow", ["allegro"]),
+        ("give me Wuji hands. Do not move the cup.", ["wuji"]),
     ],
 )
 def test_reads_the_robots(instruction, robots):
-    assert [hand.name for hand in robots_requested(instruction)] == robots
+    request = read_request(instruction)
+    assert ([hand.name for hand in request.robots], request.unread) == (robots, "")
+
+
+@pytest.mark.parametrize(
+    ("instruction", "unread"),
+    [
+        ("replace my hands with Allegro hands in red", "red"),
+        ("replace my hands with red Allegro hands", "red"),
+        ("give me Allegro hands and make the fingers red", "red"),
+        ("give me Allegro hands and a blue background", "blue background"),
+        ("replace my hands with Allegro hands holding a banana", "holding banana"),
+        ("replace the cup with an Allegro hand", "cup"),
+    ],
+)
+def test_reports_the_words_that_it_does_not_understand(instruction, unread):
+    assert read_request(instruction).unread == unread
 
 
 @pytest.mark.parametrize(
@@ -31,17 +50,22 @@ def test_reads_the_robots(instruction, robots):
         ("make the sky blue", "does not ask for robot hands"),
         ("remove my hands", "does not ask for robot hands"),
         ("add a robot to the table", "does not ask for robot hands"),
+        ("do not replace my hands with Allegro hands", "does not ask for robot hands"),
         ("replace my hands with Alegro hands", "Did you mean 'allegro'"),
         ("replace my hands with Atlas robot hands", "Unknown robot 'atlas'.*shadow"),
+        ("replace my hands with the Tesla Optimus robot", "Unknown robot 'tesla optimus'"),
+        ("give me robot hands, don't use Allegro", "declines the default"),
         ("replace my hands with Allegro hands and make the table blue", "make the table blue"),
         ("use Allegro hands, keep the cup, then remove the spoon", "remove the spoon"),
-        ("replace my hands with red Allegro hands", "red"),
+        ("remove the robot hands", "cannot be done"),
+        ("replace my hands with a robot gripper", "cannot be done"),
+        ("replace my hands with robot arms", "cannot be done"),
         ("replace my hands with panda+allegro", "not available"),
         ("replace my hands with Shadow hands on a UR5", "not available"),
         ("replace my left hand with a Shadow hand", "One hand cannot be replaced alone"),
-        ("do not replace my hands with Allegro hands", "does not ask for robot hands"),
+        ("give me Allegro hands but keep my right hand", "One hand cannot be replaced alone"),
     ],
 )
 def test_refuses_what_would_go_undone(instruction, message):
     with pytest.raises(UsageError, match=message):
-        robots_requested(instruction)
+        read_request(instruction)

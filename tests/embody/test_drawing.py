@@ -11,7 +11,7 @@ from veredit.embody.compositing import composite
 from veredit.embody.drawing import Drawer
 from veredit.embody.erasing import Eraser
 from veredit.embody.lighting import estimate_lighting
-from veredit.embody.measuring import Gauge, Measure, Measures
+from veredit.embody.measuring import Gauge, Measure, Measures, leftovers
 from veredit.embody.observation import Observation, PackedMask, Sight
 from veredit.embody.posing import Poser
 from veredit.embody.still import with_forearm
@@ -53,7 +53,7 @@ def drawn(truth, seen):
 def test_a_true_observation_passes_every_check(drawn):
     verdict = drawn[2]
     assert (verdict.status, verdict.reason, verdict.score) == ("accepted", None, 10)
-    assert [principle.passed for principle in verdict.principles] == [True] * len(CHECKS)
+    assert [principle.passed for principle in verdict.principles] == [True] * 6 + [None] + [True] * 2
 
 
 def test_nothing_changes_outside_the_edit_mask_which_stays_near_the_limb(truth, drawn):
@@ -132,6 +132,21 @@ def test_a_robot_in_the_wrong_place_is_rejected(truth, seen):
         return replace(hand, pose=pose)
 
     assert {"tip_error_mm", "hand_uncovered"} <= failed(draw(truth.rgb, seen, moved)[2])
+
+
+def test_a_pose_read_along_the_forearm_is_rejected(truth, seen):
+    [hand] = seen.hands
+    near = replace(hand.pose, side="left", joints_m=hand.pose.joints_m * 0.4 + (0.03, 0.05, 0))
+    both = [replace(hand, origin="seen"), replace(hand, pose=near, origin="seen")]
+    assert {"palm_astray", "distance_ratio"} <= failed(draw(truth.rgb, replace(seen, hands=both))[2])
+
+
+def test_a_finger_taken_for_a_held_object_still_counts_as_a_hand(truth):
+    thumb = np.zeros_like(truth.skin)
+    thumb[100:114, 200:260] = True
+    left = leftovers(Sight(thumb, thumb), np.zeros_like(thumb), held=thumb)
+    assert left.hands.any()
+    assert not leftovers(Sight(truth.object, truth.object), np.zeros_like(thumb), truth.object).hands.any()
 
 
 def test_a_guessed_pose_is_never_accepted(truth, seen):

@@ -41,6 +41,11 @@ def test_reads_npz_and_scales_its_camera(tmp_path):
         ({"hand": HAND}, "holds no hand; its keys are .'hand'."),
         ({"right": HAND[:, :2]}, "has the shape .21, 2."),
         ({"right": [HAND, HAND]}, "has 2 frames, but the input has 1"),
+        ({"right": [[None, 0, 1], *HAND[1:]]}, "null, NaN or infinite"),
+        (
+            {"right": HAND[[0, 5, 6, 7, 9, 10, 11, 17, 18, 19, 13, 14, 15, 1, 2, 3, 4, 8, 12, 16, 20]]},
+            "order",
+        ),
         ({"right": HAND * 1000}, "in metres"),
         ({"right": HAND * (1, 1, -1)}, "never in front of the camera"),
         ({"right": [["a", "b"], 3]}, "not a regular array"),

@@ -87,10 +87,11 @@ def test_short_gaps_are_bridged_and_long_ones_stay_empty(gap, is_bridged):
     assert [index for index, it in track.items() if it.is_bridged] == list(range(10, 10 + gap * is_bridged))
 
 
-def test_a_hand_seen_in_one_frame_only_is_dropped():
+@pytest.mark.parametrize(("presence", "kept"), [(0.5, []), (0.95, [12])])
+def test_a_hand_seen_in_one_frame_only_must_be_sure(presence, kept):
     frames = [[] for _ in range(30)]
-    frames[12] = moving(1, (0, 0), (0, 0), 3.0)
-    assert tracks.track(frames, np.arange(30) / 30) == {"left": {}, "right": {}}
+    frames[12] = [tracks.Reading(replace(perfect_reading()[0], presence=presence), 3.0)]
+    assert list(tracks.track(frames, np.arange(30) / 30)["right"]) == kept
 
 
 def test_smoothing_removes_noise_without_lag_at_an_uneven_rate():

@@ -155,18 +155,53 @@ def _paste(
     place = np.column_stack([linear, wrist - linear @ _WRIST_PX])
     fingers = tips.mean(axis=0) @ linear.T + place[:, 2]
 
-    holds = rng.choice(("nothing", "behind", "in front"), p=(0.3, 0.3, 0.4))
+    tone = np.median(rgb[limb == HAND], axis=0)
+    holds = rng.choice(("nothing", "behind", "in front"), p=(0.2, 0.45, 0.35))
     if holds == "behind":
-        labels[_paste_object(picture, fingers, palm_px, stock, rng)] = BACKGROUND
+        labels[_paste_held(picture, fingers, palm_px, tone, stock, rng)] = BACKGROUND
     placed = cv2.warpAffine(limb, place, (width, height), flags=cv2.INTER_NEAREST)
     alpha = cv2.GaussianBlur((placed > 0).astype(np.float32), (0, 0), 0.8)
-    shadow = np.roll(cv2.GaussianBlur(alpha, (0, 0), rng.uniform(3, 12)), rng.integers(-15, 15, 2), (0, 1))
+    shadow = np.roll(cv2.GaussianBlur(alpha, (0, 0), rng.uniform(1.5, 10)), rng.integers(-35, 35, 2), (0, 1))
     picture *= 1 - rng.uniform(0, 0.5) * shadow[..., None]
     picture += alpha[..., None] * (cv2.warpAffine(rgb, place, (width, height)) - picture)
     labels[placed > 0] = placed[placed > 0]
     if holds == "in front":
         centre = fingers + rng.normal(0, 0.3 * palm_px, 2)
-        labels[_paste_object(picture, centre, 0.8 * palm_px, stock, rng)] = BACKGROUND
+        labels[_paste_held(picture, centre, 0.8 * palm_px, tone, stock, rng)] = BACKGROUND
+
+
+def _paste_held(
+    picture: Floats, centre: Floats, radius_px: float, skin: Floats, stock: Stock, rng: Generator
+) -> Mask:
+    """Half of the things in a hand have about its colour, so that only their form tells them from it."""
+    if rng.random() < 0.5:
+        return _paste_object(picture, centre, radius_px, stock, rng)
+    paste = _draw_vessel if rng.random() < 0.6 else _paste_object
+    mask = paste(picture, centre, radius_px, stock, rng)
+    grey = picture[mask].mean(axis=1, keepdims=True) + 20
+    paler = rng.uniform(0, 0.5)
+    colour = ((1 - paler) * skin + paler * skin.max()) * rng.uniform(0.85, 1.35)
+    picture[mask] = colour * (grey / (grey.sum() / max(len(grey), 1) + 1e-6)) ** 0.7
+    return mask
+
+
+def _draw_vessel(picture: Floats, centre: Floats, radius_px: float, _: Stock, rng: Generator) -> Mask:
+    """A plain, shaded thing that was turned on a lathe: a cup, a bottle or a knob."""
+    y, x = np.indices(picture.shape[:2]) - centre[::-1, None, None]
+    turned = (x + 1j * y) * np.exp(1j * rng.normal(0, 0.6)) / (radius_px * rng.uniform(0.6, 1.1))
+    knots = np.linspace(-1, 1, rng.integers(2, 6)) * rng.uniform(0.7, 1.5)
+    widths = rng.uniform(0.45, 0.85, len(knots))
+    across = turned.real / np.interp(turned.imag, knots, widths)
+    facing = np.sqrt(np.clip(1 - across**2, 0, 1))
+    along = turned.imag - 0.2 * facing
+    side = (np.abs(across) < 1) & (along > knots[0]) & (along < knots[-1])
+    top = np.hypot(turned.real / widths[0], (turned.imag - knots[0]) / 0.2) < 1
+    ribs = 1 - rng.uniform(0, 0.25) * (np.sin(along * rng.uniform(10, 25)) > 0.6) * (along < knots[0] + 0.5)
+    shade = np.where(
+        top, rng.uniform(0.7, 1.2), (0.65 + 0.35 * facing + rng.uniform(-0.25, 0.25) * across) * ribs
+    )
+    picture[side | top] = 200 * shade[side | top, None]
+    return side | top
 
 
 def _paste_object(picture: Floats, centre: Floats, radius_px: float, stock: Stock, rng: Generator) -> Mask:

@@ -9,9 +9,9 @@ from pathlib import Path
 from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.record import Record
-from veredit.editors.robot import robots_requested
-from veredit.embody.settings import DEFAULT_SEGMENTER, Settings
-from veredit.robots.catalogue import DEFAULT_HAND, HandEntry, find_hand
+from veredit.editors.robot import read_request
+from veredit.embody.settings import DEFAULT_SEGMENTER, Request, Settings
+from veredit.robots.catalogue import DEFAULT_HAND, find_hand
 
 PathLike = str | os.PathLike[str]
 OnRecord = Callable[[Record], None]
@@ -73,9 +73,11 @@ def embody(
         AssetError: A model or a robot cannot be had.
         RunFolderError: `out` cannot be written.
     """
-    entries = [find_hand(name) for name in ([robots] if isinstance(robots, str) else robots)]
+    entries = {it.name: it for it in map(find_hand, [robots] if isinstance(robots, str) else robots)}
+    if not entries:
+        raise UsageError(f"No robot was named. Name one, such as {DEFAULT_HAND!r}.")
     settings = _settings(fov_deg, poses, mask, segmenter, device, seed)
-    return _run(inputs, entries, None, Path(out), settings, on_record, debug)
+    return _run(inputs, Request(list(entries.values())), Path(out), settings, on_record, debug)
 
 
 def edit(
@@ -100,7 +102,7 @@ def edit(
     if editor not in ("auto", "robot"):
         raise UsageError(f"Unknown editor {editor!r}. The editors are: auto, robot.")
     settings = _settings(fov_deg, poses, mask, segmenter, device, seed)
-    return _run(input, robots_requested(instruction), instruction, Path(out), settings, on_record, debug)
+    return _run(input, read_request(instruction), Path(out), settings, on_record, debug)
 
 
 def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debug: bool = False) -> Run:
@@ -117,8 +119,7 @@ def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debu
         scene.write(clip)
         write_rgb(photo, scene.picture(scene.frame_count * 2 // 3))
         settings = Settings(fov_deg=round(scene.camera.fov_deg, 2))
-        robots = robots_requested(_DEMO_INSTRUCTION)
-        return _run([clip, photo], robots, _DEMO_INSTRUCTION, Path(out), settings, on_record, debug)
+        return _run([clip, photo], read_request(_DEMO_INSTRUCTION), Path(out), settings, on_record, debug)
 
 
 def _settings(
@@ -137,8 +138,7 @@ def _settings(
 
 def _run(
     inputs: PathLike | Iterable[PathLike],
-    robots: list[HandEntry],
-    instruction: str | None,
+    request: Request,
     out: Path,
     settings: Settings,
     on_record: OnRecord | None,
@@ -149,9 +149,6 @@ def _run(
     from veredit.embody.run import embody_into
     from veredit.report import write_report
 
-    robots = list({robot.name: robot for robot in robots}.values())
-    if not robots:
-        raise UsageError(f"No robot was named. Name one, such as {DEFAULT_HAND!r}.")
     paths = collect_inputs(
         [Path(it) for it in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     )
@@ -163,7 +160,7 @@ def _run(
     folder, records = RunFolder.create(out), []
     try:
         for path in progress.track(paths, "Inputs") if len(paths) > 1 else paths:
-            for record in embody_into(folder, path, robots, settings, instruction, debug=debug):
+            for record in embody_into(folder, path, request, settings, debug=debug):
                 records.append(record)
                 if on_record:
                     on_record(record)

@@ -4,76 +4,100 @@ import re
 import unicodedata
 
 from veredit.core.errors import UsageError
+from veredit.embody.settings import Request
 from veredit.robots.catalogue import DEFAULT_HAND, HandEntry, find_hand, hands, hands_named_in, is_arm
 
-_EXAMPLE = (
-    "Veredit replaces human hands with a robot's: say, for example, 'replace my hands with Allegro hands'."
-)
+_EXAMPLE = "Veredit replaces human hands with a robot's. Say, for example, 'give me Allegro hands'."
 _CLAUSE_BREAK = re.compile(
-    r"[.;,!?](?:\s|$)|\b(?:and|but|then|also|while)\b|(?=\b(?:keeping|leaving|preserving|without)\b)"
+    r"[.;,!?](?:\s|$)|\b(?:and|but|then|also|while)\b"
+    r"|(?=\b(?:keeping|leaving|preserving|without|instead of|rather than|(?<!do )not)\b)"
 )
-_KEEPING = re.compile(
-    r"(please )?(keep|leav|preserv|retain|maintain|match|ensur|make sure|without|do not|don't)"
-)
+_KEEPING = re.compile(r"(please )?(keep|leav|preserv|retain|maintain|match|ensur|make sure|without)")
+_DECLINING = re.compile(r"(please )?(do not|don't|not|instead of|rather than)\b")
 _EDITING = re.compile(
     r"(please )?(add|blur|brighten|change|colou?r|convert|crop|darken|delete|draw|erase|flip|give|insert|make"
     r"|move|paint|put|recolou?r|remove|replace|rotate|sharpen|swap|turn|use|zoom)\b"
 )
 _LIMB = re.compile(r"\b(hands?|arms?|forearms?|sleeves?|fingers)\b")
-_ROBOTIC = re.compile(r"\b(robots?|robotic|mechanical|dexte?rous|bionic)\b")
-# The words between "with" and "hands" say what the hands are to become.
-_TARGET = re.compile(r".*\b(?:with|by|into|to|for|use|me)\b(.*?)\bhands?\b")
-_PLAIN = re.compile(r"an?|the|some|two|both|pair|of|its|s|matching|new|realistic|target|given|left|right")
+_ROBOTIC = re.compile(r"\b(robots?|robotic|mechanical|dexte?rous|bionic|humanoid)\b")
+_ONE_SIDE = re.compile(r"\b(left|right|only one|just one) (hand|arm|one)\b")
+_NOT_HANDS = re.compile(r"\b(grippers?|robot(ic)? arms?)\b|^(remove|erase|delete) (the |my )?robot")
+_TARGET = re.compile(r".*\b(?:with|by|into|to|for|use|me)\b(.*?)\b(?:hands?|robots?)\b")
+# As in "the hands holding the mug with ...", which says whose hands are meant and asks for nothing.
+_DESCRIPTION = re.compile(r"(?<=hand)(s?) (?:that|which|\w+ing)\b.*?(?= (?:with|by|into|for)\b)")
+_PLAIN = re.compile(
+    r"please|can|could|would|should|will|you|i|we|want|need|see|d|like|me|my|our|his|her|their|your|its|s|the"
+    r"|this|these|those|an?|all|both|two|some|each|every|pair|of|in|on|at|from|humans?|person|man|woman|user"
+    r"|operator|wearer|real|visible|replaced?|swap|swapped|substitute|exchange|changed?|convert|transform"
+    r"|turn|make|give|use|using|put|add|remove|erase|render|show|draw|embody|retarget|out|with|by|for|to|into"
+    r"|as|be|become|look|instead|place|or|ones?|them|it|models?|realistic|new|matching|given|target|same"
+    r"|poses?|positions?|picture|photo|image|frames?|video|clip|scene|first|egocentric|thanks|thank"
+)
 
 
-def robots_requested(instruction: str) -> list[HandEntry]:
-    """The robots that the instruction asks for: those it names, or else the default.
+def read_request(instruction: str) -> Request:
+    """The robots that the instruction names, or else the default.
 
     Raises:
-        UsageError: It asks for something more or something else, which would go undone.
+        UsageError: It plainly asks for something more or something else.
     """
-    clauses = _requests(instruction)
-    text = " and ".join(clauses)
+    asked, kept, declined = _clauses(instruction)
+    text = " and ".join(asked)
     for word in re.findall(r"[\w-]+(?:\+[\w-]+)?", text):
         if "+" in word or is_arm(word):
             find_hand(word)  # which says what to ask for instead
-    named = hands_named_in(instruction) if clauses else []
-    strange = [word for clause in clauses for word in _strange_words(clause)]
-    if strange and not named:
-        find_hand(" ".join(strange))
-    if not named and not (_ROBOTIC.search(text) and _LIMB.search(text)):
-        raise UsageError(f"The instruction {instruction!r} does not ask for robot hands. {_EXAMPLE}")
+    unwanted = [hand for clause in declined for hand in hands() if _is_named(hand, clause)]
+    named = [hand for hand in hands_named_in(instruction) if hand not in unwanted]
+    if not named:
+        for target in filter(None, map(_TARGET.match, asked)):
+            if strange := _unread_words(target[1]):
+                find_hand(" ".join(strange))
+        if not (_ROBOTIC.search(text) and _LIMB.search(text)):
+            raise UsageError(f"The instruction {instruction!r} does not ask for robot hands. {_EXAMPLE}")
+        if find_hand(DEFAULT_HAND) in unwanted:
+            raise UsageError(
+                "The instruction declines the default robot. Name one from `veredit robots list`."
+            )
 
-    others = [it for it in clauses if _EDITING.match(it) and not (_LIMB.search(it) or _names_in(it))]
-    if others or strange:
-        raise UsageError(f"This part cannot be done: {(others or strange)[0]!r}. Leave it out. {_EXAMPLE}")
-    if re.search(r"\b(left|right) (hand|arm|one)\b", text) and not {"left", "right"} <= set(text.split()):
+    for clause in asked:
+        is_about_hands = _LIMB.search(clause) or any(_is_named(hand, clause) for hand in named)
+        if _NOT_HANDS.search(clause) or (_EDITING.match(clause) and not is_about_hands):
+            raise UsageError(f"This part cannot be done: {clause!r}. {_EXAMPLE}")
+    if any(_ONE_SIDE.search(clause) for clause in (*asked, *kept, *declined)):
         raise UsageError(f"One hand cannot be replaced alone: every hand in view is. {_EXAMPLE}")
-    return named or [find_hand(DEFAULT_HAND)]
+    unread = [word for clause in asked for word in _unread_words(_DESCRIPTION.sub(r"\1", clause))]
+    return Request(named or [find_hand(DEFAULT_HAND)], instruction, " ".join(unread))
 
 
-def _requests(instruction: str) -> list[str]:
-    """The clauses, in lower case, without those that say what to keep."""
+def _clauses(instruction: str) -> tuple[list[str], list[str], list[str]]:
+    """In lower case: those that ask for something, those that say what to keep, and those that decline."""
     text = unicodedata.normalize("NFKC", instruction).lower().replace("\u2019", "'")
     text = re.sub(r"\b(left and right|right and left)\b", "both", text)
-    requests, is_keeping = [], False
+    asked: list[str] = []
+    kept: list[str] = []
+    declined: list[str] = []
+    current = asked
     for clause in filter(None, (" ".join(it.split()) for it in _CLAUSE_BREAK.split(text))):
-        # "Keep the cup and the table" goes on keeping until the next verb.
-        is_keeping = bool(_KEEPING.match(clause)) or (is_keeping and not _EDITING.match(clause))
-        if not is_keeping:
-            requests.append(clause)
-    return requests
+        if _DECLINING.match(clause):
+            current = declined
+        elif _KEEPING.match(clause):
+            current = kept
+        elif _EDITING.match(clause):  # "keep the cup and the table" goes on keeping until the next verb
+            current = asked
+        current.append(clause)
+    return asked, kept, declined
 
 
-def _strange_words(clause: str) -> list[str]:
-    """What the clause asks of the new hands besides their being a known robot's, such as a colour."""
-    target = _TARGET.match(clause)
-    words = re.findall(r"[^\W_]+", target[1]) if target else []
-    if words and words[0] in ("my", "your", "his", "her", "their", "our"):  # "use robots for my hands"
-        return []
-    return [it for it in words if not (_PLAIN.fullmatch(it) or _ROBOTIC.match(it) or _names_in(it))]
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
-def _names_in(text: str) -> bool:
-    names = {word for hand in hands() for it in hand.spellings for word in re.findall(r"[^\W_]+", it.lower())}
-    return bool(names.intersection(re.findall(r"[^\W_]+", text)) or hands_named_in(text))
+def _is_named(hand: HandEntry, clause: str) -> bool:
+    return hand.name in _words(clause) or hand in hands_named_in(clause)
+
+
+def _unread_words(text: str) -> list[str]:
+    names = {word for hand in hands() for spelling in hand.spellings for word in _words(spelling)}
+    known = (_PLAIN, _LIMB, _ROBOTIC)
+    words = [it for it in _words(text) if it not in names and not any(k.fullmatch(it) for k in known)]
+    return [word for word in words if not hands_named_in(word)]

@@ -25,7 +25,7 @@ class _Kept:
 
     human: PackedMask
     held: PackedMask
-    sight: tuple[PackedMask, PackedMask] | None
+    sight: tuple[PackedMask, PackedMask]
     hands_in_view: int
     holds: bool
 
@@ -55,7 +55,7 @@ class ClipObservations:
             hands = [with_forearm(pose, origin, human, self._camera) for pose, origin in poses]
             hands = [_steadied(hand, forearms.get(hand.pose.side), dt_s) for hand in hands]
             forearms = {hand.pose.side: hand.forearm for hand in hands}
-            sight = Sight(*(mask.unpack() for mask in kept.sight)) if kept.sight else None
+            sight = Sight(*(mask.unpack() for mask in kept.sight))
             yield Observation(
                 hands, human, kept.held.unpack(), sight, max(kept.hands_in_view - len(hands), 0)
             )
@@ -81,7 +81,7 @@ def observe_clip(
     )
     kept, readings = [], []
     for frame in progress.track(survey(eyes, blank), "Finding and masking the hands", len(times_s)):
-        sight = (PackedMask(frame.sight.hands), PackedMask(frame.sight.limbs)) if frame.sight else None
+        sight = PackedMask(frame.sight.hands), PackedMask(frame.sight.limbs)
         in_view = len(frame.hands) + frame.unread
         kept.append(
             _Kept(PackedMask(frame.human), PackedMask(frame.held), sight, in_view, bool(frame.held.any()))

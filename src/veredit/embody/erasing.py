@@ -58,7 +58,7 @@ def _apart_from_backdrop(held: Mask, hole: Mask) -> Mask:
     """Without the things that lie round much of a limb. They are its background, and must be filled from."""
     if not held.any():
         return held
-    size_wh = shapes.shrunk_size(*held.shape[::-1], _MENDING_PX)
+    size_wh = shapes.shrunk_size(held.shape[1], held.shape[0], _MENDING_PX)
     things, limbs = (shapes.resized_mask(mask, *size_wh) for mask in (held, hole))
     backdrop = np.zeros_like(things)
     for limb in shapes.pieces(limbs, most=3):

@@ -1,17 +1,15 @@
-"""The first pass over a clip: the models look at key frames, and what they see is carried between those.
+"""The first pass over a clip: SAM looks at key frames, and what it sees is carried between those.
 
-A stretch between two key frames is checked at its middle, where carrying is least sure. If the masks carried
-from its two ends disagree there, or leave part of a limb out, the middle becomes a key frame too.
+The limb finder looks at every frame. Where the masks carried from a stretch's ends disagree, or leave part
+of a limb out, one such frame becomes a key frame too, and the masks are carried again.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.embody.looking import Eyes
-from veredit.embody.measuring import leftovers
+from veredit.embody.measuring import MAP_PX, leftovers
 from veredit.embody.observation import Sight
 from veredit.vision import shapes
 from veredit.vision.following import follow
@@ -23,13 +21,14 @@ from veredit.vision.mask_flow import MaskFlow
 _KEY_GAP_S = 0.4
 _MOST_BETWEEN = 24
 _LEAST_OVERLAP = 0.8
-_MOST_LEFT = 0.01
+_MOST_LEFT = 0.02
+_MOST_HAND_LEFT = 0.0002
 _MARGIN = 0.01
 
 
 @dataclass(eq=False)
 class Frame:
-    """A frame at the working size. The last five fields are what the pass finds."""
+    """A frame at the working size. The fields after the gap are what the pass finds."""
 
     rgb: Rgb
     time_s: float
@@ -40,7 +39,8 @@ class Frame:
     unread: int = 0
     human: Mask = field(init=False)
     held: Mask = field(init=False)
-    sight: Sight | None = None
+    sight: Sight = field(init=False)
+    limbs: LimbMap | None = None
 
 
 def survey(eyes: Eyes, frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -49,7 +49,7 @@ def survey(eyes: Eyes, frames: Iterable[Frame]) -> Iterator[Frame]:
     for frame in frames:
         stretch.append(frame)
         if len(stretch) == 1:
-            _make_key(eyes, frame, None, None)
+            _make_key(eyes, frame, None)
             yield frame
         elif frame.time_s - stretch[0].time_s >= _KEY_GAP_S or len(stretch) > _MOST_BETWEEN:
             yield from _finish(eyes, stretch)
@@ -61,20 +61,21 @@ def survey(eyes: Eyes, frames: Iterable[Frame]) -> Iterator[Frame]:
 def _finish(eyes: Eyes, stretch: list[Frame]) -> list[Frame]:
     flow = MaskFlow([frame.rgb for frame in stretch])
     _follow(eyes, stretch)
-    _make_key(eyes, stretch[-1], stretch[-1].hands, None)
+    _make_key(eyes, stretch[-1], flow.onward(0, stretch[0].held, len(stretch) - 1))
     _bridge(eyes, stretch, flow, 0, len(stretch) - 1)
     return stretch[1:]
 
 
-def _make_key(eyes: Eyes, frame: Frame, followed: list[Sighting] | None, limbs: LimbMap | None) -> None:
+def _make_key(eyes: Eyes, frame: Frame, held: Mask | None) -> None:
     look = eyes.look(
         frame.rgb,
-        limbs=limbs,
-        expected=[Crop.around(hand.joints_px) for hand in followed or []],
+        limbs=frame.limbs,
+        expected=[Crop.around(hand.joints_px) for hand in frame.hands],
+        expected_held=held,
         joints_px=frame.given_joints_px,
         human=frame.given_human,
     )
-    frame.hands, frame.unread = look.hands, len(look.unread)
+    frame.hands, frame.unread = look.hands, len(look.unread) + look.others
     frame.human, frame.held, frame.sight = look.human, look.held, look.sight
 
 
@@ -92,25 +93,35 @@ def _bridge(eyes: Eyes, stretch: list[Frame], flow: MaskFlow, first: int, last: 
     """Fill in the frames between two key frames."""
     if last - first < 2:
         return
-    start, end, middle = stretch[first], stretch[last], (first + last) // 2
+    start, end = stretch[first], stretch[last]
     _follow(eyes, stretch[last:first:-1])
     humans = flow.between(first, start.human, last, end.human)
     helds = flow.between(first, start.held, last, end.held)
+    doubted = []
     for index, human, held in zip(range(first + 1, last), humans, helds, strict=True):
         frame = stretch[index]
-        frame.human = human.blend(0.3) if frame.given_human is None else frame.given_human
+        # Where the two ends disagree, a held object is kept, and anything else that may be human goes.
+        carried = human.blend(0.7) | (human.blend(0.3) & ~held.blend(0.4))
+        frame.human = carried if frame.given_human is None else frame.given_human
         frame.held = held.blend(0.5) & ~frame.human
         frame.unread = max(min(len(it.hands) + it.unread for it in (start, end)) - len(frame.hands), 0)
+        frame.limbs = frame.limbs or eyes.limb_finder(frame.rgb)
+        frame.sight = eyes.glance(frame.limbs, frame.hands)
+        if frame.given_human is None and (human.overlap < _LEAST_OVERLAP or _shows_a_limb(frame)):
+            doubted.append(index)
 
-    probe = stretch[middle]
-    limbs = eyes.limb_finder(probe.rgb)
-    probe.sight = eyes.glance(limbs, probe.hands)
-    left = leftovers(probe.sight, shapes.grown(probe.human, _MARGIN * max(probe.human.shape)) | probe.held)
-    is_left = left.hands.any() or np.count_nonzero(left.limbs) > _MOST_LEFT * np.count_nonzero(
-        probe.sight.limbs
+    if doubted:
+        key = doubted[len(doubted) // 2]
+        _make_key(eyes, stretch[key], helds[key - first - 1].blend(0.3))
+        _follow(eyes, stretch[key:last])
+        _bridge(eyes, stretch, flow, first, key)
+        _bridge(eyes, stretch, flow, key, last)
+
+
+def _shows_a_limb(frame: Frame) -> bool:
+    hands, limbs, human, held = (
+        shapes.resized_mask(mask, *shapes.shrunk_size(mask.shape[1], mask.shape[0], MAP_PX))
+        for mask in (frame.sight.hands, frame.sight.limbs, frame.human, frame.held)
     )
-    if probe.given_human is None and (is_left or humans[middle - first - 1].overlap < _LEAST_OVERLAP):
-        _make_key(eyes, probe, probe.hands, limbs)
-        _follow(eyes, stretch[middle:last])
-        _bridge(eyes, stretch, flow, first, middle)
-        _bridge(eyes, stretch, flow, middle, last)
+    left = leftovers(Sight(hands, limbs), shapes.grown(human, _MARGIN * max(human.shape)), held)
+    return bool(left.hands.mean() > _MOST_HAND_LEFT or left.limbs.sum() > _MOST_LEFT * limbs.sum())

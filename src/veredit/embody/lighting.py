@@ -16,6 +16,7 @@ _MAP_PX = 240
 _LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 _SKIN_HUE = np.array([1.36, 0.93, 0.70])  # under white light, at unit luminance
 _SKIN_REFLECTANCE = 0.3
+_HEADROOM = 1.3  # few things near the hands are white and face the light
 _OVERHEAD = np.array([0.0, -0.7, -0.7])
 _MEMORY_S = 0.6
 
@@ -87,7 +88,7 @@ def estimate_lighting(rgb: Rgb, seen: Observation, camera: Camera) -> Lighting:
     red, green, blue = hue  # lamps run from warm to cool, and are hardly ever green or magenta
     hue = _hue(np.array([red, green**0.25 * (red**0.58 * blue**0.42) ** 0.75, blue]))
     return Lighting(
-        white=hue * np.clip(level, 0.04, 0.95),
+        white=hue * np.clip(_HEADROOM * level, 0.05, 1.0),
         direction=_direction(luminance, human, skin),
         bounce=linear[around].mean(axis=0),
         black=hue * min(float(np.percentile(luminance, 1)), 0.006),

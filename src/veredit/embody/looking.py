@@ -12,14 +12,16 @@ from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.embody.observation import Sight
 from veredit.vision import hand_networks, limb_finder, shapes
 from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
-from veredit.vision.hand_search import Findings, HandSearch, Patch
-from veredit.vision.held_objects import held_object
-from veredit.vision.limb_finder import LimbFinder, LimbMap, reaching_arms
+from veredit.vision.hand_patches import Patch
+from veredit.vision.hand_search import Findings, HandSearch
+from veredit.vision.held_objects import held_object, still_held
+from veredit.vision.limb_finder import LimbFinder, LimbMap, plain_hands, reaching_arms
 from veredit.vision.outlining import outline_human
 from veredit.vision.sam import Sam
 from veredit.vision.swallowed import swallowed_object
 
 _MAP_PX = 320
+_SURE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,8 @@ class Look:
     """At most two: the wearer's."""
     unread: list[Patch]
     """The wearer's hands that gave no joints."""
+    others: int
+    """How many more hands are in view."""
     human: Mask
     held: Mask
     sight: Sight
@@ -62,10 +66,14 @@ class Eyes:
         *,
         limbs: LimbMap | None = None,
         expected: Sequence[Crop] = (),
+        expected_held: Mask | None = None,
         joints_px: Sequence[Floats] | None = None,
         human: Mask | None = None,
     ) -> Look:
-        """`joints_px` and `human` are the user's, and take the place of what is found."""
+        """`expected` and `expected_held` come from a clip's earlier frames.
+
+        `joints_px` and `human` are the user's, and take the place of what is found.
+        """
         limbs = limbs or self.limb_finder(rgb)
         with ThreadPoolExecutor(1) as pool:  # the search takes one core, and SAM can do without it
             search = pool.submit(HandSearch(self.networks, rgb, limbs).run, expected)
@@ -73,22 +81,29 @@ class Eyes:
             findings = search.result()
         hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
         unread = findings.unread[: 2 - len(hands)]
+        others = sum(hand.presence > _SURE for hand in findings.hands if hand not in hands)
         sight = sight_of(limbs, findings)
         found_px = [hand.joints_px for hand in hands]
         hands_px = found_px if joints_px is None else joints_px
 
         held = np.zeros(rgb.shape[:2], bool)
         if not hands_px and not sight.limbs.any():
-            return Look(hands, unread, held if human is None else human, held, sight)
+            return Look(hands, unread, others, held if human is None else human, held, sight)
         view = view or self.sam.look(rgb)
         if human is None:
-            human = outline_human(rgb, view, limbs, hands_px, _union([patch.mask for patch in unread]))
+            unposed = shapes.resized_mask(
+                _union([patch.mask for patch in unread]), rgb.shape[1], rgb.shape[0]
+            )
+            slivers = sight.hands & shapes.grown(shapes.rim(held.shape), 0.01 * max(held.shape))
+            human = outline_human(rgb, view, limbs, hands_px, unposed | slivers)
             for joints in hands_px:
                 held |= swallowed_object(view, rgb, joints, human, limbs.arm)
+            if expected_held is not None:
+                held |= still_held(view, expected_held, hands_px, limbs)
             human = shapes.opened(human & ~held, 1.5) if held.any() else human
         for joints in hands_px:
             held |= held_object(view, joints, human, limbs)
-        return Look(hands, unread, human, held, sight)
+        return Look(hands, unread, others, human, held, sight)
 
 
 @functools.lru_cache(maxsize=1)
@@ -98,7 +113,7 @@ def eyes(segmenter: str, device: str) -> Eyes:
 
 
 def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
-    """The limb map's blobs that belong to a hand, or that reach in over the border."""
+    """The limb map's blobs that belong to a hand, or that leave no doubt."""
     height, width = limbs.hand.shape
     seeds = shapes.resized_mask(_union([patch.mask for patch in findings.unread]), width, height)
     unmapped = np.zeros_like(seeds)
@@ -109,7 +124,7 @@ def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
             unmapped |= skeleton
     limb = limbs.limb
     arms = shapes.resized_mask(reaching_arms(shapes.shrunk(limb, _MAP_PX)), width, height)
-    sure = shapes.touching(limb > 0.5, seeds | arms) & (limb > 0.75) & limbs.inside
+    sure = shapes.touching(limb > 0.5, seeds | arms | plain_hands(limbs)) & (limb > 0.75) & limbs.inside
     return Sight(hands=(sure & (limbs.hand > 0.6)) | unmapped, limbs=sure | unmapped)
 
 

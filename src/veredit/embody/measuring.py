@@ -7,7 +7,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.camera import Camera
-from veredit.core.hands import TIPS
+from veredit.core.hands import KNUCKLES, TIPS, WRIST, palm_length
 from veredit.embody.compositing import Composite
 from veredit.embody.erasing import Erased
 from veredit.embody.observation import Observation, Sight
@@ -19,8 +19,10 @@ Box = tuple[int, int, int, int]
 
 MAP_PX = 320
 # The limb map's blur, as a share of the longer side. Anything thinner beside an erased limb is its rim.
-_SIGHT_BLUR = 0.006
+_SIGHT_BLUR = 0.0045
+_FINGER_RADIUS = 0.015
 _SCENE_MARGIN = 0.05
+_ALONG_PALM = np.linspace(0.3, 1, 5)[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Measures:
     hands_unposed: Measure | None
     tip_error_mm: Measure | None
     """The worse hand's mean over its fingers, across the line of sight."""
+    palm_astray: Measure | None
+    """The share of the worse pose's palm that lies on no hand."""
+    distance_ratio: Measure | None
+    """The further estimated hand's distance over the nearer one's."""
     hand_uncovered: Measure | None
     """The share of the human's hands that has no robot on or beside it."""
     object_lost: Measure | None
@@ -57,18 +63,38 @@ class Gauge:
         self._side = max(self._hole.shape)
 
     def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
-        robot, sight = self._small(result.robot), self._seen.sight
-        sight = Sight(self._small(sight.hands), self._small(sight.limbs)) if sight else None
-        left = leftovers(sight, self._hole | robot | self._held) if sight else None
+        robot = self._small(result.robot)
+        sight = Sight(self._small(self._seen.sight.hands), self._small(self._seen.sight.limbs))
+        left = leftovers(sight, self._hole | robot, self._held)
+        astray = filter(None, (self._astray(hand, sight) for hand in hands))
         return Measures(
-            human_left=self._share(left.limbs, sight.limbs) if sight and left else None,
-            hand_left=self._share(left.hands, np.ones_like(robot)) if left else None,
+            human_left=self._share(left.limbs, sight.limbs),
+            hand_left=self._share(left.hands, np.ones_like(robot)),
             hands_unposed=self._unposed(hands),
             tip_error_mm=max(map(self._tip_error, hands), key=lambda it: it.value, default=None),
-            hand_uncovered=self._uncovered(sight.hands & self._human, robot) if sight else None,
+            palm_astray=max(astray, key=lambda it: it.value, default=None),
+            distance_ratio=self._distance_ratio(hands),
+            hand_uncovered=self._uncovered(sight.hands & self._human, robot),
             object_lost=self._share(self._held & (robot | shapes.eroded(self._hole, 2)), self._held),
-            scene_changed=self._scene_changed(result.rgb, robot | (sight.limbs if sight else self._human)),
+            scene_changed=self._scene_changed(result.rgb, robot | sight.limbs),
         )
+
+    def _astray(self, hand: Posed, sight: Sight) -> Measure | None:
+        """A palm may be out of sight behind what it holds, but it cannot lie on a forearm or on the table."""
+        joints_px = self._camera.resized(*self._source.shape[1::-1]).project(hand.human.pose.joints_m)
+        points = joints_px[WRIST] + _ALONG_PALM * (joints_px[[2, *KNUCKLES]] - joints_px[WRIST])
+        points = points[shapes.in_view(points, sight.hands.shape)]
+        if len(points) < _ALONG_PALM.size * 2:
+            return None
+        near_hand = shapes.grown(sight.hands, 0.15 * palm_length(joints_px))
+        behind = self._held if shapes.sample(shapes.grown(sight.limbs, 3), joints_px).any() else False
+        return Measure(1 - float(shapes.sample(near_hand | behind, points).mean()), [self._box_of(hand)])
+
+    def _distance_ratio(self, hands: Sequence[Posed]) -> Measure | None:
+        if len(hands) < 2 or hands[0].human.origin == "supplied":
+            return None
+        near, far = sorted(float(np.linalg.norm(hand.human.pose.joints_m.mean(axis=0))) for hand in hands)
+        return Measure(far / near, [self._box_of(hand) for hand in hands])
 
     def _unposed(self, hands: Sequence[Posed]) -> Measure | None:
         if not hands and not self._seen.hands_missing:
@@ -111,8 +137,9 @@ class Gauge:
         return shapes.resized_mask(mask, *self._source.shape[1::-1])
 
 
-def leftovers(sight: Sight, replaced: Mask) -> Sight:
-    """What was seen of the human, and lies outside `replaced`."""
-    blur_px = _SIGHT_BLUR * max(replaced.shape)
-    limbs = shapes.opened(sight.limbs & ~replaced, blur_px)
+def leftovers(sight: Sight, replaced: Mask, held: Mask) -> Sight:
+    """The seen human that is not `replaced`. A held thing is excused if it is thicker than a finger."""
+    side = max(replaced.shape)
+    objects = held & shapes.grown(shapes.opened(held, _FINGER_RADIUS * side), _SIGHT_BLUR * side)
+    limbs = shapes.opened(sight.limbs & ~replaced & ~objects, _SIGHT_BLUR * side)
     return Sight(hands=sight.hands & limbs, limbs=limbs)

@@ -21,7 +21,7 @@ class Hand:
     forearm: Floats
     """(3,) the unit vector from the wrist toward the elbow."""
     origin: Origin
-    """`bridged` is interpolated over a short gap in a clip, and `guessed` is a stock pose."""
+    """`bridged` is interpolated over a short gap in a clip, and `guessed` is a doubtful or a stock pose."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,7 @@ class Observation:
     human: Mask
     held: Mask
     """The visible part of what the hands hold."""
-    sight: Sight | None
-    """None for the frames of a clip that the limb finder did not look at."""
+    sight: Sight
     hands_missing: int = 0
     """How many hands are known to be in view, but have no pose."""
 

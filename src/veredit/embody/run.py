@@ -1,6 +1,5 @@
 """Runs the pipeline on one input inside a run folder, and records what came of it."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from veredit.core.record import Record, Step
 from veredit.core.runfolder import RunFolder
 from veredit.embody.footage import MASK_NAMES
 from veredit.embody.pipeline import embody_file
-from veredit.embody.settings import Settings
+from veredit.embody.settings import Request, Settings
 from veredit.embody.take import Outcome
 from veredit.robots.catalogue import HandEntry
 
@@ -22,9 +21,8 @@ EDITOR = "robot"
 def embody_into(
     folder: RunFolder,
     path: Path,
-    robots: Sequence[HandEntry],
+    request: Request,
     settings: Settings,
-    instruction: str | None = None,
     *,
     debug: bool = False,
 ) -> list[Record]:
@@ -33,6 +31,7 @@ def embody_into(
     Neither is a fault of Veredit's own, unless `debug` is set.
     """
     source = printable(str(path.absolute()))
+    robots, instruction = request.robots, request.instruction
     kept: set[str] = set()
     try:
         source = folder.keep_source(path)
@@ -43,7 +42,10 @@ def embody_into(
                 for it, b in zip(robots, blanks, strict=True)
             }
             outcomes = embody_file(path, staged, settings)
-        records = [_made(it, outcome, folder) for it, outcome in zip(blanks, outcomes.values(), strict=True)]
+        records = [
+            _made(it, outcome, folder, request.unread)
+            for it, outcome in zip(blanks, outcomes.values(), strict=True)
+        ]
     except Exception as error:
         is_inputs = isinstance(error, InputError | NoHandError)
         if not is_inputs and (debug or isinstance(error, VereditError)):
@@ -93,9 +95,9 @@ def _digest(path: Path | None) -> str | None:
         return printable(path.name)  # its reader will say what is wrong
 
 
-def _made(blank: Record, outcome: Outcome, folder: RunFolder) -> Record:
+def _made(blank: Record, outcome: Outcome, folder: RunFolder, unread: str) -> Record:
     paths = {name: folder.item_path(blank.id, file) for name, file in outcome.files.items()}
-    update: dict[str, Any] = vars(outcome.verdict) | {
+    update: dict[str, Any] = vars(outcome.verdict.doubting(printable(unread))) | {
         "result": paths["result"],
         "masks": {name: paths[name] for name in MASK_NAMES},
         "trajectory": paths["trajectory"],

@@ -4,9 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from veredit.core.errors import UsageError
+from veredit.robots.catalogue import HandEntry
 
 DEFAULT_FOV_DEG = 75.0
 DEFAULT_SEGMENTER = "facebook/sam2.1-hiera-tiny"
+
+
+@dataclass(frozen=True)
+class Request:
+    robots: list[HandEntry]
+    instruction: str | None = None
+    unread: str = ""
+    """The instruction's words that were not understood. They may ask for something that goes undone."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,12 +12,13 @@ import numpy as np
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
 from veredit.core.errors import InputError
-from veredit.core.hands import BONES, SIDES, HandPose, Side
+from veredit.core.hands import BONES, KNUCKLES, SIDES, HandPose, Side, palm_length
 
 _FORMAT = (
     "Give JSON or NPZ with `left`, `right` or both: 21 joints a frame, as x, y, z in the camera's frame."
 )
 _SKELETON_M = (0.3, 1.6)  # the sum of a hand's bones: an adult's is about 0.8
+_WIDEST_KNUCKLE_GAP = 0.55  # as a share of the palm's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,13 @@ def read_poses(path: Path, frame_count: int, size_wh: tuple[int, int]) -> Suppli
         value = table.get(side, table.get(f"{side}_human_joints_m"))  # the latter is a trajectory's
         if value is not None:
             joints_m[side] = _joints(value, frame_count, f"`{side}` in {path.name}")
-    if not any(np.isfinite(joints).all(axis=(1, 2)).any() for joints in joints_m.values()):
+    if not joints_m:
         raise InputError(f"{path.name} holds no hand; its keys are {sorted(table)}. {_FORMAT}")
+    if not any(np.isfinite(joints).all(axis=(1, 2)).any() for joints in joints_m.values()):
+        raise InputError(
+            f"Every hand in {path.name} is all zeros, or has a value that is null, NaN or infinite. "
+            "Give all 21 joints in at least one frame."
+        )
     return SuppliedPoses(joints_m, _camera(table, size_wh, path))
 
 
@@ -86,6 +92,12 @@ def _joints(value: Any, frame_count: int, what: str) -> Floats:
                 f"{what} has a hand whose bones add up to {skeleton_m:.3g}, where an adult's add up to 0.8. "
                 "Give the joints in metres."
             )
+    gaps = [np.linalg.norm(np.diff(it[KNUCKLES], axis=0), axis=1).max() / palm_length(it) for it in present]
+    if gaps and np.median(gaps) > _WIDEST_KNUCKLE_GAP:
+        raise InputError(
+            f"{what} has knuckles that lie far apart, so its joints are in another order, such as MANO's. "
+            "Give the wrist, then four joints for each finger from base to tip, thumb first."
+        )
     behind = ~(joints[..., 2] > 0.01).all(axis=1)
     if len(present) and behind.all():
         raise InputError(

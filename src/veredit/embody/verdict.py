@@ -34,7 +34,7 @@ CHECKS = (
         limit=0.0005,
         finding="Unedited human hand takes up {value:.2%} of the picture (limit {limit:.2%}).",
         fault="A human hand is still visible. Give a mask that covers it with --mask.",
-        unchecked="No frame was looked at.",
+        unchecked="The picture has no pixels.",
         every_frame=True,
     ),
     Check(
@@ -52,9 +52,9 @@ CHECKS = (
         question="Does a robot hand follow each human hand?",
         measure="hands_unposed",
         limit=0,
-        finding="Hands in view whose joints could not be read: {value:.0f}.",
-        fault="The joints of a hand could not be read, so no robot follows it faithfully. "
-        "Use a view that shows more of that hand, or give its joints with --poses.",
+        finding="Hands in view that no robot follows, or only by a guess: {value:.0f}.",
+        fault="No robot faithfully follows one of the hands: its joints could not be read, or it is a third. "
+        "Use a clearer view of one person's hands, or give every hand's joints with --poses.",
         unchecked="No hand was in view.",
     ),
     Check(
@@ -69,13 +69,33 @@ CHECKS = (
     ),
     Check(
         kind="quality",
+        question="Does each pose lie on a hand?",
+        measure="palm_astray",
+        limit=0.5,
+        finding="{value:.0%} of the worse pose's palm lies where no hand shows (limit {limit:.0%}).",
+        fault="A pose lies where no hand shows, so the robot's size or place is wrong. "
+        "Correct the hand's joints with --poses, and check --fov.",
+        unchecked="No posed palm is in view.",
+    ),
+    Check(
+        kind="quality",
         question="Does the robot fill the place of the human's hands?",
         measure="hand_uncovered",
         limit=0.3,
         finding="{value:.0%} of the hands' area has no robot on or beside it (limit {limit:.0%}).",
         fault="The robot does not sit where the hand was, so the pose is probably misread. "
-        "Check --fov, or give the joints with --poses.",
+        "Correct the hand's joints with --poses, and check --fov.",
         unchecked="No hand was seen inside the human's mask.",
+    ),
+    Check(
+        kind="quality",
+        question="Are the two hands of matching size?",
+        measure="distance_ratio",
+        limit=2.1,
+        finding="By their sizes, one is {value:.1f} times as far away as the other (limit {limit:.1f}).",
+        fault="One robot hand is far larger than the other, so a pose is probably misread. "
+        "Give the hands' joints with --poses.",
+        unchecked="There is one hand, or the poses were supplied.",
     ),
     Check(
         kind="keep",
@@ -105,6 +125,19 @@ class Verdict:
     score: float | None
     """Ten times the share of the checked principles that passed."""
     principles: list[Principle]
+
+    def doubting(self, unread: str) -> "Verdict":
+        """The verdict on an instruction with these words, which nothing acted on or checked."""
+        if not unread:
+            return self
+        doubt = f"These words were not understood, and nothing was done about them: {unread}."
+        question = "Is the rest of the instruction followed?"
+        return Verdict(
+            "unverified" if self.status == "accepted" else self.status,
+            f"{self.reason or ''} {doubt} Look at the result, or leave them out.".strip(),
+            self.score,
+            [*self.principles, Principle(kind="follow", question=question, passed=None, evidence=doubt)],
+        )
 
 
 def judge(frames: Sequence[Measures]) -> Verdict:

@@ -1,9 +1,11 @@
 """The object in a hand, which must be kept and may hide fingers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.core.hands import FINGERS, KNUCKLES, TIPS, WRIST, palm_length
+from veredit.core.hands import FINGERS, KNUCKLES, PALM, TIPS, WRIST, palm_length
 from veredit.vision import shapes
 from veredit.vision.limb_finder import LimbMap
 from veredit.vision.sam import SamView, Segment
@@ -33,6 +35,30 @@ def held_object(view: SamView, joints_px: Floats, human: Mask, limbs: LimbMap) -
     segment, part = max(things, key=lambda thing: _quality(thing[0]) * grasp.likelihood(thing[1]))
     near = shapes.resized_mask(shapes.grown(part, 2), width, height)
     return (segment.resized(width, height) > 0) & near & ~human
+
+
+def still_held(view: SamView, expected: Mask, hands_px: Sequence[Floats], limbs: LimbMap) -> Mask:
+    """What was held in an earlier frame, if SAM finds it where it is `expected`, and still at a hand."""
+    found = np.zeros_like(expected)
+    if not hands_px or not expected.any():
+        return found
+    palm = max(map(palm_length, hands_px))
+    reach = np.logical_or.reduce([shapes.hand_silhouette(it, 0.25 * palm, found.shape) for it in hands_px])
+    backs = np.array([(it[PALM].mean(axis=0) + it[WRIST]) / 2 for it in hands_px])
+    for piece in shapes.pieces(expected, (0.4 * palm) ** 2, most=2):
+        if piece.sum() > (2.5 * palm) ** 2 or not (piece & reach).any():
+            continue
+        segments = [it for it in view.segments([shapes.deepest(piece)[0]]) if it.stability > 0.7]
+        masks = [it.resized(*found.shape[::-1]) > 0 for it in segments]
+        for mask in sorted(masks, key=lambda mask: -_overlap(mask, piece))[:1]:
+            is_same = _overlap(mask, piece) > 0.4 and shapes.deepest(mask)[1] > 0.22 * palm
+            if is_same and limbs.hand[mask].mean() < 0.8 and not shapes.sample(mask, backs).any():
+                found |= mask
+    return found
+
+
+def _overlap(one: Mask, other: Mask) -> float:
+    return int((one & other).sum()) / int((one | other).sum())
 
 
 def _quality(segment: Segment) -> float:
@@ -85,7 +111,10 @@ class _Grasp:
         hides = shapes.sample(part, self._free(self._joints[_OUTER_JOINTS])).sum() >= 3
         is_backdrop |= not hides and (part & self._beside_hand).sum() > 0.45 * self._beside_hand.sum()
         is_thing = part.sum() > max((0.25 * self._palm) ** 2, 0.5 * mask.sum())
-        return part if is_thing and not is_backdrop and self._limb[part].mean() < _MOST_LIMB else None
+        if not is_thing or is_backdrop:
+            return None
+        is_slim = shapes.deepest(part)[1] < 0.22 * self._palm  # and so perhaps a finger that the mask missed
+        return part if self._limb[part].mean() < (_MOST_LIMB / 2 if is_slim else _MOST_LIMB) else None
 
     def likelihood(self, part: Mask) -> float:
         """A bottle wins over its label by its area, and over the floor by keeping off the arm and border."""

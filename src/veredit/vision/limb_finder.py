@@ -126,6 +126,15 @@ def reaching_arms(limb: Floats) -> Mask:
     return arms
 
 
+def plain_hands(limbs: LimbMap) -> Mask:
+    """Hands that the map is sure of, and fingers that reach in over the border. It has the map's size."""
+    hand, limb = (shapes.shrunk(plane, _SHARP_PX) for plane in (limbs.hand, limbs.limb))
+    side = max(hand.shape)
+    fingers = shapes.opened(hand > 0.75, 0.005 * side) & shapes.grown(shapes.rim(hand.shape), 0.01 * side)
+    plain = shapes.opened(hand > 0.93, 0.01 * side) | (fingers & from_border(limb))
+    return shapes.resized_mask(plain, *limbs.hand.shape[::-1])
+
+
 def from_border(limb: Floats) -> Mask:
     """What is joined to the picture's border, if only faintly: the map is unsure in dark corners."""
     return shapes.touching(limb > 0.25, shapes.grown(shapes.rim(limb.shape), 0.015 * max(limb.shape)))

@@ -53,6 +53,10 @@ class MaskFlow:
         pairs = enumerate(zip(forward, backward, strict=True), start=1)
         return [Carried(ahead, back, step / (last - first), self._size_wh) for step, (ahead, back) in pairs]
 
+    def onward(self, first: int, mask: Mask, last: int) -> Mask:
+        """The mask of frame `first`, carried to the later frame `last`."""
+        return cv2.resize(self._carry(mask, range(first, last + 1))[-1], self._size_wh) > 0.5
+
     def _carry(self, mask: Mask, path: range) -> list[Floats]:
         """The flows are chained and the mask is sampled once, so that it does not blur on its way."""
         plane = self._shrink(mask.astype(np.float32))

@@ -16,6 +16,7 @@ from veredit.vision.sam import SamView, Segment
 _MAP_PX = 320
 _MAX_EXTRA_PROMPTS = 7
 _SLACK = 0.03  # how far a limb may reach past the limb map, as a share of the picture's longer side
+_LEAST_FOR_SLEEVE = 0.03
 _COLOUR_PX = 540
 _LEAST_ODDS = 3.0
 _PROMPT_JOINTS = [2, 3, 6, 7, 11, 18]
@@ -33,6 +34,8 @@ def outline_human(rgb: Rgb, view: SamView, limbs: LimbMap, hands_px: Sequence[Fl
     for joints_px in hands_px:
         outliner.add_hand(joints_px * outliner.scale)
     outliner.add_the_rest()
+    for joints_px in hands_px:
+        outliner.run_arm_out(joints_px * outliner.scale)
     human = (outliner.logits(width, height) > 0) & limbs.inside
     return _tidied(_grown_by_colour(rgb, human, limbs)) & limbs.inside
 
@@ -83,6 +86,38 @@ class _Outliner:
             tried |= shapes.grown(
                 piece if radius < 0.02 * self._side else shapes.disc(centre, 1, rest.shape), radius
             )
+
+    def run_arm_out(self, joints: Floats) -> None:
+        """An arm comes in over the border. If it stops short, a sleeve that the map missed lies between."""
+        palm = shapes.hand_silhouette(joints, 1, self._covered.shape)
+        arm = shapes.touching(shapes.closed(self._covered, 2), palm)
+        points = shapes.positions(arm)
+        reach = np.linalg.norm(points - joints[WRIST], axis=1)
+        behind = (points - joints[WRIST]) @ (joints[WRIST] - joints[KNUCKLES].mean(axis=0)) > 0
+        if not behind.any():
+            return
+        outer = points[behind & (reach >= 0.6 * reach[behind].max())]
+        heading = shapes.unit(outer.mean(axis=0) - joints[WRIST])
+        radius = max(float(shapes.sample(shapes.distance_to(~arm), outer).max()), 0.25 * palm_length(joints))
+        ray = outer.mean(axis=0) + np.arange(2.0 * self._side)[:, None] * heading
+        ray = ray[shapes.in_view(ray, arm.shape)]
+        beyond = ray[shapes.sample(shapes.grown(self._covered, 2), ray) == 0]
+        if len(beyond) < 0.02 * self._side or shapes.sample(shapes.rim(arm.shape), outer).mean() > 0.12:
+            return
+
+        sleeves = []
+        for segment in self._view.segments([beyond[min(len(beyond) // 2, int(radius))] / self.scale]):
+            mask = segment.resized(*arm.shape[::-1]) > 0
+            new = shapes.touching(shapes.opened(mask & ~self._covered, 1), shapes.grown(arm, 3))
+            offsets = shapes.positions(new) - ray[0]
+            is_in_line = np.abs(offsets @ (heading[1], -heading[0])) < 3 * radius
+            is_in_line &= offsets @ heading > -2 * radius
+            is_sleeve = new.any() and is_in_line.mean() > 0.9 and self._limb[new].mean() > _LEAST_FOR_SLEEVE
+            if is_sleeve and segment.stability > 0.6:
+                sleeves.append((segment, new))
+        if sleeves:
+            self._parts.append(max(sleeves, key=lambda sleeve: int(sleeve[1].sum())))
+            self._covered |= self._parts[-1][1]
 
     def _ask(self, points: Floats, least_agreement: float) -> None:
         """Keep the answer that adds the most limb and the least else, if any is mostly limb."""

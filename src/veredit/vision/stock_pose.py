@@ -4,7 +4,7 @@ import numpy as np
 
 from veredit.core.hands import Side
 from veredit.vision.hand_networks import Sighting
-from veredit.vision.hand_search import Patch
+from veredit.vision.hand_patches import Patch
 
 # A right hand seen from its back, in millimetres: to the right, toward the fingers, away from the camera.
 _JOINTS_MM = np.array(

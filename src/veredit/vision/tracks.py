@@ -14,6 +14,7 @@ from veredit.vision.smoothing import local_fit
 LONGEST_BRIDGE_S = 0.5
 _LONGEST_LINK_S = 0.15
 _SHORTEST_TRACK_S = 0.1
+_SURE = 0.8
 _POSITION_SIGMA_S = 0.04
 _DEPTH_SIGMA_S = 0.15
 
@@ -52,6 +53,7 @@ def track(frames: Sequence[Sequence[Reading]], times_s: Floats) -> dict[Side, di
         clashes = {side: sum(index in chosen[side] for index in indices) for side in SIDES}
         side = other if clashes[liked] > max(len(indices) / 2, clashes[other]) else liked
         is_brief = times_s[indices[-1]] - times_s[indices[0]] < shortest_s
+        is_brief &= all(reading.sighting.presence < _SURE for reading in chain.readings.values())
         for index, reading in chain.readings.items():
             if not is_brief or _is_near(reading.sighting, index, chosen[side], times_s):
                 chosen[side].setdefault(index, as_side(reading.sighting, side))
