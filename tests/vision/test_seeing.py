@@ -6,7 +6,7 @@ import pytest
 from skimage import data
 
 from veredit.core.camera import Camera
-from veredit.core.hands import PALM
+from veredit.core.hands import PALM, palm_length
 from veredit.core.images import read_picture
 from veredit.core.video import open_clip
 from veredit.demo import Scene
@@ -111,6 +111,15 @@ def test_masks_skin_and_sleeves_and_spares_the_object(eyes, shared, clip, index)
     for part in (1, 2, 3, 4):
         assert share(seen.human, shapes.eroded(labels == part, 3)) > 0.95
     assert share(seen.human, shapes.eroded(labels == 5, 3)) < 0.1
+
+
+@pytest.mark.parametrize(("clip", "index"), [("open_close/3", 30), ("basic_pick_and_place/0", 66)])
+def test_a_forearm_or_a_second_hand_is_not_read_as_part_of_a_hand(eyes, shared, clip, index):
+    frames = open_clip(shared / f"data/ego-clips/egodex/{clip}.mp4").resized(960, 540).frames()
+    seen = observe(eyes, next(rgb for at, rgb in enumerate(frames) if at == index))
+    assert sides(seen) == ["left", "right"]
+    for hand in seen.hands:
+        assert palm_length(Camera.from_fov(960, 540, 75).project(hand.pose.joints_m)) < 130
 
 
 def test_a_face_beside_a_hand_is_left_alone(eyes, shared):

@@ -9,6 +9,7 @@ import numpy as np
 
 from veredit.core import progress
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.hands import PALM
 from veredit.embody.observation import Sight
 from veredit.vision import hand_networks, limb_finder, shapes
 from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
@@ -102,7 +103,9 @@ class Eyes:
                 held |= still_held(view, expected_held, hands_px, limbs)
             human = shapes.opened(human & ~held, 1.5) if held.any() else human
         for joints in hands_px:
-            held |= held_object(view, joints, human, limbs)
+            thing = held_object(view, joints, human, limbs)
+            if not any(shapes.sample(thing, other[PALM]).all() for other in found_px):  # not another hand
+                held |= thing
         return Look(hands, unread, others, human, held, sight)
 
 

@@ -22,6 +22,7 @@ MAP_PX = 320
 _SIGHT_BLUR = 0.0045
 _FINGER_RADIUS = 0.015
 _SCENE_MARGIN = 0.05
+_SLEEVE_REACH = 0.12
 _ALONG_PALM = np.linspace(0.3, 1, 5)[:, None, None]
 
 
@@ -76,7 +77,7 @@ class Gauge:
             distance_ratio=self._distance_ratio(hands),
             hand_uncovered=self._uncovered(sight.hands & self._human, robot),
             object_lost=self._share(self._held & (robot | shapes.eroded(self._hole, 2)), self._held),
-            scene_changed=self._scene_changed(result.rgb, robot | sight.limbs),
+            scene_changed=self._scene_changed(result.rgb, robot | self._with_sleeves(sight.limbs)),
         )
 
     def _astray(self, hand: Posed, sight: Sight) -> Measure | None:
@@ -110,6 +111,11 @@ class Gauge:
 
     def _uncovered(self, human_hands: Mask, robot: Mask) -> Measure | None:
         return self._share(human_hands & ~shapes.grown(robot, 0.02 * self._side), human_hands)
+
+    def _with_sleeves(self, limbs: Mask) -> Mask:
+        """What was erased between a limb and the border is its sleeve, even if the limb finder missed it."""
+        gaps = self._human & ~limbs & shapes.grown(limbs, _SLEEVE_REACH * self._side)
+        return limbs | (gaps & shapes.touching(self._human & ~limbs, shapes.rim(limbs.shape)))
 
     def _scene_changed(self, result: Rgb, subjects: Mask) -> Measure | None:
         scene = ~shapes.grown(subjects, _SCENE_MARGIN * self._side)

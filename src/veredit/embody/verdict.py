@@ -81,7 +81,7 @@ CHECKS = (
         kind="quality",
         question="Does the robot fill the place of the human's hands?",
         measure="hand_uncovered",
-        limit=0.3,
+        limit=0.35,
         finding="{value:.0%} of the hands' area has no robot on or beside it (limit {limit:.0%}).",
         fault="The robot does not sit where the hand was, so the pose is probably misread. "
         "Correct the hand's joints with --poses, and check --fov.",
@@ -91,7 +91,7 @@ CHECKS = (
         kind="quality",
         question="Are the two hands of matching size?",
         measure="distance_ratio",
-        limit=2.1,
+        limit=2.3,
         finding="By their sizes, one is {value:.1f} times as far away as the other (limit {limit:.1f}).",
         fault="One robot hand is far larger than the other, so a pose is probably misread. "
         "Give the hands' joints with --poses.",

@@ -22,6 +22,7 @@ from veredit.vision.limb_finder import LimbMap
 _USUAL_SKIN = np.array([195, 150, 130])
 _MAX_PATCHES = 8
 _GOOD_FIT = 0.72
+_PLAIN_PRESENCE, _PLAIN_FIT = 0.94, 0.5
 _MIN_FIT = 0.22
 _LONE_FIT = 0.7  # for a patch that may be no hand at all
 # (turn in radians, zoom) of the crops tried on a patch until one fits well.
@@ -84,9 +85,11 @@ class HandSearch:
             if max(0.1, 0.6 * best_fit) < fit < _GOOD_FIT:
                 again = self._networks.joints(rgb, Crop.around(sighting.joints_px))
                 sighting, fit = max((sighting, fit), (again, self._map.fit(again, patch)), key=itemgetter(1))
-            if fit > best_fit:
+            # The patch may be two hands, or run up a forearm. A sure reading need not explain all of it.
+            is_plain = sighting.presence > _PLAIN_PRESENCE and fit > _PLAIN_FIT
+            if fit > best_fit or is_plain:
                 best, best_fit = sighting, fit
-            if best_fit > _GOOD_FIT:
+            if best_fit > _GOOD_FIT or is_plain:
                 break
         if best is None or best_fit < (_MIN_FIT if patch.is_sure else _LONE_FIT):
             return None

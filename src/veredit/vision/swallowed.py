@@ -9,6 +9,7 @@ from veredit.vision import shapes
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
+_MOST_JOINTS = 3
 _HUE_STEP = 0.22
 _LIGHTER_STEP = 0.6
 
@@ -33,9 +34,10 @@ def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, ar
         thing = segment.resized(*size_wh) > 0
         if segment.stability < 0.7 or strange[thing].sum() <= 0.3 * thing.sum() or thing[back].any():
             continue
-        # A thumb that catches the light is strange too, but it is thin, and still near the skin's hue.
+        # Fingers that catch the light are strange too, but less so, and they are thin or lie on the joints.
         is_thick = shapes.deepest(thing)[1] > 0.6 * shapes.deepest(near_palm & ~thing)[1]
-        if is_thick or np.median(strangeness[thing]) > 2.5:
+        is_fingers = shapes.sample(thing, joints).sum() > _MOST_JOINTS
+        if (is_thick and not is_fingers) or np.median(strangeness[thing]) > 2.5:
             outline = segment.resized(*human.shape[::-1]) > 0
             if outline.any() and arm[outline].mean() < 0.5:  # not the other arm's sleeve
                 things.append(outline)
