@@ -15,6 +15,7 @@ from veredit.vision.limb_finder import LimbMap, from_border, reaching_arms
 
 _MAP_PX = 240
 _LEAST_RADIUS = 3.0
+_THUMB_BASE = [1, 2]
 _MIN_PATCH_SHARE = 0.001
 # A hand's length over half its width, seen from its back and from its side.
 _SHORTEST_PER_RADIUS, _LONGEST_PER_RADIUS = 3.8, 6.5
@@ -130,10 +131,11 @@ class PatchMap:
         # A patch may be two hands that touch, so covering half of it is no great fault.
         points = shapes.positions(patch.mask)
         ahead = points[(points - joints[WRIST]) @ (joints[KNUCKLES].mean(axis=0) - joints[WRIST]) > 0]
-        covered = min(shapes.sample(near, ahead).sum() / max(len(ahead), 0.6 * len(points)) / 0.85, 1) ** 0.7
+        covered = min(shapes.sample(near, ahead).sum() / max(len(ahead), 0.45 * len(points)) / 0.85, 1) ** 0.7
         seen = shapes.in_view(joints, self._limb.shape)
         on_limb = np.where(seen, shapes.sample(self._limb, joints), 0.7)
         placed = min(0.45 * on_limb[WRIST] + 0.3 * on_limb[PALM].mean() + 0.45 * on_limb.mean(), 1)
+        placed *= min(0.55 + 0.55 * on_limb[_THUMB_BASE].mean(), 1)  # on a forearm, a thumb finds no place
         on_arm = (shapes.sample(self._limb - self._hand, joints) * seen)[KNUCKLES].mean()
         past_patch = shapes.sample(patch.distance, joints[WRIST]) / (sighting.size_px * self._scale)
         placed *= np.clip(1.25 - on_arm, 0, 1) * np.clip(1.3 - 2 * past_patch * on_limb[WRIST], 0.2, 1)
@@ -154,7 +156,9 @@ class PatchMap:
         """True of fingertips that show beyond a held object, and of a forearm taken for a hand."""
         heading = shapes.unit(hand.joints_px[KNUCKLES].mean(axis=0) - hand.joints_px[WRIST])
         forearm = self.silhouette(replace(hand, joints_px=hand.joints_px - 0.7 * hand.size_px * heading), 0.3)
-        if forearm[patch.mask].mean() > 0.7 and patch.crop.up @ heading > 0.8:
+        to_wrist = shapes.unit(hand.joints_px[WRIST] - patch.crop.centre_px)
+        is_in_line = min(patch.crop.up @ to_wrist, heading @ to_wrist + 0.2) > 0.8
+        if is_in_line and (forearm & patch.mask).any():
             return True
         is_large = patch.mask.sum() > (0.36 * hand.size_px * self._scale) ** 2
         if is_large and self._hand[patch.mask].mean() > 0.75:

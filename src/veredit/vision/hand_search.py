@@ -22,11 +22,11 @@ from veredit.vision.limb_finder import LimbMap
 _USUAL_SKIN = np.array([195, 150, 130])
 _MAX_PATCHES = 8
 _GOOD_FIT = 0.72
-_PLAIN_PRESENCE, _PLAIN_FIT = 0.94, 0.5
+_PLAIN_PRESENCE, _PLAIN_FIT = 0.92, 0.45
 _MIN_FIT = 0.22
 _LONE_FIT = 0.7  # for a patch that may be no hand at all
 # (turn in radians, zoom) of the crops tried on a patch until one fits well.
-_ATTEMPTS = [(0, 1), (0, 1.35), (0.7, 1.1), (-0.7, 1.1), (0, 0.8), (1.4, 1.1), (-1.4, 1.1)]
+_ATTEMPTS = [(0, 1), (0, 0.6), (0, 1.35), (0.7, 1.1), (-0.7, 1.1), (0, 0.8), (1.4, 1.1), (-1.4, 1.1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,11 @@ class HandSearch:
         view = replace(patch.crop, side_px=1.8 * patch.crop.side_px)
         yield from (palm.crop for palm in self._networks.palms(rgb, view, 0.3)[:2])
         for number, (turn, zoom) in enumerate(_ATTEMPTS if patch.is_sure else _ATTEMPTS[:1]):
-            yield replace(patch.crop.turned(turn), side_px=zoom * patch.crop.side_px, mirrored=number % 2 > 0)
+            ahead_px = 0.4 * max(1 - zoom, 0) * patch.crop.side_px * patch.crop.up  # away from the forearm
+            crop = Crop(
+                patch.crop.centre_px + ahead_px, zoom * patch.crop.side_px, patch.crop.up, number % 2 > 0
+            )
+            yield crop.turned(turn)
 
     def _sweep(self, tiles: bool) -> Iterator[Crop]:
         height, width = self._rgb.shape[:2]
