@@ -122,6 +122,12 @@ def test_a_forearm_or_a_second_hand_is_not_read_as_part_of_a_hand(eyes, shared, 
         assert palm_length(Camera.from_fov(960, 540, 75).project(hand.pose.joints_m)) < 130
 
 
+def test_a_sleeve_of_the_tables_colour_is_traced_to_the_border(eyes, shared):
+    frames = open_clip(shared / "data/ego-clips/egodex/basic_pick_and_place/0.mp4").resized(960, 540).frames()
+    seen = observe(eyes, next(rgb for at, rgb in enumerate(frames) if at == 54))
+    assert seen.human[490:535, 40:160].mean() > 0.9
+
+
 def test_a_face_beside_a_hand_is_left_alone(eyes, shared):
     face = read_picture(sorted((shared / "data/faces/neutral").iterdir())[0]).rgb
     rgb = Scene(frame_count=1).picture(0)

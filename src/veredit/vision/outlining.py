@@ -112,8 +112,10 @@ class _Outliner:
             offsets = shapes.positions(new) - ray[0]
             is_in_line = np.abs(offsets @ (heading[1], -heading[0])) < 3 * radius
             is_in_line &= offsets @ heading > -2 * radius
-            is_sleeve = new.any() and is_in_line.mean() > 0.9 and self._limb[new].mean() > _LEAST_FOR_SLEEVE
-            if is_sleeve and segment.stability > 0.6:
+            if not new.any() or is_in_line.mean() < 0.9 or segment.stability < 0.6:
+                continue
+            is_crisp = segment.stability > 0.9 and (new & shapes.rim(new.shape)).any()
+            if self._limb[new].mean() > _LEAST_FOR_SLEEVE / (10 if is_crisp else 1):
                 sleeves.append((segment, new))
         if sleeves:
             self._parts.append(max(sleeves, key=lambda sleeve: int(sleeve[1].sum())))
