@@ -2,7 +2,7 @@
 
     python benchmarks/embodiment.py ../shared/data/handedit-frames -o out/frames
 
-Each frame gets every robot that the paper drew into it, and the default one. `sheet-<scene>.jpg` in the run
+Each frame gets every robot that the paper drew into it, and the default one. `sheet-<scene>.png` in the run
 folder lays the results beside the paper's. The frames have no licence, so keep those pictures private.
 """
 
@@ -98,7 +98,7 @@ def main() -> None:
     papers, defaults = [], []
     for scene in sorted(filter(Path.is_dir, arguments.frames.iterdir())):
         run = api.embody(scene / "human", [*paper_robots(scene), DEFAULT_HAND], out=arguments.out)
-        write_rgb(run.folder / f"sheet-{scene.name}.jpg", sheet(scene, run.records, run.folder))
+        write_rgb(run.folder / f"sheet-{scene.name}.png", sheet(scene, run.records, run.folder))
         scored = [(record.robot, score(scene, record, run.folder)) for record in run.records]
         papers += [edit for robot, edit in scored if robot in paper_robots(scene)]
         defaults += [edit for robot, edit in scored if robot == DEFAULT_HAND]

@@ -211,7 +211,7 @@ def test_an_unusable_model_or_device_is_named(tmp_path):
 def test_words_that_were_not_understood_leave_the_edit_unverified(photo, tmp_path):
     run = api.edit(photo, "give me Allegro hands in <b>red</b>", out=tmp_path)
     [record] = run.records
-    assert (record.status, run.exit_status) == ("unverified", 0)
+    assert (record.status, record.score, run.exit_status) == ("unverified", None, 0)
     assert "red" in record.reason
     assert record.principles[-1].passed is None
     assert "<b>red" not in run.report.read_text()

@@ -105,6 +105,7 @@ def test_a_hand_left_in_view_is_rejected_with_its_place(truth, seen):
     sleeve_only = replace(seen, human=truth.sleeve, hands=[], hands_missing=1)
     verdict = draw(truth.rgb, sleeve_only)[2]
     assert verdict.status == "rejected"
+    assert verdict.score < 5
     assert verdict.reason.startswith("A human hand is still visible")
     assert {"hand_left", "hands_unposed"} <= failed(verdict)
     assert verdict.principles[0].boxes_xyxy[0] == pytest.approx(shapes.box(truth.skin), abs=25)

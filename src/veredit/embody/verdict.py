@@ -32,7 +32,7 @@ CHECKS = (
         question="Is every human hand gone?",
         measure="hand_left",
         limit=0.0005,
-        finding="Unedited human hand takes up {value:.2%} of the picture (limit {limit:.2%}).",
+        finding="{value:.2%} of the picture shows an unedited hand (limit {limit:.2%}).",
         fault="A human hand is still visible. Give a mask that covers it with --mask.",
         unchecked="The picture has no pixels.",
         every_frame=True,
@@ -123,7 +123,7 @@ class Verdict:
     status: Status
     reason: str | None
     score: float | None
-    """Ten times the share of the checked principles that passed."""
+    """10 when every checked principle passed, and otherwise 5 times the share that did."""
     principles: list[Principle]
 
     def doubting(self, unread: str) -> "Verdict":
@@ -135,7 +135,7 @@ class Verdict:
         return Verdict(
             "unverified" if self.status == "accepted" else self.status,
             f"{self.reason or ''} {doubt} Look at the result, or leave them out.".strip(),
-            self.score,
+            None if self.status == "accepted" else self.score,
             [*self.principles, Principle(kind="follow", question=question, passed=None, evidence=doubt)],
         )
 
@@ -144,7 +144,7 @@ def judge(frames: Sequence[Measures]) -> Verdict:
     principles = [_answer(check, frames) for check in CHECKS]
     faults = [check.fault for check, it in zip(CHECKS, principles, strict=True) if it.passed is False]
     checked = [principle.passed for principle in principles if principle.passed is not None]
-    score = round(10 * sum(checked) / len(checked), 1) if checked else None
+    score = round((5 if faults else 10) * sum(checked) / len(checked), 1) if checked else None
     return Verdict("rejected" if faults else "accepted", " ".join(faults) or None, score, principles)
 
 
@@ -167,10 +167,9 @@ def _answer(check: Check, frames: Sequence[Measures]) -> Principle:
     numbers = {check.measure: round(worst.value, 5), "limit": check.limit}
     if is_clip := len(frames) > 1:
         needed = "all" if check.every_frame else f"{_CLIP_SHARE:.0%}"
-        evidence = (
-            f"Holds in {good} of the {len(measured)} frames measured ({needed} must). "
-            f"The worst is frame {index}. {evidence}"
-        )
+        when = f"At worst, in frame {index}" if worst.value else "Throughout"
+        tally = f"Holds in {good} of {len(measured)} frames ({needed} must)."
+        evidence = f"{tally} {when}: {evidence[0].lower()}{evidence[1:]}"
         numbers |= {"frames_measured": len(measured), "frames_passed": good}
     return Principle(
         kind=check.kind,
@@ -179,5 +178,5 @@ def _answer(check: Check, frames: Sequence[Measures]) -> Principle:
         evidence=evidence,
         measures=numbers,
         boxes_xyxy=worst.boxes_xyxy if worst.value > check.limit else [],
-        frame=index if is_clip else None,
+        frame=index if is_clip and worst.value else None,
     )
