@@ -10,6 +10,7 @@ from skimage import data
 from veredit.demo import Scene
 from veredit.vision import arms, lifting, shapes, tracks
 from veredit.vision.completion import completed
+from veredit.vision.fingers_or_object import fingers_among
 from veredit.vision.hand_networks import Sighting
 from veredit.vision.mask_flow import MaskFlow
 from veredit.vision.smoothing import local_fit
@@ -113,6 +114,15 @@ def test_a_mask_is_carried_along_with_a_moving_thing():
     for mask, truth in zip(carried, masks[1:6], strict=True):
         assert (mask.blend(0.5) & truth).sum() / (mask.blend(0.5) | truth).sum() > 0.88
     assert MaskFlow(frames).between(0, masks[0], 6, ~masks[6])[2].overlap < 0.2
+
+
+def test_fingers_are_told_from_the_object_that_hides_others():
+    scene = Scene(frame_count=1)
+    truth = scene.frame(0)
+    joints_px = scene.camera.project(truth.hands[0].joints_m)
+    thumb = truth.skin & shapes.hand_silhouette(np.repeat(joints_px[3:5], [4, 17], axis=0), 12, SIZE)
+    assert np.array_equal(fingers_among(thumb, truth.rgb, joints_px, truth.human & ~thumb), thumb)
+    assert not fingers_among(truth.object, truth.rgb, joints_px, truth.human).any()
 
 
 @pytest.mark.parametrize("shape", ["ball", "box"])

@@ -128,6 +128,14 @@ def test_a_sleeve_of_the_tables_colour_is_traced_to_the_border(eyes, shared):
     assert seen.human[490:535, 40:160].mean() > 0.9
 
 
+@pytest.mark.parametrize("index", [105, 111])
+def test_fingers_pinker_than_their_hand_are_masked(eyes, shared, index):
+    frames = open_clip(shared / "data/ego-clips/egodex/basic_pick_and_place/0.mp4").resized(960, 540).frames()
+    seen = observe(eyes, next(rgb for at, rgb in enumerate(frames) if at == index))
+    joints_px = Camera.from_fov(960, 540, 75).project(seen.hands[0].pose.joints_m)
+    assert shapes.sample(shapes.grown(seen.human, 3), joints_px).all()
+
+
 def test_a_face_beside_a_hand_is_left_alone(eyes, shared):
     face = read_picture(sorted((shared / "data/faces/neutral").iterdir())[0]).rgb
     rgb = Scene(frame_count=1).picture(0)

@@ -12,6 +12,7 @@ from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import PALM
 from veredit.embody.observation import Sight
 from veredit.vision import hand_networks, limb_finder, shapes
+from veredit.vision.fingers_or_object import fingers_among, missed_fingers, swallowed_object
 from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
 from veredit.vision.hand_patches import Patch
 from veredit.vision.hand_search import Findings, HandSearch
@@ -19,7 +20,6 @@ from veredit.vision.held_objects import held_object, still_held
 from veredit.vision.limb_finder import LimbFinder, LimbMap, plain_hands, reaching_arms
 from veredit.vision.outlining import outline_human
 from veredit.vision.sam import Sam
-from veredit.vision.swallowed import swallowed_object
 
 _MAP_PX = 320
 _SURE = 0.8
@@ -90,7 +90,7 @@ class Eyes:
         held = np.zeros(rgb.shape[:2], bool)
         if not hands_px and not sight.limbs.any():
             return Look(hands, unread, others, held if human is None else human, held, sight)
-        view = view or self.sam.look(rgb)
+        view, is_supplied = view or self.sam.look(rgb), human is not None
         if human is None:
             unposed = shapes.resized_mask(
                 _union([patch.mask for patch in unread]), rgb.shape[1], rgb.shape[0]
@@ -106,6 +106,11 @@ class Eyes:
             thing = held_object(view, joints, human, limbs)
             if not any(shapes.sample(thing, other[PALM]).all() for other in found_px):  # not another hand
                 held |= thing
+        for joints in found_px:
+            fingers = fingers_among(held, rgb, joints, human)
+            held &= ~fingers
+            if not is_supplied:
+                human = human | fingers | missed_fingers(view, rgb, joints, human | fingers, held)
         return Look(hands, unread, others, human, held, sight)
 
 

@@ -94,6 +94,9 @@ class Gauge:
     def _distance_ratio(self, hands: Sequence[Posed]) -> Measure | None:
         if len(hands) < 2 or hands[0].human.origin == "supplied":
             return None
+        pixels = np.array([self._camera.project(hand.human.pose.joints_m) for hand in hands])
+        if shapes.in_view(pixels, (self._camera.height, self._camera.width)).mean(axis=1).min() < 0.8:
+            return None  # the size of a hand that the border cuts is a guess
         near, far = sorted(float(np.linalg.norm(hand.human.pose.joints_m.mean(axis=0))) for hand in hands)
         return Measure(far / near, [self._box_of(hand) for hand in hands])
 

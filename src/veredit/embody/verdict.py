@@ -95,7 +95,7 @@ CHECKS = (
         finding="By their sizes, one is {value:.1f} times as far away as the other (limit {limit:.1f}).",
         fault="One robot hand is far larger than the other, so a pose is probably misread. "
         "Give the hands' joints with --poses.",
-        unchecked="There is one hand, or the poses were supplied.",
+        unchecked="Two whole hands are not in view, or the poses were supplied.",
     ),
     Check(
         kind="keep",

@@ -1,15 +1,16 @@
-"""Gives back a small held object that was masked along with the fingers around it."""
+"""Settles mix-ups of fingers and a small held object, by their colour and by where the bones run."""
 
 import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import PALM, TIPS, WRIST, palm_length
+from veredit.core.hands import FINGERS, PALM, TIPS, WRIST, palm_length
 from veredit.vision import shapes
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
 _MOST_JOINTS = 3
+_PLAINLY_STRANGE = 2.5
 _HUE_STEP = 0.22
 _LIGHTER_STEP = 0.6
 
@@ -20,7 +21,7 @@ def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, ar
     size_wh, scale = small.shape[1::-1], max(small.shape[:2]) / max(human.shape)
     joints, inside = joints_px * scale, shapes.resized_mask(human, *size_wh)
     palm = palm_length(joints)
-    back = inside & shapes.disc((joints[PALM].mean(axis=0) + joints[WRIST]) / 2, 0.35 * palm, inside.shape)
+    back = inside & _back_of_hand(joints, inside.shape)
     near_palm = inside & shapes.disc(joints[PALM].mean(axis=0), palm, inside.shape)
     if not back.any():
         return np.zeros_like(human)
@@ -37,11 +38,37 @@ def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, ar
         # Fingers that catch the light are strange too, but less so, and they are thin or lie on the joints.
         is_thick = shapes.deepest(thing)[1] > 0.6 * shapes.deepest(near_palm & ~thing)[1]
         is_fingers = shapes.sample(thing, joints).sum() > _MOST_JOINTS
-        if (is_thick and not is_fingers) or np.median(strangeness[thing]) > 2.5:
+        if (is_thick and not is_fingers) or np.median(strangeness[thing]) > _PLAINLY_STRANGE:
             outline = segment.resized(*human.shape[::-1]) > 0
             if outline.any() and arm[outline].mean() < 0.5:  # not the other arm's sleeve
                 things.append(outline)
     return max(things, key=np.count_nonzero)
+
+
+def fingers_among(held: Mask, rgb: Rgb, joints_px: Floats, human: Mask) -> Mask:
+    """The parts of `held` that are this hand's fingers. A real object that hides joints reaches past them."""
+    fingers, palm = np.zeros_like(held), palm_length(joints_px)
+    back = human & _back_of_hand(joints_px, human.shape)
+    bones = shapes.hand_silhouette(joints_px, 0.3 * palm, held.shape)
+    for piece in shapes.pieces(held) if back.any() else []:
+        is_on_bones = bones[piece].mean() > 0.85 and shapes.sample(piece, joints_px).sum() > 1
+        if is_on_bones and np.median(_strangeness(rgb, back)[piece]) < _PLAINLY_STRANGE:
+            fingers |= piece
+    return fingers
+
+
+def missed_fingers(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, held: Mask) -> Mask:
+    """Fingers that are neither masked nor behind the held object, such as pink ones on a tanned hand."""
+    outer = joints_px[[joint for finger in FINGERS for joint in finger[2:]]]
+    bare = outer[shapes.in_view(outer, human.shape) & (shapes.sample(human | held, outer) == 0)]
+    fingers = np.zeros_like(human)
+    for segment in view.segments(bare[:4]) if len(bare) > _MOST_JOINTS else []:
+        fingers |= fingers_among(segment.resized(*human.shape[::-1]) > 0, rgb, joints_px, human)
+    return fingers
+
+
+def _back_of_hand(joints: Floats, shape: tuple[int, ...]) -> Mask:
+    return shapes.disc((joints[PALM].mean(axis=0) + joints[WRIST]) / 2, 0.35 * palm_length(joints), shape)
 
 
 def _strangeness(rgb: Rgb, skin: Mask) -> Floats:
