@@ -10,7 +10,7 @@ from veredit.vision.sam import SamView
 
 _MAP_PX = 480
 _MOST_JOINTS = 3
-_PLAINLY_STRANGE = 2.5
+_PINKEST_SKIN, _PLAINLY_STRANGE = 1.6, 2.5
 _HUE_STEP = 0.22
 _LIGHTER_STEP = 0.6
 
@@ -49,10 +49,10 @@ def fingers_among(held: Mask, rgb: Rgb, joints_px: Floats, human: Mask) -> Mask:
     """The parts of `held` that are this hand's fingers. A real object that hides joints reaches past them."""
     fingers, palm = np.zeros_like(held), palm_length(joints_px)
     back = human & _back_of_hand(joints_px, human.shape)
-    bones = shapes.hand_silhouette(joints_px, 0.3 * palm, held.shape)
+    bones = shapes.hand_silhouette(joints_px, 0.22 * palm, held.shape)
     for piece in shapes.pieces(held) if back.any() else []:
         is_on_bones = bones[piece].mean() > 0.85 and shapes.sample(piece, joints_px).sum() > 1
-        if is_on_bones and np.median(_strangeness(rgb, back)[piece]) < _PLAINLY_STRANGE:
+        if is_on_bones and np.median(_strangeness(rgb, back)[piece]) < _PINKEST_SKIN:
             fingers |= piece
     return fingers
 
