@@ -13,7 +13,7 @@ from rich.text import Text
 
 from veredit.api import Run
 from veredit.core import progress
-from veredit.core.errors import VereditError
+from veredit.core.errors import VereditError, own_fault
 from veredit.core.files import printable
 from veredit.core.record import Record
 
@@ -38,9 +38,7 @@ def plain_errors(debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
-        fault = (
-            f"Veredit hit a fault of its own ({error!r}). Run again with --debug, and report the traceback."
-        )
+        fault = own_fault(error)
         progress.notify(f"Error: {_plain(str(error) if isinstance(error, VereditError) else fault)}")
         raise typer.Exit(2) from None
 

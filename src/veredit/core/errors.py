@@ -23,3 +23,8 @@ class AssetError(VereditError):
 
 class RunFolderError(VereditError):
     """A run folder cannot be read or written."""
+
+
+def own_fault(error: Exception) -> str:
+    """What to tell the user about an error that Veredit did not raise on purpose."""
+    return f"Veredit hit a fault of its own ({error!r}). Run again with --debug, and report the traceback."

@@ -10,6 +10,7 @@ from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.completion import completed
 from veredit.vision.fill import ClipFiller, fill
+from veredit.vision.fill.grids import box_of
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
 _STILL_MARGIN = 0.010
@@ -73,9 +74,7 @@ def _mend(rgb: Rgb, held: Mask, bites: Mask, hole: Mask) -> None:
     """Continue the object into `bites`, in place. They are finger-sized, and the robot covers most."""
     if not bites.any():
         return
-    left, top, right, bottom = shapes.box(bites)
-    pad = max(rgb.shape) // 50 + 2
-    window = np.s_[max(top - pad, 0) : bottom + pad, max(left - pad, 0) : right + pad]
+    window = box_of(bites, max(rgb.shape) // 50 + 2)
     small = shapes.shrunk(rgb[window], _MENDING_PX).astype(np.float32)
     known = shapes.eroded(shapes.resized_mask(held[window], *small.shape[1::-1]), 1.5)
     if not known.any():

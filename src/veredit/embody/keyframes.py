@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.embody.looking import Eyes
+from veredit.embody.looking import Eyes, sight_of
 from veredit.embody.measuring import MAP_PX, leftovers
 from veredit.embody.observation import Sight
 from veredit.vision import shapes
 from veredit.vision.following import follow
 from veredit.vision.hand_networks import Crop, Sighting
-from veredit.vision.hand_search import same_hand
+from veredit.vision.hand_search import Findings, same_hand
 from veredit.vision.limb_finder import LimbMap
 from veredit.vision.mask_flow import MaskFlow
 
@@ -106,7 +106,7 @@ def _bridge(eyes: Eyes, stretch: list[Frame], flow: MaskFlow, first: int, last: 
         frame.held = held.blend(0.5) & ~frame.human
         frame.unread = max(min(len(it.hands) + it.unread for it in (start, end)) - len(frame.hands), 0)
         frame.limbs = frame.limbs or eyes.limb_finder(frame.rgb)
-        frame.sight = eyes.glance(frame.limbs, frame.hands)
+        frame.sight = sight_of(frame.limbs, Findings(frame.hands, []))
         if frame.given_human is None and (human.overlap < _LEAST_OVERLAP or _shows_a_limb(frame)):
             doubted.append(index)
 

@@ -57,10 +57,6 @@ class Eyes:
             "segmenter": f"{self.sam.name} at {self.sam.size_px} px on {self.sam.device}",
         }
 
-    def glance(self, limbs: LimbMap, hands: list[Sighting]) -> Sight:
-        """What shows of a human in a frame whose hands were followed, and not searched for."""
-        return sight_of(limbs, Findings(hands, []))
-
     def look(
         self,
         rgb: Rgb,

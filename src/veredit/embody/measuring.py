@@ -61,11 +61,11 @@ class Gauge:
     def __init__(self, source: Rgb, erased: Erased, seen: Observation, camera: Camera) -> None:
         self._source, self._seen, self._camera = shapes.shrunk(source, MAP_PX), seen, camera
         self._hole, self._human, self._held = map(self._small, (erased.hole, seen.human, seen.held))
+        self._sight = Sight(self._small(seen.sight.hands), self._small(seen.sight.limbs))
         self._side = max(self._hole.shape)
 
     def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
-        robot = self._small(result.robot)
-        sight = Sight(self._small(self._seen.sight.hands), self._small(self._seen.sight.limbs))
+        robot, sight = self._small(result.robot), self._sight
         left = leftovers(sight, self._hole | robot, self._held)
         astray = filter(None, (self._astray(hand, sight) for hand in hands))
         return Measures(

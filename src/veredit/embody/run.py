@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from veredit import __version__
-from veredit.core.errors import InputError, NoHandError, VereditError
+from veredit.core.errors import InputError, NoHandError, VereditError, own_fault
 from veredit.core.files import file_digest, printable, stable_id
 from veredit.core.record import Record, Step
 from veredit.core.runfolder import RunFolder
@@ -117,9 +117,7 @@ def _failed(blank: Record, error: Exception) -> Record:
         cause, reason = "memory", "The machine ran out of memory. Scale the input down, or name fewer robots."
     else:
         cause = "internal"
-        reason = (
-            f"Veredit hit a fault of its own ({error!r}). Run again with --debug, and report the traceback."
-        )
+        reason = own_fault(error)
     return blank.model_copy(
         update={"reason": printable(reason), "provenance": blank.provenance | {"failure": cause}}
     )

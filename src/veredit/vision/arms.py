@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from veredit.core.arrays import Floats, Mask
 from veredit.core.camera import Camera
-from veredit.core.hands import KNUCKLES, WRIST, Side, palm_length
+from veredit.core.hands import WRIST, Side, palm_axis, palm_length
 from veredit.vision import shapes
 from veredit.vision.hand_networks import Sighting
 
@@ -17,7 +17,7 @@ _FAN = np.radians(np.arange(-85, 86, 5))
 def forearm_heading(joints_px: Floats, human: Mask) -> Floats:
     """The unit vector in the picture from the wrist toward the elbow: the longest run inside the mask."""
     wrist = joints_px[WRIST]
-    back = wrist - joints_px[KNUCKLES].mean(axis=0)
+    back = -palm_axis(joints_px)
     angles = np.arctan2(back[1], back[0]) + _FAN
     headings = np.column_stack([np.cos(angles), np.sin(angles)])
     steps = np.linspace(0.3, 3, 24) * palm_length(joints_px)
@@ -32,7 +32,7 @@ def forearm_in_space(joints_m: Floats, heading_px: Floats, camera: Camera) -> Fl
     across = camera.unproject(camera.project(joints_m[WRIST]) + heading_px)
     across -= (across @ ray) * ray
     across /= np.linalg.norm(across)
-    back = joints_m[WRIST] - joints_m[KNUCKLES].mean(axis=0)
+    back = -palm_axis(joints_m)
     # Aimed at the lens, a forearm would fill the view.
     slope = np.clip((back @ ray) / max(back @ across, 1e-6), -0.7, 0.3)
     return (across + slope * ray) / np.hypot(1, slope)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import FINGERS, PALM, TIPS, WRIST, palm_length
+from veredit.core.hands import OUTER_JOINTS, PALM, TIPS, back_of_hand, palm_length
 from veredit.vision import shapes
 from veredit.vision.sam import SamView
 
@@ -21,7 +21,7 @@ def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, ar
     size_wh, scale = small.shape[1::-1], max(small.shape[:2]) / max(human.shape)
     joints, inside = joints_px * scale, shapes.resized_mask(human, *size_wh)
     palm = palm_length(joints)
-    back = inside & _back_of_hand(joints, inside.shape)
+    back = inside & _skin_sample(joints, inside.shape)
     near_palm = inside & shapes.disc(joints[PALM].mean(axis=0), palm, inside.shape)
     if not back.any():
         return np.zeros_like(human)
@@ -48,7 +48,7 @@ def swallowed_object(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, ar
 def fingers_among(held: Mask, rgb: Rgb, joints_px: Floats, human: Mask) -> Mask:
     """The parts of `held` that are this hand's fingers. A real object that hides joints reaches past them."""
     fingers, palm = np.zeros_like(held), palm_length(joints_px)
-    back = human & _back_of_hand(joints_px, human.shape)
+    back = human & _skin_sample(joints_px, human.shape)
     bones = shapes.hand_silhouette(joints_px, 0.22 * palm, held.shape)
     for piece in shapes.pieces(held) if back.any() else []:
         is_on_bones = bones[piece].mean() > 0.85 and shapes.sample(piece, joints_px).sum() > 1
@@ -59,7 +59,7 @@ def fingers_among(held: Mask, rgb: Rgb, joints_px: Floats, human: Mask) -> Mask:
 
 def missed_fingers(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, held: Mask) -> Mask:
     """Fingers that are neither masked nor behind the held object, such as pink ones on a tanned hand."""
-    outer = joints_px[[joint for finger in FINGERS for joint in finger[2:]]]
+    outer = joints_px[OUTER_JOINTS]
     bare = outer[shapes.in_view(outer, human.shape) & (shapes.sample(human | held, outer) == 0)]
     fingers = np.zeros_like(human)
     for segment in view.segments(bare[:4]) if len(bare) > _MOST_JOINTS else []:
@@ -67,8 +67,8 @@ def missed_fingers(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, held
     return fingers
 
 
-def _back_of_hand(joints: Floats, shape: tuple[int, ...]) -> Mask:
-    return shapes.disc((joints[PALM].mean(axis=0) + joints[WRIST]) / 2, 0.35 * palm_length(joints), shape)
+def _skin_sample(joints: Floats, shape: tuple[int, ...]) -> Mask:
+    return shapes.disc(back_of_hand(joints), 0.35 * palm_length(joints), shape)
 
 
 def _strangeness(rgb: Rgb, skin: Mask) -> Floats:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import KNUCKLES, PALM, WRIST
+from veredit.core.hands import KNUCKLES, PALM, WRIST, palm_axis
 from veredit.vision import shapes
 from veredit.vision.hand_networks import UP, Crop, Sighting
 from veredit.vision.limb_finder import LimbMap, from_border, reaching_arms
@@ -130,7 +130,7 @@ class PatchMap:
         near = self.silhouette(sighting, 0.11)
         # A patch may be two hands that touch, so covering half of it is no great fault.
         points = shapes.positions(patch.mask)
-        ahead = points[(points - joints[WRIST]) @ (joints[KNUCKLES].mean(axis=0) - joints[WRIST]) > 0]
+        ahead = points[(points - joints[WRIST]) @ palm_axis(joints) > 0]
         covered = min(shapes.sample(near, ahead).sum() / max(len(ahead), 0.45 * len(points)) / 0.85, 1) ** 0.7
         seen = shapes.in_view(joints, self._limb.shape)
         on_limb = np.where(seen, shapes.sample(self._limb, joints), 0.7)
@@ -139,7 +139,7 @@ class PatchMap:
         on_arm = (shapes.sample(self._limb - self._hand, joints) * seen)[KNUCKLES].mean()
         past_patch = shapes.sample(patch.distance, joints[WRIST]) / (sighting.size_px * self._scale)
         placed *= np.clip(1.25 - on_arm, 0, 1) * np.clip(1.3 - 2 * past_patch * on_limb[WRIST], 0.2, 1)
-        heading = shapes.unit(joints[KNUCKLES].mean(axis=0) - joints[WRIST]) @ patch.crop.up
+        heading = shapes.unit(palm_axis(joints)) @ patch.crop.up
         aligned = np.clip(0.7 + 0.6 * heading, 0, 1) if patch.has_arm else 1
         # Shown a fist, the network may draw a whole small hand on it, and shown a forearm, a long palm.
         size = sighting.size_px * self._scale
@@ -154,7 +154,7 @@ class PatchMap:
 
     def is_part_of(self, patch: Patch, hand: Sighting) -> bool:
         """True of fingertips that show beyond a held object, and of a forearm taken for a hand."""
-        heading = shapes.unit(hand.joints_px[KNUCKLES].mean(axis=0) - hand.joints_px[WRIST])
+        heading = shapes.unit(palm_axis(hand.joints_px))
         forearm = self.silhouette(replace(hand, joints_px=hand.joints_px - 0.7 * hand.size_px * heading), 0.3)
         to_wrist = shapes.unit(hand.joints_px[WRIST] - patch.crop.centre_px)
         is_in_line = min(patch.crop.up @ to_wrist, heading @ to_wrist + 0.2) > 0.8

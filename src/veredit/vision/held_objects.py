@@ -5,7 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.core.hands import FINGERS, KNUCKLES, PALM, TIPS, WRIST, palm_length
+from veredit.core.hands import (
+    FINGERS,
+    KNUCKLES,
+    OUTER_JOINTS,
+    TIPS,
+    WRIST,
+    back_of_hand,
+    palm_axis,
+    palm_length,
+)
 from veredit.vision import shapes
 from veredit.vision.limb_finder import LimbMap
 from veredit.vision.sam import SamView, Segment
@@ -16,7 +25,6 @@ _LARGEST_RIM_SHARE = 0.13
 _LEAST_QUALITY = 0.4
 _GOOD_QUALITY = 0.65
 _MOST_LIMB = 0.6
-_OUTER_JOINTS = [joint for finger in FINGERS for joint in finger[2:]]
 
 
 def held_object(view: SamView, joints_px: Floats, human: Mask, limbs: LimbMap) -> Mask:
@@ -44,7 +52,7 @@ def still_held(view: SamView, expected: Mask, hands_px: Sequence[Floats], limbs:
         return found
     palm = max(map(palm_length, hands_px))
     reach = np.logical_or.reduce([shapes.hand_silhouette(it, 0.25 * palm, found.shape) for it in hands_px])
-    backs = np.array([(it[PALM].mean(axis=0) + it[WRIST]) / 2 for it in hands_px])
+    backs = np.array([back_of_hand(it) for it in hands_px])
     for piece in shapes.pieces(expected, (0.4 * palm) ** 2, most=2):
         if piece.sum() > (2.5 * palm) ** 2 or not (piece & reach).any():
             continue
@@ -80,7 +88,7 @@ class _Grasp:
         is_arm = shapes.shrunk(limbs.arm, _MAP_PX) > self._limb / 2
         self._hands_edge, self._arms_edge = (shapes.grown(self._human & it, 3) for it in (~is_arm, is_arm))
         beside = (self._clearance > 1) & (self._clearance < 0.3 * palm)
-        forearm = joints[WRIST] + 0.7 * palm * shapes.unit(joints[WRIST] - joints[KNUCKLES].mean(axis=0))
+        forearm = joints[WRIST] + 0.7 * palm * shapes.unit(-palm_axis(joints))
         self._beside_arm = beside & shapes.disc(forearm, 0.9 * palm, beside.shape)
         self._beside_hand = beside & shapes.hand_silhouette(joints, 0.3 * palm, beside.shape)
 
@@ -90,7 +98,7 @@ class _Grasp:
         middle = (joints[TIPS[0]] + joints[TIPS[1:3]].mean(axis=0)) / 2
         outward = shapes.unit(middle - joints[KNUCKLES[:2]].mean(axis=0) * 0.6 - joints[2] * 0.4)
         ahead = self._free(middle + np.arange(0, 0.7, 0.1)[:, None] * self._palm * outward)
-        hidden = self._free(joints[_OUTER_JOINTS])
+        hidden = self._free(joints[OUTER_JOINTS])
         hidden = hidden[np.argsort(-shapes.sample(self._clearance, hidden))]
         if self._is_flat():
             return hidden[:1] / self._scale
@@ -108,7 +116,7 @@ class _Grasp:
             or (mask & self._beside_arm).sum() > 0.55 * self._beside_arm.sum()
         )
         # What lies all round a hand and hides none of it, such as a mat, is only under it.
-        hides = shapes.sample(part, self._free(self._joints[_OUTER_JOINTS])).sum() >= 3
+        hides = shapes.sample(part, self._free(self._joints[OUTER_JOINTS])).sum() >= 3
         is_backdrop |= not hides and (part & self._beside_hand).sum() > 0.45 * self._beside_hand.sum()
         is_thing = part.sum() > max((0.25 * self._palm) ** 2, 0.5 * mask.sum())
         if not is_thing or is_backdrop:

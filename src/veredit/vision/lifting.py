@@ -10,7 +10,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
-from veredit.core.hands import BONES, FINGERS, KNUCKLES, PALM, WRIST, Side
+from veredit.core.hands import BONES, FINGERS, PALM, Side, palm_axis
 from veredit.vision.hand_networks import Sighting
 from veredit.vision.smoothing import local_fit
 
@@ -62,8 +62,7 @@ def as_side(sighting: Sighting, side: Side) -> Sighting:
 def _chirality(sighting: Sighting) -> float:
     """Positive for a right hand: fingers and thumb bend toward the palm's side, whichever that is."""
     joints = np.column_stack([sighting.joints_px, sighting.relief_px]) / sighting.size_px
-    along = joints[KNUCKLES].mean(axis=0) - joints[WRIST]
-    palm_side = np.cross(joints[5] - joints[17], along)
+    palm_side = np.cross(joints[5] - joints[17], palm_axis(joints))
     palm_side /= np.linalg.norm(palm_side) + 1e-9
     outer = [joint for finger in FINGERS for joint in finger[1:]]
     bend = float(((joints[outer] - joints[PALM].mean(axis=0)) @ palm_side).mean())

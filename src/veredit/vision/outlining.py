@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import KNUCKLES, PALM, WRIST, palm_length
+from veredit.core.hands import KNUCKLES, PALM, WRIST, palm_axis, palm_length
 from veredit.vision import shapes
 from veredit.vision.colour_model import colour_odds
 from veredit.vision.limb_finder import LimbMap, reaching_arms
@@ -93,7 +93,7 @@ class _Outliner:
         arm = shapes.touching(shapes.closed(self._covered, 2), palm)
         points = shapes.positions(arm)
         reach = np.linalg.norm(points - joints[WRIST], axis=1)
-        behind = (points - joints[WRIST]) @ (joints[WRIST] - joints[KNUCKLES].mean(axis=0)) > 0
+        behind = (points - joints[WRIST]) @ palm_axis(joints) < 0
         if not behind.any():
             return
         outer = points[behind & (reach >= 0.6 * reach[behind].max())]
