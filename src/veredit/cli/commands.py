@@ -10,7 +10,9 @@ from typer import Argument, Option
 
 from veredit import __version__, api
 from veredit.api.editing import DEMO_FOLDER
+from veredit.cli.options import AsJson, Debug
 from veredit.cli.output import finish, plain_errors, show_record, show_table
+from veredit.cli.robots import robots
 from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_SEGMENTER
 from veredit.robots.catalogue import DEFAULT_HAND
 
@@ -21,7 +23,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-robots = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The robots that can be named.")
 app.add_typer(robots, name="robots")
 
 Out = Annotated[
@@ -44,8 +45,6 @@ HumanMask = Annotated[
 Segmenter = Annotated[str, Option(metavar="MODEL", help="A SAM 2.1 model on the hub, or its folder.")]
 Device = Annotated[str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")]
 Seed = Annotated[int, Option(metavar="N", help="Of the background fill and the grain.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
-Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -166,15 +165,3 @@ def doctor(context: typer.Context, as_json: AsJson = False, debug: Debug = False
     else:
         show_table((finding.state, finding.subject, finding.detail) for finding in findings)
     raise typer.Exit(int(any(finding.state == "problem" for finding in findings)))
-
-
-@robots.command("list")
-def list_robots(as_json: AsJson = False) -> None:
-    """List the hands, with the licence of each one's model."""
-    entries = api.list_robots()
-    if as_json:
-        fields = ("name", "title", "dof", "licence", "caution", "repo", "commit")
-        typer.echo(json.dumps([{field: getattr(it, field) for field in fields} for it in entries], indent=2))
-    else:
-        rows = ((it.name, it.title, str(it.dof), it.licence) for it in entries)
-        show_table(rows, ("Name", "Hand", "Motors", "Licence"))

@@ -44,6 +44,8 @@ class Observation:
     sight: Sight
     hands_missing: int = 0
     """How many hands are known to be in view, but have no pose."""
+    scene_depth_m: Floats | None = None
+    """z of the things that can hide a robot, from a dataset's meshes or sensor. Infinite where unknown."""
 
 
 class PackedMask:

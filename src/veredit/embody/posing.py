@@ -22,6 +22,7 @@ class Posed:
     human: Hand
     robot: RobotHand
     pose: RobotPose
+    arm: PosedMesh | None = None
 
     @property
     def mesh(self) -> PosedMesh:

@@ -1,6 +1,6 @@
 """Reading a clip."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -53,8 +53,8 @@ class Clip:
         """The same clip with its frames scaled as they are decoded, which is faster than afterwards."""
         return replace(self, width=width, height=height)
 
-    def frames(self) -> Iterator[Rgb]:
-        """Decode the upright frames in order, from the start on each call."""
+    def frames(self, only: Container[int] | None = None) -> Iterator[Rgb]:
+        """Decode the upright frames in order, from the start on each call. `only` picks some by number."""
         scaler = VideoReformatter()
         stored_wh = self.orientation.size(self.size_wh)
         count = 0
@@ -63,7 +63,8 @@ class Clip:
             for count, frame in enumerate(container.decode(stream), 1):
                 if count > self.frame_count:
                     break
-                yield self.orientation.upright(self.colour.decode(frame, stored_wh, scaler))
+                if only is None or count - 1 in only:
+                    yield self.orientation.upright(self.colour.decode(frame, stored_wh, scaler))
         if count != self.frame_count:
             raise InputError(f"{self.path.name} changed while it was read. Run again when it is complete.")
 
