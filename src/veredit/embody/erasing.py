@@ -1,15 +1,20 @@
 """Step 3: take the human out. What is held is mended from itself, and the rest from the background."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Mask, Rgb
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.camera import Camera
+from veredit.core.video import Clip
 from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.completion import completed
-from veredit.vision.fill import ClipFiller, fill
+from veredit.vision.fill import ClipFiller, Inpainter, fill
 from veredit.vision.fill.grids import box_of
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
@@ -27,6 +32,45 @@ class Erased:
     human: Mask
     hole: Mask
     """All that changed."""
+    synthesised: float = 1.0
+    """The share of the hole that no frame showed."""
+    seam: float | None = None
+    """The share of the hole's rim at which the fill visibly fails to meet the frame."""
+
+
+def erase_still(
+    rgb: Rgb, human: Mask, held: Mask, *, seed: int = 0, inpainter: Inpainter | None = None
+) -> Erased:
+    return _erase(rgb, human, held, _STILL_MARGIN, partial(inpainter or fill, seed=seed))
+
+
+def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
+    behind = cv2.resize(background, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return _erase(
+        rgb, human, held, _CLIP_MARGIN, lambda rgb, hole, avoid: np.where(hole[..., None], behind, rgb)
+    )
+
+
+class ClipEraser:
+    def __init__(
+        self,
+        clip: Clip,
+        masks: Callable[[int], tuple[Mask, Mask]],
+        *,
+        seed: int,
+        inpainter: Inpainter | None,
+        scratch: Path,
+    ) -> None:
+        self._clip, self._masks, self._filler = clip, masks, ClipFiller(seed)
+
+    def study(self) -> None:
+        """The wrapped filler looks at earlier frames only."""
+
+    def erase(self, index: int, rgb: Rgb) -> Erased:
+        return _erase(rgb, *self._masks(index), _CLIP_MARGIN, self._filler.next)
+
+    def T_first_camera(self, camera: Camera) -> Floats:
+        return np.tile(np.eye(4), (self._clip.frame_count, 1, 1))
 
 
 class Eraser:
@@ -37,22 +81,25 @@ class Eraser:
         self._seed = seed
 
     def erase(self, rgb: Rgb, seen: Observation) -> Erased:
-        height, width = rgb.shape[:2]
-        margin_px = (_CLIP_MARGIN if self._filler else _STILL_MARGIN) * max(seen.human.shape)
-        small_hole = shapes.distance_to(seen.human) <= np.where(seen.held, margin_px / 2, margin_px)
-        small_held = _apart_from_backdrop(seen.held, small_hole)
-        human, hole, held = (
-            shapes.resized_mask(it, width, height) for it in (seen.human, small_hole, small_held)
-        )
-        held = held & ~hole
         if self._filler:
-            filled = self._filler.next(rgb, hole, avoid=held)
-        else:
-            filled = fill(rgb, hole, avoid=held, seed=self._seed)
-        if held.any():
-            bites = shapes.resized_mask(completed(small_held, small_hole), width, height) & hole
-            _mend(filled, held, bites, hole)
-        return Erased(filled, human, hole)
+            return _erase(rgb, seen.human, seen.held, _CLIP_MARGIN, self._filler.next)
+        return erase_still(rgb, seen.human, seen.held, seed=self._seed)
+
+
+def _erase(rgb: Rgb, small_human: Mask, seen_held: Mask, margin: float, filler: Callable[..., Rgb]) -> Erased:
+    height, width = rgb.shape[:2]
+    margin_px = margin * max(small_human.shape)
+    small_hole = shapes.distance_to(small_human) <= np.where(seen_held, margin_px / 2, margin_px)
+    small_held = _apart_from_backdrop(seen_held, small_hole)
+    human, hole, held = (
+        shapes.resized_mask(it, width, height) for it in (small_human, small_hole, small_held)
+    )
+    held = held & ~hole
+    filled = filler(rgb, hole, avoid=held)
+    if held.any():
+        bites = shapes.resized_mask(completed(small_held, small_hole), width, height) & hole
+        _mend(filled, held, bites, hole)
+    return Erased(filled, human, hole)
 
 
 def _apart_from_backdrop(held: Mask, hole: Mask) -> Mask:
