@@ -1,9 +1,9 @@
 """From the paths that a user names to the pictures and videos to work on."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from veredit.core.errors import InputError, UsageError
 from veredit.core.files import natural_key
@@ -16,6 +16,9 @@ _MEDIA_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),
 }
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+
+Claim: TypeAlias = Callable[[Path], Sequence[Path] | None]
+"""Gives the inputs that stand for a file or for all that is in a folder, or None to treat it as usual."""
 
 
 def media_kind(path: Path) -> Literal["picture", "video"]:
@@ -37,7 +40,7 @@ def media_kind(path: Path) -> Literal["picture", "video"]:
     )
 
 
-def collect_inputs(paths: Sequence[Path]) -> list[Path]:
+def collect_inputs(paths: Sequence[Path], claim: Claim = lambda path: None) -> list[Path]:
     """The files named, and the media in the folders named, each once, in natural order within a folder.
 
     A file that is named, or has a media extension, is listed even if it is unreadable, to fail alone later.
@@ -50,7 +53,10 @@ def collect_inputs(paths: Sequence[Path]) -> list[Path]:
         try:
             if not path.exists():
                 raise UsageError(f"{path} does not exist. Check the path.")
-            for file in _search(path, set()) if path.is_dir() else [path]:
+            files: Iterable[Path] | None = claim(path)
+            if files is None:
+                files = _search(path, set(), claim) if path.is_dir() else [path]
+            for file in files:
                 found.setdefault(Path(os.path.realpath(file)), file)
         except OSError as error:
             raise UsageError(
@@ -65,7 +71,7 @@ def collect_inputs(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
-def _search(folder: Path, visited: set[Path], *, descend: bool = True) -> Iterator[Path]:
+def _search(folder: Path, visited: set[Path], claim: Claim, *, descend: bool = True) -> Iterator[Path]:
     if (real := folder.resolve()) in visited:
         return  # a link that leads back up
     visited.add(real)
@@ -74,11 +80,16 @@ def _search(folder: Path, visited: set[Path], *, descend: bool = True) -> Iterat
     for entry in sorted(folder.iterdir(), key=lambda entry: natural_key(entry.name)):
         if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
             continue
-        if not entry.is_dir():
+        is_folder = entry.is_dir()
+        if is_folder and (not descend or is_run_folder(entry)):
+            continue
+        if (claimed := claim(entry)) is not None:
+            yield from claimed
+        elif not is_folder:
             if _is_media(entry):
                 yield entry
-        elif descend and not is_run_folder(entry):
-            yield from _search(entry, visited, descend=entry.name not in ours)
+        else:
+            yield from _search(entry, visited, claim, descend=entry.name not in ours)
 
 
 def _is_media(path: Path) -> bool:
