@@ -1,13 +1,19 @@
+import io
+import zlib
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from veredit.core.errors import InputError
 from veredit.core.images import write_mask
 from veredit.core.video import MASK_SUFFIX, ClipWriter, MaskWriter, open_clip, read_mask_clip, write_clip
+from veredit.core.video.pixels import ColourCoding
+from veredit.core.video.png import mask_png
 
 UNEVEN_MS = [0, 33, 100, 120, 400, 433]
 
@@ -246,13 +252,44 @@ def test_a_live_recording_without_a_stated_length_is_whole(tmp_path, film, scene
     assert open_clip(film(tmp_path / "a.mkv", scene(), muxer_options={"live": "1"})).frame_count == 6
 
 
-def test_damage_in_the_middle_shows_on_opening(tmp_path, film, noise):
+def test_damage_in_the_middle_shows_at_the_latest_while_reading(tmp_path, film, noise):
     path = film(tmp_path / "a.mp4", noise)
     whole = path.read_bytes()
     third = len(whole) // 3
     path.write_bytes(whole[:third] + bytes(third) + whole[2 * third :])
     with pytest.raises(InputError, match="damaged"):
-        open_clip(path)
+        list(open_clip(path).frames())
+
+
+def test_damage_that_the_decoder_conceals_is_still_reported(tmp_path, film, noise):
+    path = film(tmp_path / "a.mp4", noise, codec="mpeg4", pix_fmt="yuv420p")
+    with av.open(str(path)) as container:
+        start, size = [(packet.pos, packet.size) for packet in container.demux(video=0)][4]
+    whole = bytearray(path.read_bytes())
+    whole[start + size // 2 : start + size] = bytes(size - size // 2)
+    path.write_bytes(whole)
+    clip = open_clip(path)
+    with pytest.raises(InputError, match="damaged"):
+        list(clip.frames(only=[0]))
+
+
+@pytest.mark.parametrize("size_wh", [(70, 46), (35, 23)])
+@pytest.mark.parametrize("colour", [ColourCoding(), ColourCoding(2), ColourCoding(9, full_range=True)])
+def test_the_quick_colour_conversion_agrees_with_ffmpegs_exact_one(colour, size_wh):
+    blocks = np.random.default_rng(0).integers(0, 256, (23, 35, 3), np.uint8)
+    scaler = VideoReformatter()
+    exact = colour.encode(blocks, "yuv444p", scaler)
+    quick = colour.encode(blocks.repeat(2, 0).repeat(2, 1), "yuv420p", scaler)
+    y, u, v = (np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in quick.planes)
+    step, planes = size_wh[0] // 35, np.stack([y[::2, :70:2], u[:, :35], v[:, :35]])
+    unshared = av.VideoFrame.from_ndarray(planes, "yuv444p")
+    for ours, theirs in [
+        (planes, exact.to_ndarray()),
+        (colour.decode(quick, size_wh, scaler)[::step, ::step], colour.decode(unshared, (35, 23), scaler)),
+    ]:
+        difference = ours.astype(int) - theirs
+        assert np.abs(difference).max() <= 1
+        assert abs(difference.mean()) < (0.4 if colour.full_range else 0.1)  # FFmpeg rounds that chroma down
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"", "is empty"), (b"some notes\n" * 500, "not a video")])
@@ -282,6 +319,29 @@ def test_masks_are_written_without_loss(tmp_path, film, scene):
     assert np.array_equal(list(read_mask_clip(path, clip)), masks)
 
 
+def test_a_mask_video_opens_and_seeks_in_opencv(tmp_path, film, scene):
+    clip = open_clip(film(tmp_path / "in.mp4", scene(40), rate=30))
+    masks = np.random.default_rng(0).random((40, 48, 64)) < 0.5
+    with MaskWriter(tmp_path / "m.mkv", clip) as writer:
+        for mask in masks:
+            writer.write(mask)
+    capture = cv2.VideoCapture(str(tmp_path / "m.mkv"))
+    assert (capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)) == (40, 30)
+    for index in (0, 35, 7):
+        capture.set(cv2.CAP_PROP_POS_FRAMES, index)
+        assert np.array_equal(capture.read()[1][..., 0], masks[index] * 255)
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [np.tri(600, dtype=bool), np.zeros((300, 500), bool), np.ones((1, 1), bool), np.ones((9, 517), bool)],
+)
+def test_runs_of_every_length_make_a_valid_png(mask):
+    png = mask_png(mask)
+    assert np.array_equal(Image.open(io.BytesIO(png)), mask * 255)
+    assert len(zlib.decompress(png[41:-16])) == mask.size + len(mask)  # zlib checks the checksum
+
+
 @pytest.fixture
 def growing():
     """Twelve masks, from an empty one up."""
@@ -290,7 +350,11 @@ def growing():
 
 @pytest.mark.parametrize(
     ("name", "white", "options"),
-    [("m.mp4", 255, {"pix_fmt": "yuv420p"}), ("labels.mkv", 1, {"codec": "ffv1", "pix_fmt": "bgr0"})],
+    [
+        ("m.mp4", 255, {"pix_fmt": "yuv420p"}),
+        ("grey.mkv", 255, {"codec": "ffv1", "pix_fmt": "gray"}),
+        ("labels.mkv", 1, {"codec": "ffv1", "pix_fmt": "bgr0"}),
+    ],
 )
 def test_a_users_mask_video_is_read(tmp_path, film, scene, growing, name, white, options):
     clip = open_clip(film(tmp_path / "in.mp4", scene(12)))

@@ -4,19 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
-from av.container import OutputContainer
-from av.video.frame import VideoFrame
-from av.video.reformatter import ColorRange
-from av.video.stream import VideoStream
-
 from veredit.core.arrays import Mask, check_mask
 from veredit.core.errors import InputError
-from veredit.core.files import natural_key
+from veredit.core.files import natural_key, replacing
 from veredit.core.images import picture_format, read_mask
 from veredit.core.images.masks import binarise, check_mask_size
 from veredit.core.video.clip import Clip, open_clip
-from veredit.core.video.writer import TimedWriter, new_container
+from veredit.core.video.matroska import PngTrack
+from veredit.core.video.png import mask_png
+from veredit.core.video.writer import TimedWriter
 
 MASK_SUFFIX = ".mkv"
 
@@ -24,19 +20,18 @@ _LOSSLESS_CODECS = {"ffv1", "png", "rawvideo", "huffyuv", "ffvhuff", "utvideo", 
 
 
 class MaskWriter(TimedWriter):
-    """A lossless grey video (FFV1 in Matroska), white inside, with the size and timestamps of `like`."""
+    """A lossless grey video (PNG in Matroska), white inside, with the size and timestamps of `like`."""
 
     def write(self, mask: Mask) -> None:
         check_mask(mask, self._like.size_wh)
-        self._append(VideoFrame.from_ndarray(np.ascontiguousarray(mask * np.uint8(255)), "gray"))
+        self._track.add(self._next_index(), mask_png(mask))
 
-    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
-        output = stack.enter_context(new_container(self._path, "matroska"))
-        stream = output.add_stream("ffv1", self._like.rate.limit_denominator(10_000))
-        stream.width, stream.height = self._like.size_wh
-        stream.pix_fmt = "gray"
-        stream.codec_context.color_range = ColorRange.JPEG
-        return output, stream
+    def _open(self, stack: ExitStack) -> None:
+        temporary = stack.enter_context(replacing(self._path))
+        self._track = PngTrack(stack.enter_context(temporary.open("wb")), self._like)
+
+    def _finish(self) -> None:
+        self._track.finish()
 
 
 def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:

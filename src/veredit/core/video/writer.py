@@ -1,6 +1,7 @@
 """Writing clips, each whole or not at all."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
@@ -23,7 +24,7 @@ from veredit.core.video.containers import open_container
 from veredit.core.video.pixels import ColourCoding
 from veredit.core.video.sound import SoundTrack, track_indices
 
-_CRF = 16
+_CRF = 18
 
 
 class TimedWriter:
@@ -33,16 +34,15 @@ class TimedWriter:
         self._path, self._like = path, like
         self._count = 0
 
-    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
+    def _open(self, stack: ExitStack) -> None:
+        raise NotImplementedError
+
+    def _finish(self) -> None:
         raise NotImplementedError
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self._output, self._stream = self._open(stack)
-            context = self._stream.codec_context
-            self._stream.time_base = context.time_base = self._like.timing.tick_s
-            if self._like.pixel_aspect != 1:
-                context.sample_aspect_ratio = self._like.pixel_aspect
+            self._open(stack)
             self._stack = stack.pop_all()
         return self
 
@@ -57,22 +57,11 @@ class TimedWriter:
                 raise ValueError(f"Expected {self._like.frame_count} frames, not {self._count}.")
             self._finish()
 
-    def _append(self, frame: VideoFrame) -> None:
+    def _next_index(self) -> int:
         if self._count == self._like.frame_count:
             raise ValueError(f"Expected no more than {self._count} frames.")
-        frame.pts, frame.time_base = int(self._like.timing.ticks[self._count]), self._like.timing.tick_s
         self._count += 1
-        self._encode(frame)
-
-    def _finish(self) -> None:
-        self._encode(None)
-
-    def _encode(self, frame: VideoFrame | None) -> None:
-        ticks = self._like.timing.ticks
-        for packet in self._stream.encode(frame):
-            index = ticks.searchsorted(packet.pts or 0)
-            packet.duration = int(ticks[index + 1] - ticks[index])
-            self._output.mux(packet)
+        return self._count - 1
 
 
 class ClipWriter(TimedWriter):
@@ -90,26 +79,38 @@ class ClipWriter(TimedWriter):
     def write(self, rgb: Rgb) -> None:
         like = self._like
         check_rgb(rgb, like.size_wh)
-        self._append(like.colour.encode(rgb, _pixel_format(like.size_wh), self._scaler))
+        frame = like.colour.encode(rgb, _pixel_format(like.size_wh), self._scaler)
+        frame.pts, frame.time_base = int(like.timing.ticks[self._next_index()]), like.timing.tick_s
+        self._encode(frame)
         self._write_sound(int(like.timing.ticks[self._count]) * like.timing.tick_s)
 
-    def _open(self, stack: ExitStack) -> tuple[OutputContainer, VideoStream]:
+    def _open(self, stack: ExitStack) -> None:
         like = self._like
         with open_container(like.path) as source:
             indices = track_indices(source)
         sources = [stack.enter_context(open_container(like.path)) for _ in indices]
-        output = stack.enter_context(new_container(self._path, "mp4"))
+        output = stack.enter_context(_new_mp4(self._path))
         stream = _add_h264(output, like.size_wh, like.rate, like.colour, self._crf)
+        stream.time_base = stream.codec_context.time_base = like.timing.tick_s
+        if like.pixel_aspect != 1:
+            stream.codec_context.sample_aspect_ratio = like.pixel_aspect
         if not like.timing.is_steady:
             stream.codec_context.max_b_frames = 0  # reordered frames would change the stated duration
         self._sound = [
             SoundTrack(source, index, output, like.timing.start_s)
             for source, index in zip(sources, indices, strict=True)
         ]
-        return output, stream
+        self._output, self._stream = output, stream
+
+    def _encode(self, frame: VideoFrame | None) -> None:
+        ticks = self._like.timing.ticks
+        for packet in self._stream.encode(frame):
+            index = ticks.searchsorted(packet.pts or 0)
+            packet.duration = int(ticks[index + 1] - ticks[index])
+            self._output.mux(packet)
 
     def _finish(self) -> None:
-        super()._finish()
+        self._encode(None)
         self._write_sound(math.inf)
 
     def _write_sound(self, until_s: Fraction | float) -> None:
@@ -130,7 +131,7 @@ def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float) -> Non
     size_wh = first.shape[1], first.shape[0]
     rate = Fraction(rate).limit_denominator(10_000)
     colour, scaler = ColourCoding(), VideoReformatter()
-    with new_container(path, "mp4") as output:
+    with _new_mp4(path) as output:
         stream = _add_h264(output, size_wh, rate, colour, _CRF)
         for index, rgb in enumerate(chain([first], rest)):
             check_rgb(rgb, size_wh)
@@ -141,12 +142,12 @@ def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float) -> Non
 
 
 @contextmanager
-def new_container(path: Path, muxer: str) -> Iterator[OutputContainer]:
+def _new_mp4(path: Path) -> Iterator[OutputContainer]:
     # With the index first, a browser plays an MP4 before all of it has loaded.
-    options = {"movflags": "+faststart"} if muxer == "mp4" else {}
+    options = {"movflags": "+faststart"}
     with (
         replacing(path) as temporary,
-        av.open(str(temporary.absolute()), "w", muxer, container_options=options) as output,
+        av.open(str(temporary.absolute()), "w", "mp4", container_options=options) as output,
     ):
         yield output
 
@@ -164,5 +165,7 @@ def _add_h264(
     assert isinstance(stream, VideoStream)
     stream.width, stream.height = size_wh
     stream.pix_fmt = _pixel_format(size_wh)
+    # x264's threads cost half as much CPU time again, which pays only where cores would lie idle.
+    stream.codec_context.thread_count = max((os.cpu_count() or 1) // 4, 1)
     colour.tag(stream)
     return stream
