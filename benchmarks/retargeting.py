@@ -205,7 +205,7 @@ def main() -> int:
         "| palm tilt, deg | palm turn a frame, deg |\n|---|---|---|---|---|---|---|"
     )
     if arguments.all_hands:
-        for hand in (load_hand(entry.name, "right") for entry in hands()):
+        for hand in (load_hand(entry.name, "right") for entry in hands() if entry.name != "gripper"):
             for method, step_s in (("clip", dt_s), ("stills", None)):
                 runs = [run_ours(hand, track, step_s) for _ in range(arguments.repeats)]
                 show(hand.name, method, score(hand, track, runs))

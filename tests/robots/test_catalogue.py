@@ -6,10 +6,10 @@ import pytest
 from veredit.core.errors import UsageError
 from veredit.robots.catalogue import DEFAULT_HAND, find_hand, hands, hands_named_in
 
-NAMES = "ability allegro dexhand021 leap orca revo2 rh56dfx rohand shadow sharpa svh wuji"
+NAMES = "ability allegro dexhand021 gripper leap orca revo2 rh56dfx rohand shadow sharpa svh wuji"
 
 
-def test_the_catalogue_has_the_twelve_hands():
+def test_the_catalogue_has_the_twelve_hands_and_a_gripper():
     assert " ".join(entry.name for entry in hands()) == NAMES
     assert find_hand(DEFAULT_HAND).wheel is not None
     assert {entry.name for entry in hands() if entry.caution} == {"ability", "rh56dfx", "shadow", "svh"}
@@ -49,11 +49,10 @@ def test_the_papers_spellings_work(spelling, name):
         ("toaster", "Unknown robot 'toaster'. The hands"),
         ("", "Unknown robot ''"),
         ("hand", "Unknown robot 'hand'"),
-        ("RH5DG2", "RH5DG2 is not available"),
-        ("Jaka Zu7", "arms are not available"),
-        ("panda", "arms are not available"),
-        ("UR5 + Shadow Hand", "not available. Ask for 'shadow'"),
-        ("models/shadow.URDF", "URDF file.* not available"),
+        ("RH5DG2", "RH5DG2 has no public model.*--name rh5dg2"),
+        ("Jaka Zu7", "is an arm. Give it a hand"),
+        ("panda", "is an arm. Give it a hand"),
+        ("UR5 + Shadow Hand", "alone is needed here. Ask for 'shadow'"),
     ],
 )
 def test_other_names_are_refused_with_the_known_ones(name, message):
@@ -81,6 +80,12 @@ def test_other_names_are_refused_with_the_known_ones(name, message):
         ("with Wuji, leap and shadow hands, then Wuji again", "wuji leap shadow"),
         ("Inspire RH56DFX please", "rh56dfx"),
         ("two RoHands", "rohand"),
+        ("replace my hands with grippers", "gripper"),
+        ("give me a Panda gripper", "gripper"),
+        ("use a two-finger gripper", "gripper"),
+        ("use the Allegro gripper", "allegro"),
+        ("use a Robotiq gripper", ""),
+        ("use Wuji hands and keep the gripper", "wuji"),
         ("把手换成Allegro机械手", "allegro"),
         ("", ""),
     ],
@@ -90,7 +95,7 @@ def test_instructions_name_hands_but_not_ordinary_words(text, names):
 
 
 def test_an_instruction_that_names_a_missing_hand_is_refused():
-    with pytest.raises(UsageError, match="RH5DG2 is not available"):
+    with pytest.raises(UsageError, match="RH5DG2 has no public model.*--name rh5dg2"):
         hands_named_in("replace my hands with Inspire RH5DG2 hands")
 
 

@@ -10,7 +10,7 @@ from veredit.core.errors import UsageError
 from veredit.robots.catalogue import find_hand, hands
 from veredit.robots.hand import load_hand
 
-EVERY_HAND = [(entry.name, side) for entry in hands() for side in ("left", "right")]
+EVERY_HAND = [(entry.name, side) for entry in hands() for side in ("left", "right") if entry.dof > 1]
 hand_of = functools.cache(load_hand)
 
 

@@ -16,7 +16,7 @@ from veredit.robots.retarget import Retargeter
 
 human_hand = runpy.run_path(str(Path(__file__).with_name("human_poses.py")))["human_hand"]
 POSES = ("open", "fist", "pinch", "grasp")
-NAMES = [entry.name for entry in hands()]
+NAMES = [entry.name for entry in hands() if entry.name != "gripper"]
 PALM_TOWARD_CAMERA = Rotation.from_matrix(np.array([(0, 0, -1), (1, 0, 0), (0, -1, 0)]).T)
 hand_of = functools.cache(load_hand)
 
@@ -256,12 +256,16 @@ def test_derivatives_agree_with_finite_differences(robot, name):
     retargeter = Retargeter(robot(name), depth_weight=0.3)
     for dt_s in (None, 0.03):  # leaves every kind of term in force
         retargeter.solve(human_hand("pinch"), dt_s=dt_s, forearm=np.array([0.3, 1, 0]))
-    rig, terms, motors = retargeter._problem.rig, retargeter._problem.terms, retargeter._motors
+    rig, terms, motors = (
+        retargeter._fitter._problem.rig,
+        retargeter._fitter._problem.terms,
+        retargeter._fitter._motors,
+    )
     start = np.random.default_rng(0).uniform(motors.lower, motors.upper)
     size = len(start) + 6
 
     def at(step):
-        frames, points = retargeter._frames.copy(), retargeter._points.copy()
+        frames, points = retargeter._fitter._frames.copy(), retargeter._fitter._points.copy()
         frames[0, :3] = Rotation.from_rotvec(step[-3:]).apply(frames[0, :3])
         frames[0, 3] += step[-6:-3]
         jacobian, slope = np.empty((len(points), size, 3)), np.empty(size)

@@ -1,92 +1,109 @@
-"""The robot hands that Veredit knows, and the names that people call them by."""
+"""The robot hands that Veredit knows, those that the user added, and the names that people call them by."""
 
 import difflib
 import functools
+import os
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
 
 from veredit.core.errors import UsageError
+from veredit.robots.custom.store import PROFILE, added_names, robots_dir
+from veredit.robots.mentions import Spelling, exact_pattern, key_of, loose_pattern, names_in
 from veredit.robots.sources import HandEntry, is_at_hand, read_entry
 
-__all__ = ["DEFAULT_HAND", "HandEntry", "find_hand", "hands", "hands_named_in", "is_arm", "is_at_hand"]
+__all__ = [
+    "DEFAULT_HAND",
+    "RH5DG2",
+    "RH5DG2_TITLE",
+    "HandEntry",
+    "added_names",
+    "find_hand",
+    "hands",
+    "hands_named_in",
+    "is_arm",
+    "is_at_hand",
+    "is_path",
+    "known_name",
+]
 
 DEFAULT_HAND = "allegro"
+RH5DG2, RH5DG2_TITLE = "rh5dg2", "Inspire RH5DG2"
+"""The paper's thirteenth hand. It has no public model, so it exists once a user adds one."""
 
 _ARM = re.compile(r"(jaka(zu7)?|(kuka)?iiwa(7|14)?|kuka|(franka)?panda|franka|rm[67]5|ur5e?|xarm7?)(arm)?")
-_LATIN = r"[0-9a-z\u00c0-\u024f]"
-"""What would make a name part of a longer word. Scripts that use no spaces may touch it."""
-_HAND_NOUN = r"(?:(?:robot|robotic|dexterous|dextrous)[\W_]+)?(?:hands?|robots?|grippers?)"
-_CHOOSING = r"(\buse|\busing|(?<!robot )(?<!robotic )\bhands?\s+(with|by|to|into|for))\s+$"
-_OWNERS = {"my", "his", "her", "their", "our", "your", "its"}
-_KEEPERS = {"keep", "keeping", "preserve", "preserving", "retain", "leave", "remove", "erase", "without"}
-_CASTERS = {"cast", "casts", "casting", "soft", "contact"}
 
 
 def hands() -> list[HandEntry]:
-    """Every hand, in order of name."""
+    """Every hand that comes with Veredit, in order of name. `added_names` gives the user's."""
     return list(_entries())
 
 
 def find_hand(name: str) -> HandEntry:
     """The hand called `name`, in any case and punctuation, with or without the word "hand".
 
+    `name` may also be one that the user added, or the path of a URDF or of a profile.
+
     >>> find_hand("Schunk (SVH)").name
     'svh'
     """
-    key = _key(name)
-    spellings = {_key(spelling): entry for entry in hands() for spelling in entry.spellings}
-    if key in spellings:
-        return spellings[key]
+    if is_path(name):
+        return _from_path(Path(os.path.abspath(os.path.expanduser(name))))  # noqa: PTH100, PTH111  (keeps links)
+    if known := known_name(name):
+        return next((entry for entry in hands() if entry.name == known), None) or _added(known)
 
-    known = _known_hands()
-    if name.lower().endswith((".urdf", ".xacro")):
-        raise UsageError(f"Robots from a URDF file, such as {name!r}, are not available. {known}")
+    spellings, listing = _spellings(), _known_hands()
     if "+" in name:
-        alone = spellings.get(_key(name.rpartition("+")[2]))
-        cure = f"Ask for {alone.name!r} to get that hand without an arm. " if alone else ""
-        raise UsageError(f"Hands on arms, such as {name!r}, are not available. {cure}{known}")
+        alone = known_name(name.rpartition("+")[2])
+        cure = f"Ask for {alone!r} to get that hand without an arm. " if alone else ""
+        raise UsageError(f"{name!r} is a hand on an arm, and a hand alone is needed here. {cure}{listing}")
     if is_arm(name):
-        raise UsageError(f"{name!r} is an arm, and arms are not available. {known}")
+        raise UsageError(f"{name!r} is an arm. Give it a hand, as in '{name}+{DEFAULT_HAND}'. {listing}")
     _refuse_rh5dg2(name)
-    nearest = difflib.get_close_matches(key, spellings, n=1)
-    hint = f" Did you mean {spellings[nearest[0]].name!r}?" if nearest else ""
-    raise UsageError(f"Unknown robot {name!r}.{hint} {known}")
+    nearest = difflib.get_close_matches(key_of(name), spellings, n=1)
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
+    raise UsageError(f"Unknown robot {name!r}.{hint} {listing} `veredit robots add URDF` adds your own.")
+
+
+def known_name(spelling: str) -> str | None:
+    """The name of the hand, Veredit's or added, that `spelling` stands for."""
+    return _spellings().get(key_of(spelling))
+
+
+def is_path(name: str) -> bool:
+    """Whether `name` is meant as a file or a folder, and not as a robot's name."""
+    return (
+        name.lower().endswith((".urdf", ".xacro", ".xml", ".sdf", ".toml")) or "/" in name or os.sep in name
+    )
 
 
 def is_arm(name: str) -> bool:
     """Whether this is the name of one of the HandEdit paper's arms."""
-    return bool(_ARM.fullmatch(_key(name)))
+    return bool(_ARM.fullmatch(key_of(name)))
 
 
 def hands_named_in(text: str) -> list[HandEntry]:
     """The hands that an instruction names, in order of first mention.
 
-    A name that is also an ordinary word counts only where it is used as a name. The RH5DG2 raises
-    `UsageError`, so that no other hand silently takes its place.
+    A name that is also an ordinary word counts only where it is used as a name. Until it is added, the
+    RH5DG2 raises `UsageError`, so that no other hand silently takes its place.
 
     >>> [hand.name for hand in hands_named_in("Use Allegro hands and keep the shadow")]
     ['allegro']
     """
-    text = unicodedata.normalize("NFKC", text)
-    _refuse_rh5dg2(text)
-    mentions = sorted(
-        (
-            (match.start(), match.end(), entry)
-            for entry in hands()
-            for spelling in entry.spellings
-            for match in re.finditer(_pattern(spelling), text, re.IGNORECASE)
-        ),
-        key=lambda mention: mention[0],
-    )
-    # Backwards, so that "Leap" in "Leap and Shadow hands" can lean on the name that follows it.
-    named: list[tuple[int, HandEntry]] = []
-    for start, end, entry in reversed(mentions):
-        listed = any(_joins_a_list(text[end:following]) for following, _ in named if following > end)
-        if _key(text[start:end]) not in entry.ordinary_words or _used_as_name(text, start, end, listed):
-            named.append((start, entry))
-    return list({entry.name: entry for _, entry in reversed(named)}.values())
+    text, added = unicodedata.normalize("NFKC", text), added_names()
+    spellings = [
+        Spelling(entry.name, loose_pattern(spelling), entry.ordinary_words)
+        for entry in hands()
+        for spelling in entry.spellings
+    ]
+    spellings += [Spelling(it, exact_pattern(it), (key_of(it),) if it.isalpha() else ()) for it in added]
+    if RH5DG2 in added:
+        spellings += [Spelling(RH5DG2, loose_pattern(it), ()) for it in (RH5DG2.upper(), RH5DG2_TITLE)]
+    else:
+        _refuse_rh5dg2(text)
+    return [find_hand(name) for name in names_in(text, spellings)]
 
 
 @functools.cache
@@ -95,46 +112,40 @@ def _entries() -> tuple[HandEntry, ...]:
     return tuple(read_entry(path.stem, tomllib.loads(path.read_text("utf-8"))) for path in paths)
 
 
+def _spellings() -> dict[str, str]:
+    """Names by the key of each spelling."""
+    added = {key_of(name): name for name in added_names()}
+    if RH5DG2 in added:
+        added[key_of(RH5DG2_TITLE)] = RH5DG2
+    return added | {key_of(spelling): entry.name for entry in hands() for spelling in entry.spellings}
+
+
+def _added(name: str) -> HandEntry:
+    from veredit.robots.custom.entries import own_entry
+
+    return own_entry(robots_dir() / name / PROFILE, name, name)
+
+
+def _from_path(path: Path) -> HandEntry:
+    from veredit.robots.custom.adding import derived_in_cache, name_from
+    from veredit.robots.custom.entries import own_entry
+
+    path = path / PROFILE if (path / PROFILE).is_file() else path
+    if not path.is_file():
+        raise UsageError(f"There is no file at {path}. Give the path of a hand's URDF, or of its profile.")
+    if path.suffix.lower() == ".toml":
+        return own_entry(path, str(path), name_from(path.parent.name if path.name == PROFILE else path.stem))
+    return own_entry(derived_in_cache(path), str(path), name_from(path.stem))
+
+
 def _known_hands() -> str:
-    return f"The hands are: {', '.join(entry.name for entry in hands())}."
+    return f"The hands are: {', '.join([*(entry.name for entry in hands()), *added_names()])}."
 
 
 def _refuse_rh5dg2(text: str) -> None:
-    if "rh5dg2" in _key(text):
+    if RH5DG2 in key_of(text):
         raise UsageError(
-            "The Inspire RH5DG2 is not available, since Veredit has no public model of it. "
-            f"The nearest is 'rh56dfx'. {_known_hands()}"
+            f"The {RH5DG2_TITLE} has no public model. Get its URDF from Inspire Robots, and run "
+            f"`veredit robots add ITS.urdf --name {RH5DG2}`: its names and 'ur5+{RH5DG2}' then work. "
+            f"Until then, the nearest is 'rh56dfx'. {_known_hands()}"
         )
-
-
-def _key(name: str) -> str:
-    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
-    return re.sub(r"(robot)?hands?$", "", letters)
-
-
-def _pattern(spelling: str) -> str:
-    """Matches the spelling as whole words, however they are joined, without a final word "hand"."""
-    stem = re.sub(r"( Hand|(?<=Orca)Hand)$", "", spelling)
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", stem)
-    return rf"(?<!{_LATIN})" + r"[\s_-]?".join(pieces) + rf"(?:hands?|(?<=hand)s)?(?!{_LATIN})"
-
-
-def _joins_a_list(gap: str) -> bool:
-    return bool(re.fullmatch(r"\s*(,|/|,?\s*(and|or|&))\s*(the\s+|an?\s+)?", gap, re.IGNORECASE))
-
-
-def _used_as_name(text: str, start: int, end: int, listed: bool) -> bool:
-    """Whether an ordinary word, such as "shadow", is a robot's name here."""
-    word, before, after = text[start:end], text[:start], text[end:]
-    if re.search(r"hands?$", word, re.IGNORECASE):
-        return True
-    previous = re.findall(r"\w+", before.lower())
-    governor = [it for it in previous if it not in ("a", "an", "the")][-1:]
-    if (_OWNERS | _KEEPERS | _CASTERS).intersection(governor) or re.search(r"['\u2019]s?\s+$", before):
-        return False
-    if listed or re.match(rf"(?:['\u2019]s)?[\s_-]+{_HAND_NOUN}(?![^\W_])", after, re.IGNORECASE):
-        return True
-    ends_clause = re.match(r"\s*($|[.,;!?)]|and\b|or\b|instead\b|ones?\b)", after, re.IGNORECASE)
-    capitalised = word[0].isupper() and not text.isupper() and not text.istitle()
-    chosen = re.search(_CHOOSING, before, re.IGNORECASE)
-    return bool(ends_clause and (chosen or (capitalised and previous) or not previous))

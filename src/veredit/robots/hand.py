@@ -11,12 +11,13 @@ from veredit.robots.catalogue import find_hand
 from veredit.robots.kinematics import Kinematics
 from veredit.robots.mesh import Mesh, PosedMesh
 from veredit.robots.mesh_cache import cached_mesh
+from veredit.robots.profile import axis_vector
 from veredit.robots.sources import HandFiles, hand_files
 from veredit.robots.urdf import read_urdf
 
 
 def load_hand(name: str, side: Side) -> "RobotHand":
-    """Load a hand of the catalogue, downloading its model if that is not at hand."""
+    """Load any hand that `find_hand` knows, downloading its model if that is not at hand."""
     entry = find_hand(name)
     if side not in SIDES:
         raise UsageError(f"A hand's side is 'left' or 'right', not {side!r}.")
@@ -33,7 +34,11 @@ class RobotHand:
         """Where the model came from, for a record's provenance."""
         self.profile = profile = files.profile
         self._files = files
-        self.urdf = read_urdf(files.folder / profile.urdf, profile.swapped_names)
+        self.is_gripper = bool(profile.jaws)
+        """Whether it has two jaws, which the thumb and the index finger drive."""
+        whole = read_urdf(files.folder / profile.urdf, profile.swapped_names)
+        self.urdf = whole.below(profile.root) if profile.root else whole
+        """The hand alone, even where its file holds an arm too."""
         self.kinematics = tree = Kinematics(self.urdf, profile.couplings)
 
         self.joint_names = tree.joint_names
@@ -53,6 +58,7 @@ class RobotHand:
         self.T_link_wrist = np.eye(4)
         """The wrist's frame in `wrist_link`. In every hand, x leaves the palm and z follows the fingers."""
         x, z = axis_vector(profile.palm_axis), axis_vector(profile.fingers_axis)
+        x = (x - (x @ z) * z) / np.linalg.norm(np.cross(x, z))
         self.T_link_wrist[:3] = np.column_stack([x, np.cross(z, x), z, profile.wrist_offset_m])
 
     @cached_property
@@ -68,7 +74,7 @@ class RobotHand:
         chains = [tree.chain(tip) for tip in self.tip_links]
         for finger, chain in zip(self.fingers, chains, strict=True):
             own = [link for link in chain if sum(link in other for other in chains) == 1]
-            if finger:  # a metacarpal that folds is still part of the palm
+            if finger and not self.is_gripper:  # a metacarpal that folds is still part of the palm
                 own = own[own.index(tree.link(self.profile.fingers[FINGER_NAMES[finger]][0])) :]
             labels[own] = finger
             finger_of_motor |= {drive.motor: finger for link in own if (drive := tree.drive_of(link))}
@@ -76,7 +82,15 @@ class RobotHand:
         for link in sorted(set(range(1, len(labels))) - on_a_chain):  # pads, and the bars of linkages
             drive, inherited = tree.drive_of(link), labels[tree.parents[link]]
             labels[link] = finger_of_motor.get(drive.motor, inherited) if drive else inherited
+            if self.is_gripper and drive and inherited < 0:  # one motor may move both jaws
+                labels[link] = self._nearest_jaw(link)
+            elif self.is_gripper:
+                labels[link] = inherited
         return labels
+
+    def _nearest_jaw(self, link: int) -> int:
+        q = (self.lower + self.upper) / 2
+        return int(np.linalg.norm(self.fingertips(q) - self.link_poses(q)[link, :3, 3], axis=1).argmin())
 
     def all_joint_values(self, q: Floats) -> Floats:
         """The value of each joint of `all_joint_names`."""
@@ -94,8 +108,3 @@ class RobotHand:
     def posed(self, q: Floats, T_camera_root: Floats) -> PosedMesh:
         """The hand in front of a camera, ready to render."""
         return PosedMesh(self.mesh, T_camera_root @ self.link_poses(q))
-
-
-def axis_vector(axis: str) -> Floats:
-    """The unit vector that a name such as `-y` stands for."""
-    return np.eye(3)["xyz".index(axis[-1])] * (-1.0 if axis[0] == "-" else 1.0)

@@ -39,5 +39,5 @@ def cached_mesh(files: HandFiles, urdf: Urdf, link_names: list[str]) -> Mesh:
 def _key(files: HandFiles) -> str:
     """Changes with the model's files, the profile's looks, and the code that builds meshes."""
     code = [file_digest(Path(__file__).with_name(name)) for name in _BUILDERS]
-    looks = (files.profile.paint, files.profile.hidden, files.profile.swapped_names)
+    looks = (files.profile.paint, files.profile.hidden, files.profile.swapped_names, files.profile.root)
     return hashlib.sha256(repr((sorted(files.digests.items()), looks, code)).encode()).hexdigest()[:20]

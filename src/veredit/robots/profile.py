@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from veredit.core.arrays import Floats
 from veredit.core.hands import Side
+
+Axis = str | list[float]
+"""A name such as `-y`, or a vector."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +42,17 @@ class Profile:
     urdf: str
     wrist: str
     """A link that is rigid with the palm."""
-    fingers_axis: str
+    fingers_axis: Axis
     """The wrist link's axis that points toward the fingers, such as `+z`."""
-    palm_axis: str
-    """The wrist link's axis that points out of the palm."""
+    palm_axis: Axis
+    """The wrist link's axis that points out of the palm. In a gripper, toward the thumb's jaw."""
     finger_width_m: float
     fingers: dict[str, list[str]]
     """By human finger, the links whose origins match its four joints, with "" where the robot has none."""
     wrist_offset_m: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
     tip_offsets_m: dict[str, list[float]] = field(default_factory=dict)
     """By finger, where the tip lies in its last link."""
-    forearm_axis: str | None = None
+    forearm_axis: Axis | None = None
     """The root link's axis that points toward the elbow, if the model has wrist joints."""
     centre_joints: bool = False
     """Whether the joints' origins lie on the fingers' flanks, and must be moved to their middle."""
@@ -59,6 +65,17 @@ class Profile:
     """Later entries cover earlier ones."""
     hidden: list[str] = field(default_factory=list)
     """Globs over `link/mesh file` of the visuals to leave out."""
+    root: str | None = None
+    """The link at which the hand begins, if the URDF holds more."""
+    jaws: dict[str, list[float]] = field(default_factory=dict)
+    """For a two-finger gripper, each motor's position when closed and when open."""
+
+
+def axis_vector(axis: Axis) -> Floats:
+    """The unit vector that a name such as `-y` stands for, or the one along a given vector."""
+    if not isinstance(axis, str):
+        return np.array(axis, float) / np.linalg.norm(axis)
+    return np.eye(3)["xyz".index(axis[-1])] * (-1.0 if axis[0] == "-" else 1.0)
 
 
 def read_profile(side: Side, *tables: Mapping[str, Any]) -> Profile:

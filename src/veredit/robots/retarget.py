@@ -8,9 +8,9 @@ import numpy as np
 from veredit.core.arrays import Floats
 from veredit.core.errors import InputError, UsageError
 from veredit.core.hands import TIPS
-from veredit.robots.fitting.goals import aim, find_palm
-from veredit.robots.fitting.problem import lay_out
-from veredit.robots.fitting.solver import minimise, read_pose
+from veredit.robots.fitting.fingers import FingerFitter
+from veredit.robots.fitting.goals import find_palm
+from veredit.robots.fitting.jaws import JawFitter
 from veredit.robots.hand import RobotHand
 
 _FRAME_S = 1 / 30
@@ -19,9 +19,6 @@ _LONGEST_GAP_S = 0.5
 """After a longer one, the previous pose says nothing about this one."""
 _CUT_TRACE = 1 + 2 * math.cos(math.radians(60))
 """A palm that turns by more than this angle between frames starts afresh too."""
-_CURLS = (0.0, 1.0, 1.7)
-"""Where cold starts begin: 0 is at rest, and 1 has every joint at the middle of its range."""
-_COLD_TOLERANCE, _WARM_TOLERANCE = 1e-5, 1e-2
 _NO_FOREARM = np.zeros(3)
 
 
@@ -58,16 +55,13 @@ class Retargeter:
         if not 0 <= smoothing <= 1:
             raise UsageError(f"smoothing must lie between 0 and 1, not {smoothing}.")
         self.hand = hand
-        self._smoothing = float(smoothing)
         self.depth_weight = float(depth_weight)
-        self._problem = problem = lay_out(hand)
-        self._motors = problem.motors
-        self._memory = math.nan
+        self._fitter = (JawFitter if hand.is_gripper else FingerFitter)(
+            hand, self.depth_weight, float(smoothing)
+        )
         self._human_tips = np.array([TIPS[finger] for finger in hand.fingers])
         self._human_palm = np.empty((4, 3))
         self._past_axes = np.eye(3)
-        self._frames = np.zeros((len(problem.rig.parent), 4, 3))
-        self._points = np.zeros((len(problem.rig.point_node) + 1, 3))
         self._has_history = False
 
     def reset(self) -> None:
@@ -100,50 +94,13 @@ class Retargeter:
         gap_s = dt_s if self._has_history and dt_s is not None else math.inf
         warm = gap_s <= _LONGEST_GAP_S and np.vdot(self._human_palm[:3], self._past_axes) > _CUT_TRACE
         memory = _FRAME_S / max(gap_s, _SHORTEST_GAP_S) if warm else 0.0
-        if memory != self._memory:
-            self._set_memory(memory)
-        problem, palm, frames = self._problem, self._human_palm, self._frames
-        inertia = memory * self._smoothing
-        aim(problem.goals, joints_m, palm, frames, toward_elbow, inertia, self.depth_weight, problem.terms)
-        q = self._motors.previous.copy() if warm else self._cold_start()
-        minimise(problem.rig, problem.terms, self._motors, q, frames, self._points, _WARM_TOLERANCE)
-        self._motors.previous[:] = q
-        self._past_axes[:] = palm[:3]
+        q, T_camera_root, T_camera_wrist, tips_m = self._fitter.fit(
+            joints_m, self._human_palm, toward_elbow, memory
+        )
+        self._past_axes[:] = self._human_palm[:3]
         self._has_history = True
-
-        tips_m = self._points.take(problem.tip_points, axis=0)
         misses = tips_m - joints_m.take(self._human_tips, axis=0)
-        return RobotPose(
-            q,
-            T_camera_root=read_pose(frames, problem.root_node, problem.T_node_root),
-            T_camera_wrist=read_pose(frames, 0, problem.T_palm_wrist),
-            tips_m=tips_m,
-            tip_error_m=np.hypot.reduce(misses, axis=1),
-        )
-
-    def _set_memory(self, memory: float) -> None:
-        """Scale the smoothing, so that it lags about as long at any frame rate."""
-        self._memory = memory
-        usual = self._problem.motors
-        self._motors = usual._replace(
-            drag=usual.drag * self._smoothing * memory,
-            friction=usual.friction * self._smoothing * min(memory, 1.0),
-            creep=usual.creep / (memory or 1.0),
-        )
-
-    def _cold_start(self) -> Floats:
-        """Lay the palm on the human's, fit from several curls, and keep the best."""
-        problem, motors = self._problem, self._motors
-        fits = []
-        for curl in _CURLS:
-            q = motors.rest + curl * ((motors.lower + motors.upper) / 2 - motors.rest)
-            self._frames[0] = self._human_palm
-            cost = minimise(
-                problem.rig, problem.terms, motors, q, self._frames, self._points, _COLD_TOLERANCE
-            )
-            fits.append((cost, q, self._frames[0].copy()))
-        _, q, self._frames[0] = min(fits, key=lambda fit: fit[0])
-        return q
+        return RobotPose(q, T_camera_root, T_camera_wrist, tips_m, np.hypot.reduce(misses, axis=1))
 
 
 def _checked_forearm(forearm: Floats) -> Floats:

@@ -16,15 +16,16 @@ LOCK_PATH = Path(__file__).parent / "profiles" / "lock.json"
 
 @dataclass(frozen=True)
 class HandEntry:
-    """One hand of the catalogue."""
+    """One hand: of the catalogue, or the user's own."""
 
     name: str
+    """What `find_hand` finds it by. That is a path, for a URDF or a profile that was not added."""
     title: str
     dof: int
     """The number of motors."""
     licence: str
     repo: str
-    """`owner/name` on GitHub."""
+    """`owner/name` on GitHub. Empty for a user's hand, as is `commit`."""
     commit: str
     caution: str | None
     """What to know before using a model whose licence is missing, restrictive or unclear."""
@@ -36,6 +37,15 @@ class HandEntry:
     wheel: assets.Wheel | None = field(repr=False)
     """A wheel that holds the same hand. It is preferred to a download from the repository."""
     wheel_profiles: Mapping[Side, Profile] = field(repr=False, compare=False)
+    digest: str | None = None
+    """For a user's hand, a hash of its URDFs, meshes and profile."""
+    own_files: Mapping[Side, "HandFiles"] = field(default_factory=dict, repr=False, compare=False)
+    """A user's hand needs no search and no download."""
+
+    @property
+    def label(self) -> str:
+        """A short name, for ids and tables."""
+        return self.spellings[0]
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class HandFiles:
     """One side of a hand, on this machine."""
 
     source: str
-    """The repository and commit, or the wheel's name."""
+    """The repository and commit, the wheel's name, or a user's hand's name and digest."""
     folder: Path
     profile: Profile
     digests: Mapping[str, str]
@@ -93,6 +103,8 @@ def hand_files(entry: HandEntry, side: Side) -> HandFiles:
 
 
 def _find_files(entry: HandEntry, side: Side) -> HandFiles | None:
+    if entry.own_files:
+        return entry.own_files[side]
     locked = _lock()[entry.name]
     if folder := assets.find_repo_files(entry.repo, entry.commit, locked["repo"][side]):
         return HandFiles(f"{entry.repo}@{entry.commit}", folder, entry.profiles[side], locked["repo"][side])

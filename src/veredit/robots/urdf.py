@@ -2,7 +2,10 @@
 
 import math
 import re
+import shlex
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,8 +15,12 @@ import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.core.errors import AssetError
+from veredit.robots.mesh_paths import find_mesh
 
 _JOINT_KINDS = ("fixed", "revolute", "continuous", "prismatic")
+_XACRO = re.compile(rb"<xacro:|(?:xyz|rpy|filename|lower|upper|link)=[\"'][^\"'<]*\$[{(]")
+_UNBOUNDED = ("lower", "upper", "velocity")
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,8 @@ class Joint:
     lower: float
     upper: float
     mimic: Mimic | None
+    velocity: float = math.inf
+    """The limit, in radians or metres a second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +54,7 @@ class Visual:
     link: str
     T_link_visual: Floats
     shape: str
-    """`mesh`, `box`, `sphere` or `cylinder`."""
+    """`mesh`, `box`, `sphere`, `cylinder` or `capsule`."""
     filename: str
     """As the URDF writes it; empty for a primitive."""
     scale: Floats
@@ -68,34 +77,79 @@ class Urdf:
 
     def mesh_path(self, filename: str) -> Path:
         """Resolve a relative path or a `package://` address, whatever the package's folder is called."""
-        if address := re.fullmatch(r"package://[^/]+/(.+)", filename):
-            candidates = [folder / address[1] for folder in self.path.absolute().parents]
-        else:
-            candidates = [self.path.parent / filename.removeprefix("file://")]
-        for candidate in candidates:
-            if candidate.is_file():
-                return candidate
-        raise AssetError(f"{self.path} names the mesh {filename}, which is missing. Restore that file.")
+        return find_mesh(self.path, filename)
+
+    def below(self, root: str) -> "Urdf":
+        """The part of the robot that hangs from the link `root`."""
+        if root not in self.links:
+            raise AssetError(f"{self.path} has no link {root!r}. Its links are: {', '.join(self.links)}.")
+        kept = [root]
+        for link in kept:  # grows as it is walked
+            kept.extend(it.child for it in self.joints if it.parent == link and it.child not in kept)
+        return Urdf(
+            self.path,
+            links=[link for link in self.links if link in kept],
+            joints=[joint for joint in self.joints if joint.parent in kept],
+            visuals=[visual for visual in self.visuals if visual.link in kept],
+        )
 
 
 def read_urdf(path: Path, swapped_names: Sequence[Sequence[str]] = ()) -> Urdf:
     """Parse the file. Each pair of `swapped_names` trades places in the names of links and joints."""
+    robot = read_xml(path)
+    _swap_names(robot, swapped_names)
+    return urdf_from(robot, path)
+
+
+def read_xml(path: Path) -> Element:
+    """The `<robot>` element of a plain URDF file."""
     try:
-        robot = ElementTree.parse(path).getroot()
-        _swap_names(robot, swapped_names)
-        shared = {it.get("name"): it for it in robot.iter("material") if it.find("color") is not None}
-        return Urdf(
-            path,
-            links=[link.attrib["name"] for link in robot.findall("link")],
-            joints=[_joint(joint) for joint in robot.findall("joint")],
-            visuals=[
-                _visual(link.attrib["name"], visual, shared)
-                for link in robot.findall("link")
-                for visual in link.findall("visual")
-            ],
+        content = path.read_bytes().lstrip()
+        robot = None if _XACRO.search(_COMMENT.sub(b"", content)) else ElementTree.fromstring(content)
+    except (OSError, ElementTree.ParseError, ValueError, LookupError) as error:
+        raise _unusable(path, getattr(error, "strerror", None) or str(error)) from error
+    if robot is None:
+        raise AssetError(
+            f"{path} is a xacro template. Expand it with ROS's tool (`pip install xacro`), as in "
+            f"`xacro {shlex.quote(str(path))} -o {shlex.quote(str(path.with_name('expanded.urdf')))}`, "
+            "and give that file."
         )
-    except (OSError, ElementTree.ParseError, KeyError, ValueError) as error:
-        raise AssetError(f"{path} is not a usable URDF file: {error}. Correct or replace it.") from error
+    namespace = "".join(robot.tag.rpartition("}")[:2])
+    for element in robot.iter():
+        element.tag = element.tag.removeprefix(namespace)
+    if robot.tag != "robot":
+        kind = {"mujoco": "an MJCF", "sdf": "an SDF"}.get(robot.tag, f"a <{robot.tag}>")
+        raise AssetError(f"{path} is {kind} file, and not a URDF. Export the robot as a URDF, and give that.")
+    return robot
+
+
+def urdf_from(robot: Element, path: Path) -> Urdf:
+    """What the `<robot>` element of the file at `path` describes."""
+    shared = {it.get("name"): it for it in robot.iter("material") if it.find("color") is not None}
+    links, joints, visuals = [], [], []
+    for element in robot:
+        try:
+            if element.tag == "link":
+                links.append(element.attrib["name"])
+                visuals += [_visual(links[-1], visual, shared) for visual in element.findall("visual")]
+            elif element.tag == "joint":
+                joints.append(_joint(element))
+        except (KeyError, ValueError) as error:
+            fault = f"the attribute {error} is missing" if isinstance(error, KeyError) else error
+            raise _unusable(path, f"in <{element.tag} name={element.get('name')!r}>, {fault}") from error
+    for kind, names in (("link", links), ("joint", [joint.name for joint in joints])):
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
+            raise _unusable(path, f"more than one {kind} is called {twice[0]!r}")
+    for joint in joints:
+        if absent := {joint.parent, joint.child}.difference(links):
+            raise _unusable(path, f"joint {joint.name} names the link {min(absent)!r}, which is not defined")
+    if not links:
+        raise _unusable(path, "it has no links")
+    return Urdf(path, links, joints, visuals)
+
+
+def _unusable(path: Path, fault: str) -> AssetError:
+    return AssetError(f"{path} is not a usable URDF file: {fault}. Correct or replace it.")
 
 
 def _swap_names(robot: Element, pairs: Sequence[Sequence[str]]) -> None:
@@ -112,21 +166,30 @@ def _joint(element: Element) -> Joint:
     name, kind = element.attrib["name"], element.attrib["type"]
     if kind not in _JOINT_KINDS:
         raise ValueError(f"joint {name} is {kind}, and not one of {', '.join(_JOINT_KINDS)}")
-    axis = _numbers(element.find("axis"), "xyz", "1 0 0")
+    axis = _numbers(None if kind == "fixed" else element.find("axis"), "xyz", "1 0 0")
     limit, mimic = element.find("limit"), element.find("mimic")
-    lower, upper = (float(_numbers(limit, end, "0")[0]) for end in ("lower", "upper"))
+    lower, upper, velocity = (float(_numbers(limit, it, "0")[0]) for it in ("lower", "upper", "velocity"))
+    if not axis.any():
+        raise ValueError("the axis is 0 0 0")
+    if lower > upper and kind in ("revolute", "prismatic"):
+        raise ValueError(f"the lower limit, {lower:g}, lies above the upper, {upper:g}")
     return Joint(
         name,
         kind,
         parent=_child(element, "parent").attrib["link"],
         child=_child(element, "child").attrib["link"],
         T_parent_joint=_origin(element),
-        axis=axis / (np.linalg.norm(axis) or 1.0),
+        axis=axis / np.linalg.norm(axis),
         lower=-math.inf if kind == "continuous" else lower,
         upper=math.inf if kind == "continuous" else upper,
         mimic=None
         if mimic is None
-        else Mimic(mimic.attrib["joint"], float(mimic.get("multiplier", 1)), float(mimic.get("offset", 0))),
+        else Mimic(
+            mimic.attrib["joint"],
+            _numbers(mimic, "multiplier", "1").item(),
+            _numbers(mimic, "offset", "0").item(),
+        ),
+        velocity=velocity if velocity > 0 else math.inf,
     )
 
 
@@ -136,17 +199,27 @@ def _visual(link: str, element: Element, shared: dict[str | None, Element]) -> V
         scale = _numbers(geometry, "scale", "1 1 1")
     elif geometry.tag == "box":
         scale = _numbers(geometry, "size", "0 0 0")
+    elif geometry.tag in ("sphere", "cylinder", "capsule"):
+        diameter = 2 * _numbers(geometry, "radius", "0").item()
+        scale = np.array([diameter, diameter, _numbers(geometry, "length", str(diameter)).item()])
+        scale[2] += diameter * (geometry.tag == "capsule")
     else:
-        diameter = 2 * float(geometry.attrib["radius"])
-        scale = np.array([diameter, diameter, float(geometry.get("length", diameter))])
+        raise ValueError(f"<{geometry.tag}> is not a mesh, box, sphere, cylinder or capsule")
 
     # A visual's own colour comes first, since CAD exports give every material the same empty name.
     colour = element.find("material/color")
     material = element.find("material")
     if colour is None and material is not None and material.get("name") and material.get("name") in shared:
         colour = shared[material.get("name")].find("color")
-    rgb = None if colour is None else _numbers(colour, "rgba", "1 1 1 1")[:3]
+    rgb = None if colour is None else _colour(colour)
     return Visual(link, _origin(element), geometry.tag, geometry.get("filename", ""), scale, rgb)
+
+
+def _colour(element: Element) -> Floats:
+    values = _numbers(element, "rgba", "1 1 1" if len(element.get("rgba", "").split()) == 3 else "1 1 1 1")[
+        :3
+    ]
+    return np.clip(values / (255 if values.max() > 2 else 1), 0, 1)
 
 
 def _origin(element: Element) -> Floats:
@@ -171,4 +244,11 @@ def _child(element: Element, path: str) -> Element:
 
 
 def _numbers(element: Element | None, key: str, default: str) -> Floats:
-    return np.array((default if element is None else element.get(key, default)).split(), dtype=float)
+    """As many finite numbers as `default` has. One may stand for the three of a scale."""
+    text, count = default if element is None else element.get(key, default), len(default.split())
+    with suppress(ValueError):
+        values = np.array(text.split(), dtype=float)
+        is_finite = np.isfinite(values).all() or (key in _UNBOUNDED and not np.isnan(values).any())
+        if is_finite and (len(values) == count or (key == "scale" and len(values) == 1)):
+            return np.resize(values, count)
+    raise ValueError(f"{key}={text!r} should be {count} number{'s' * (count > 1)}, written like {default!r}")

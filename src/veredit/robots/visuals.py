@@ -9,11 +9,13 @@ import numpy as np
 import trimesh
 
 from veredit.core.arrays import Floats, Ints
+from veredit.core.errors import AssetError
 from veredit.robots.mesh import Mesh
 from veredit.robots.normals import creased_normals
 from veredit.robots.profile import Profile
 from veredit.robots.urdf import Urdf, Visual
 
+_SPECK_M = 1e-4
 _DARKEST_ALBEDO = 0.02
 """Several models are pure black, which no real surface is, and which hides their shape."""
 
@@ -48,6 +50,8 @@ def build_mesh(urdf: Urdf, link_names: list[str], profile: Profile) -> Mesh:
             placed = replace(it, vertices=it.vertices @ rotation.T + shift, normals=it.normals @ rotation.T)
             surfaces.append((link_names.index(visual.link), placed, _material(it, visual, profile)))
 
+    if not surfaces:
+        raise AssetError(f"{urdf.path} has nothing to draw. Give its links visuals, or hide fewer of them.")
     links, parts, materials = zip(*surfaces, strict=True)
     counts = [len(part.vertices) for part in parts]
     starts = np.cumsum([0, *counts[:-1]])
@@ -71,22 +75,42 @@ def build_mesh(urdf: Urdf, link_names: list[str], profile: Profile) -> Mesh:
 
 def _load(visual: Visual, urdf: Urdf) -> list[_Surface]:
     if visual.shape == "mesh":
-        pieces = _pieces(urdf.mesh_path(visual.filename))
+        pieces = mesh_pieces(urdf.mesh_path(visual.filename))
     else:
         pieces = [(np.eye(4), _unit_primitive(visual.shape))]
     surfaces = []
     for T_file_piece, piece in pieces:
         vertices = trimesh.transform_points(piece.vertices, T_file_piece) * visual.scale
-        surfaces.append(_Surface(*creased_normals(vertices, np.asarray(piece.faces)), _own_material(piece)))
+        faces = np.asarray(piece.faces)[
+            :, :: -1 if np.prod(visual.scale) < 0 else 1
+        ]  # a mirror reverses them
+        if np.ptp(vertices, axis=0).max() > _SPECK_M:
+            surfaces.append(_Surface(*creased_normals(vertices, faces), _own_material(piece)))
     return surfaces
 
 
-def _pieces(path: Path) -> list[tuple[Floats, Any]]:
+def mesh_pieces(path: Path) -> list[tuple[Floats, Any]]:
     """Each part of a mesh file, with the transform of its node."""
-    scene = trimesh.load_scene(path.resolve(), process=False)
+    with path.open("rb") as file:
+        if file.read(23) == b"version https://git-lfs":
+            raise AssetError(
+                f"{path} is a Git LFS pointer, and not a mesh. Run `git lfs pull` in its folder."
+            )
+    try:
+        scene = trimesh.load_scene(path.resolve(), process=False)
+    except Exception as error:  # each of trimesh's loaders fails in its own way
+        raise AssetError(
+            f"The mesh {path} cannot be read ({error}). Export it again as STL, OBJ, DAE or GLB."
+        ) from error
     nodes = [scene.graph[node] for node in sorted(scene.graph.nodes_geometry)]
-    pieces = [(transform, scene.geometry[name]) for transform, name in nodes]
+    pieces = [(_to_metres(scene.geometry[name]) @ pose, scene.geometry[name]) for pose, name in nodes]
     return [(transform, piece) for transform, piece in pieces if len(getattr(piece, "faces", ()))]
+
+
+def _to_metres(piece: Any) -> Floats:
+    """COLLADA states its unit, which trimesh reports and does not apply."""
+    factor, times, _ = str(piece.metadata.get("units")).partition(" * meters")
+    return np.diag([float(factor)] * 3 + [1.0]) if times else np.eye(4)
 
 
 def _unit_primitive(shape: str) -> Any:
@@ -102,7 +126,7 @@ def _own_material(piece: Any) -> _Material | None:
     if material is None:
         return None
     if not isinstance(material, trimesh.visual.material.PBRMaterial):
-        return _Material(material.diffuse[:3] / 255)
+        return _Material(material.main_color[:3] / 255)
     # glTF's factors are linear, and an absent one is 1.
     colour, roughness, metallic = material.baseColorFactor, material.roughnessFactor, material.metallicFactor
     return _Material(

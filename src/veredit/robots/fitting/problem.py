@@ -14,7 +14,8 @@ from veredit.robots.fitting.goals import Goals
 from veredit.robots.fitting.rig import Rig, RigBuilder
 from veredit.robots.fitting.solver import Motors, Terms
 from veredit.robots.fitting.weights import DEXTEROUS, LINKED, Weights
-from veredit.robots.hand import RobotHand, axis_vector
+from veredit.robots.hand import RobotHand
+from veredit.robots.profile import axis_vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +113,9 @@ def _finger_joints(hand: RobotHand, poses: Floats) -> dict[int, tuple[int, Float
                 link, offset = hand.kinematics.link(name), np.zeros(3)
                 if hand.profile.centre_joints:
                     axis = hand.kinematics.joint_of[link].axis
-                    offset = axis * (
-                        np.linalg.solve(poses[link], poses[tip_link] @ (*tip_offset, 1))[:3] @ axis
-                    )
+                    aside_m = np.linalg.solve(poses[link], poses[tip_link] @ (*tip_offset, 1))[:3] @ axis
+                    if abs(aside_m) < 2 * hand.profile.finger_width_m:  # else the axis runs along the finger
+                        offset = axis * aside_m
                 joints[joint] = link, offset
         joints[TIPS[finger]] = tip_link, tip_offset
     return joints

@@ -1,0 +1,1 @@
+"""Hands from users' own URDF files: deriving their profiles, and keeping them."""

@@ -1,0 +1,82 @@
+"""Fits a two-finger gripper to a thumb and an index finger, in closed form."""
+
+import numpy as np
+
+from veredit.core.arrays import Floats
+from veredit.robots.hand import RobotHand
+
+_STEPS = 33
+_TOUCHING_M, _APART_M = 0.015, 0.04
+"""Tracked tips lie inside the flesh. The jaws shut at the first distance, and match it from the second on."""
+_MOST_LEAN = 0.45
+"""How far the line between the jaws may lean toward the wrist, as a tangent."""
+_LAG = 0.8
+"""Of the turn and the opening, in frames at 30 a second, at full smoothing."""
+
+
+class JawFitter:
+    """The jaws' midpoint lies on that of the human's tips, and the gripper comes from the human's wrist."""
+
+    def __init__(self, hand: RobotHand, depth_weight: float, smoothing: float) -> None:
+        self._hand, self._depth_weight, self._smoothing = hand, depth_weight, smoothing
+        self._closed, self._open = jaw_ends(hand)
+        self._travel = np.linspace(0, 1, _STEPS)
+        tips_m = np.array([hand.fingertips(self._q(share)) for share in self._travel])
+        gaps_m = np.linalg.norm(tips_m[:, 0] - tips_m[:, 1], axis=1)
+        self._gaps_m = np.maximum.accumulate(gaps_m) + self._travel * 1e-9  # rising, so that it inverts
+        self._axes, self._share = np.eye(3), 0.0
+
+    def fit(
+        self, joints_m: Floats, palm: Floats, toward_elbow: Floats, memory: float
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """As `FingerFitter.fit`."""
+        centre, span = (joints_m[4] + joints_m[8]) / 2, joints_m[4] - joints_m[8]
+        ray = _unit(centre)
+        seen_m = float(np.linalg.norm(span + (self._depth_weight**0.5 - 1) * (span @ ray) * ray))
+        gap_m = np.linalg.norm(span) * np.clip((seen_m - _TOUCHING_M) / (_APART_M - _TOUCHING_M), 0, 1)
+        share, (x, z) = float(np.interp(gap_m, self._gaps_m, self._travel)), _heading(joints_m, palm)
+
+        kept = 1 - 1 / (1 + _LAG * self._smoothing * memory)
+        self._share = share + kept * (self._share - share)
+        z = _unit(z + kept * (self._axes[:, 2] - z))
+        y = _unit(np.cross(z, x + kept * (self._axes[:, 0] - x)))
+        self._axes = np.column_stack([np.cross(y, z), y, z])
+
+        hand, q = self._hand, self._q(self._share)
+        T_root_wrist, tips_m = hand.link_poses(q)[hand.wrist_link] @ hand.T_link_wrist, hand.fingertips(q)
+        T_camera_root = np.eye(4)
+        T_camera_root[:3, :3] = turn = self._axes @ T_root_wrist[:3, :3].T
+        T_camera_root[:3, 3] = shift = centre - turn @ tips_m.mean(axis=0)
+        return q, T_camera_root, T_camera_root @ T_root_wrist, tips_m @ turn.T + shift
+
+    def _q(self, share: float) -> Floats:
+        return np.clip(self._closed + share * (self._open - self._closed), self._hand.lower, self._hand.upper)
+
+
+def jaw_ends(hand: RobotHand) -> Floats:
+    """(2, motors) a gripper closed, then open. Motors that its profile does not name stay at zero."""
+    ends = np.array([hand.profile.jaws.get(name, (0.0, 0.0)) for name in hand.joint_names], float)
+    return np.clip(ends.T, hand.lower, hand.upper)
+
+
+def _heading(joints_m: Floats, palm: Floats) -> tuple[Floats, Floats]:
+    """The direction from the index finger's jaw to the thumb's, and that in which both point.
+
+    The line between the tips means nothing once they touch or cross. So it counts only as far as it agrees
+    with a direction that the palm and the thumb's base fix, which no pinch can turn round.
+    """
+    ahead = _unit(_unit((joints_m[4] + joints_m[8]) / 2 - joints_m[0]) + 0.2 * palm[2])
+    outward = _unit(np.cross(palm[1], ahead))
+    base = (joints_m[2] + joints_m[3] - joints_m[5] - joints_m[6]) / 2 + 0.03 * outward
+    steady = _unit(base - (base @ ahead) * ahead)
+    span = joints_m[4] - joints_m[8]
+    across = span - (span @ ahead) * ahead
+    trust = np.clip((across @ steady - _TOUCHING_M / 2) / _APART_M, 0, 1)
+    trust *= trust * (3 - 2 * trust)
+    lean = np.clip(span @ ahead / max(float(np.linalg.norm(across)), 1e-6), -_MOST_LEAN, _MOST_LEAN)
+    x = _unit(trust * _unit(_unit(across) + lean * ahead) + (1 - trust) * steady)
+    return x, _unit(ahead - (ahead @ x) * x)
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / max(float(np.linalg.norm(vector)), 1e-12)
