@@ -1,0 +1,36 @@
+"""Robot arms that carry the hands: their models, their bases and their motion. See `docs/arms.md`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from veredit.robots.arms.choice import BaseChoice, parse_base
+    from veredit.robots.arms.pair import Pair, load_pair
+    from veredit.robots.arms.plan import FAULTS, ArmMotion, ArmPlan, Candidate, Reach
+    from veredit.robots.arms.planning import plan_arms
+    from veredit.robots.arms.studio import third_person
+
+__all__ = [
+    "FAULTS",
+    "ArmMotion",
+    "ArmPlan",
+    "BaseChoice",
+    "Candidate",
+    "Pair",
+    "Reach",
+    "load_pair",
+    "parse_base",
+    "plan_arms",
+    "third_person",
+]
+
+_LIGHTEST_FIRST = ("choice", "plan", "pair", "planning", "studio")
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that reading the catalogue loads neither numba nor OpenCV."""
+    if name in __all__:
+        for home in _LIGHTEST_FIRST:
+            if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

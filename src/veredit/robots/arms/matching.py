@@ -1,0 +1,83 @@
+"""Puts a left and a right trial together, and tests the arms against each other."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veredit.core.hands import Side
+from veredit.robots.arms.chain import chain_frames
+from veredit.robots.arms.collisions import mutual_depths
+from veredit.robots.arms.scoring import ARM_COLLISION, NO_FAULT, Trial, fault_cost
+from veredit.robots.arms.search import SAME_PLACE_M, Search
+
+_SLACK_M = 0.003
+_TRIALS_A_SIDE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """One trial for each side."""
+
+    trials: dict[Side, Trial]
+    faults: dict[Side, NDArray[np.int8]]
+    """The trials' own, and the collisions between them."""
+    valid_share: float
+    cost: float
+
+    @property
+    def collides(self) -> bool:
+        return any((faults == ARM_COLLISION).any() for faults in self.faults.values())
+
+
+class Matcher:
+    def __init__(self, searches: Mapping[Side, Search]) -> None:
+        self._searches = searches
+        self._matches: dict[tuple[Trial, ...], Match] = {}
+
+    def best(self, count: int) -> list[Match]:
+        """The cheapest matches so far, no two with all their bases in the same places."""
+        options = itertools.product(*(it.trials[:_TRIALS_A_SIDE] for it in self._searches.values()))
+        kept: list[Match] = []
+        for trials in sorted(options, key=lambda trials: sum(trial.cost for trial in trials)):
+            if len(kept) == count and sum(trial.cost for trial in trials) >= kept[-1].cost:
+                break  # a collision can only add to the cost
+            if trials not in self._matches:
+                self._matches[trials] = self._match(dict(zip(self._searches, trials, strict=True)))
+            kept = _distinct(sorted(self._matches.values(), key=lambda match: match.cost), count)
+        return kept
+
+    def _match(self, trials: dict[Side, Trial]) -> Match:
+        tasks = {side: search.task for side, search in self._searches.items()}
+        faults = {side: trial.faults.copy() for side, trial in trials.items()}
+        if len(trials) == 2:
+            _, *shared = np.intersect1d(tasks["left"].frames, tasks["right"].frames, return_indices=True)
+            arms: list[object] = []
+            for (side, trial), rows in zip(trials.items(), shared, strict=True):
+                linkage = tasks[side].pair.linkage
+                frames = chain_frames(linkage.chain, trial.T_level_base, trial.q[rows])
+                arms += [linkage.body, tasks[side].scene.hands[rows], frames]
+            hit = mutual_depths(*arms) > _SLACK_M
+            for side, rows in zip(trials, shared, strict=True):
+                faults[side][rows[hit]] = np.minimum(faults[side][rows[hit]], ARM_COLLISION)
+        seen = np.unique(np.concatenate([task.frames for task in tasks.values()]))
+        spoilt = np.unique(np.concatenate([tasks[side].frames[faults[side] != NO_FAULT] for side in trials]))
+        cost = sum(trial.style_cost + fault_cost(faults[side]) for side, trial in trials.items())
+        return Match(trials, faults, 1 - len(spoilt) / len(seen), cost)
+
+
+def _distinct(matches: list[Match], count: int) -> list[Match]:
+    kept: list[Match] = []
+    for match in matches:
+        if len(kept) < count and all(_apart_m(match, other) >= SAME_PLACE_M for other in kept):
+            kept.append(match)
+    return kept
+
+
+def _apart_m(first: Match, second: Match) -> float:
+    shifts_m = [
+        (it.T_level_base - second.trials[side].T_level_base)[:3, 3] for side, it in first.trials.items()
+    ]
+    return float(np.linalg.norm(shifts_m, axis=1).max())
