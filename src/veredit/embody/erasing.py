@@ -2,26 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from veredit.core import progress
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.camera import Camera
+from veredit.core.errors import InputError
 from veredit.core.video import Clip
 from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.completion import completed
-from veredit.vision.fill import ClipFiller, Inpainter, fill
-from veredit.vision.fill.grids import box_of
+from veredit.vision.fill import ClipBackground, ClipFiller, Inpainter, fill
+from veredit.vision.fill.grids import box_of, grow
+from veredit.vision.fill.mending import apart_from_backdrop, mend
+from veredit.vision.fill.motion import rotation_of
+from veredit.vision.fill.seams import seam_share
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
 _STILL_MARGIN = 0.010
 _CLIP_MARGIN = 0.012
-_MENDING_PX = 256
-_MOST_CONTACT = 0.4
+_ASPECT_TOLERANCE = 0.04  # video inpainters round each side down to a multiple of 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,25 +36,40 @@ class Erased:
     hole: Mask
     """All that changed."""
     synthesised: float = 1.0
-    """The share of the hole that no frame showed."""
+    """The share of the hole that no frame showed. It is 1 for a background made elsewhere."""
     seam: float | None = None
-    """The share of the hole's rim at which the fill visibly fails to meet the frame."""
+    """The share of the hole's rim at which the fill visibly fails to meet the frame; None without a rim."""
 
 
 def erase_still(
     rgb: Rgb, human: Mask, held: Mask, *, seed: int = 0, inpainter: Inpainter | None = None
 ) -> Erased:
-    return _erase(rgb, human, held, _STILL_MARGIN, partial(inpainter or fill, seed=seed))
+    """The masks may be smaller than the picture, here and below."""
+    cut = _Cut(rgb, human, held, _STILL_MARGIN)
+    return cut.finish((inpainter or fill)(rgb, cut.hole, avoid=cut.held, seed=seed), 1.0)
 
 
 def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
-    behind = cv2.resize(background, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    return _erase(
-        rgb, human, held, _CLIP_MARGIN, lambda rgb, hole, avoid: np.where(hole[..., None], behind, rgb)
+    """Take the hole, as it is, from a background made elsewhere. That has any size of the frame's aspect."""
+    (height, width), (its_height, its_width) = rgb.shape[:2], background.shape[:2]
+    if abs(its_width * height / (its_height * width) - 1) > _ASPECT_TOLERANCE:
+        raise InputError(
+            f"The background is {its_width}x{its_height}, which is not the shape of the {width}x{height} "
+            "frame. Make it from the whole frame, without cropping or bars."
+        )
+    cut = _Cut(rgb, human, held, _CLIP_MARGIN)
+    behind = cv2.resize(
+        background, (width, height), interpolation=cv2.INTER_CUBIC if its_width < width else cv2.INTER_AREA
     )
+    return cut.finish(cv2.copyTo(behind, cut.hole.view(np.uint8), rgb.copy()), 1.0, mended=False)
 
 
 class ClipEraser:
+    """Erases a clip with the help of all of its frames. Call `study` first.
+
+    `masks` gives the human and what is held in a frame. Key frames go into `scratch`, which the caller removes.
+    """
+
     def __init__(
         self,
         clip: Clip,
@@ -61,16 +79,30 @@ class ClipEraser:
         inpainter: Inpainter | None,
         scratch: Path,
     ) -> None:
-        self._clip, self._masks, self._filler = clip, masks, ClipFiller(seed)
+        self._clip, self._masks = clip, masks
+        self._background = ClipBackground(scratch, seed=seed, inpainter=inpainter)
 
     def study(self) -> None:
-        """The wrapped filler looks at earlier frames only."""
+        frames = progress.track(self._clip.frames(), "Studying the background", self._clip.frame_count)
+        for index, rgb in enumerate(frames):
+            human, held = self._masks(index)
+            # A square margin is far quicker than a round one, and near enough for choosing what to copy.
+            hole = grow(human, round(0.8 * _CLIP_MARGIN * max(human.shape)))
+            self._background.study(rgb, hole, avoid=held)
 
     def erase(self, index: int, rgb: Rgb) -> Erased:
-        return _erase(rgb, *self._masks(index), _CLIP_MARGIN, self._filler.next)
+        """Give the frames in order, from one thread. `rgb` is left as it is."""
+        cut = _Cut(rgb, *self._masks(index), _CLIP_MARGIN)
+        return cut.finish(*self._background.fill(index, rgb, cut.hole, avoid=cut.small_held))
 
     def T_first_camera(self, camera: Camera) -> Floats:
-        return np.tile(np.eye(4), (self._clip.frame_count, 1, 1))
+        """(N, 4, 4) how the camera has turned since the first frame. It never moves, nor turns at a cut."""
+        camera = camera.resized(*self._clip.size_wh)
+        steps = self._background.steps()
+        poses = np.tile(np.eye(4), (len(steps), 1, 1))
+        for index in range(1, len(steps)):
+            poses[index, :3, :3] = poses[index - 1, :3, :3] @ rotation_of(steps[index], camera)
+        return poses
 
 
 class Eraser:
@@ -81,59 +113,34 @@ class Eraser:
         self._seed = seed
 
     def erase(self, rgb: Rgb, seen: Observation) -> Erased:
-        if self._filler:
-            return _erase(rgb, seen.human, seen.held, _CLIP_MARGIN, self._filler.next)
-        return erase_still(rgb, seen.human, seen.held, seed=self._seed)
+        if self._filler is None:
+            return erase_still(rgb, seen.human, seen.held, seed=self._seed)
+        cut = _Cut(rgb, seen.human, seen.held, _CLIP_MARGIN)
+        return cut.finish(self._filler.next(rgb, cut.hole, avoid=cut.held), 1.0)
 
 
-def _erase(rgb: Rgb, small_human: Mask, seen_held: Mask, margin: float, filler: Callable[..., Rgb]) -> Erased:
-    height, width = rgb.shape[:2]
-    margin_px = margin * max(small_human.shape)
-    small_hole = shapes.distance_to(small_human) <= np.where(seen_held, margin_px / 2, margin_px)
-    small_held = _apart_from_backdrop(seen_held, small_hole)
-    human, hole, held = (
-        shapes.resized_mask(it, width, height) for it in (small_human, small_hole, small_held)
-    )
-    held = held & ~hole
-    filled = filler(rgb, hole, avoid=held)
-    if held.any():
-        bites = shapes.resized_mask(completed(small_held, small_hole), width, height) & hole
-        _mend(filled, held, bites, hole)
-    return Erased(filled, human, hole)
+class _Cut:
+    """The hole to cut into one frame."""
 
+    def __init__(self, rgb: Rgb, human: Mask, held: Mask, margin: float) -> None:
+        self._size_wh, self._human = (rgb.shape[1], rgb.shape[0]), human
+        margin_px = margin * max(human.shape)
+        self._small_hole = np.zeros_like(human)
+        if human.any():
+            box = box_of(human, int(margin_px) + 2)
+            distance = shapes.distance_to(human[box])
+            self._small_hole[box] = (distance <= margin_px / 2) | (distance <= margin_px) & ~held[box]
+        self.small_held = apart_from_backdrop(held, self._small_hole)
+        self.hole = self._full(self._small_hole)
+        self.held = self._full(self.small_held) & ~self.hole
 
-def _apart_from_backdrop(held: Mask, hole: Mask) -> Mask:
-    """Without the things that lie round much of a limb. They are its background, and must be filled from."""
-    if not held.any():
-        return held
-    size_wh = shapes.shrunk_size(held.shape[1], held.shape[0], _MENDING_PX)
-    things, limbs = (shapes.resized_mask(mask, *size_wh) for mask in (held, hole))
-    backdrop = np.zeros_like(things)
-    for limb in shapes.pieces(limbs, most=3):
-        edge = shapes.grown(limb, 3) & ~limbs
-        for thing in shapes.pieces(things, most=4):
-            if (edge & thing).sum() > _MOST_CONTACT * edge.sum():
-                backdrop |= thing
-    return held & ~shapes.resized_mask(shapes.grown(backdrop, 1.5), *held.shape[::-1])
+    def finish(self, filled: Rgb, synthesised: float, mended: bool = True) -> Erased:
+        """`filled` is the frame with background in the hole. It is changed."""
+        seam = seam_share(filled, self._small_hole, self.small_held)
+        if mended and self.held.any():
+            bites = self._full(completed(self.small_held, self._small_hole)) & self.hole
+            mend(filled, self.held, bites, self.hole)
+        return Erased(filled, self._full(self._human), self.hole, synthesised * bool(self.hole.any()), seam)
 
-
-def _mend(rgb: Rgb, held: Mask, bites: Mask, hole: Mask) -> None:
-    """Continue the object into `bites`, in place. They are finger-sized, and the robot covers most."""
-    if not bites.any():
-        return
-    window = box_of(bites, max(rgb.shape) // 50 + 2)
-    small = shapes.shrunk(rgb[window], _MENDING_PX).astype(np.float32)
-    known = shapes.eroded(shapes.resized_mask(held[window], *small.shape[1::-1]), 1.5)
-    if not known.any():
-        return
-    colours = weights = np.float32(0)
-    for sigma in (1.5, 4, 12, 40):  # each wider blur counts only where the narrower ones do not reach
-        weights = weights + cv2.GaussianBlur(known.astype(np.float32), (0, 0), sigma)[..., None] / sigma**3
-        colours = colours + cv2.GaussianBlur(small * known[..., None], (0, 0), sigma) / sigma**3
-    spread = np.where(weights > 0, colours / np.maximum(weights, 1e-30), small)
-    mended = cv2.resize(spread.round().astype(np.uint8), rgb[window].shape[1::-1])
-    cover = cv2.GaussianBlur(
-        (bites | held)[window].astype(np.float32), (0, 0), max(max(rgb.shape) / 900, 0.7)
-    )
-    cover *= hole[window]
-    rgb[window] = cv2.blendLinear(mended, rgb[window], cover, 1 - cover)
+    def _full(self, mask: Mask) -> Mask:
+        return shapes.resized_mask(mask, *self._size_wh)

@@ -10,7 +10,7 @@ from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.errors import UsageError
 
 
-def check_inputs(rgb: Rgb, hole: Mask, avoid: Mask | None) -> None:
+def check_inputs(rgb: Rgb, hole: Mask, avoid: Mask | None, any_size: bool = False) -> None:
     """Raise `UsageError` unless the masks are boolean and of the picture's size."""
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
         raise UsageError(
@@ -18,7 +18,9 @@ def check_inputs(rgb: Rgb, hole: Mask, avoid: Mask | None) -> None:
             "Convert it to 8-bit RGB."
         )
     for name, mask in (("hole", hole), ("avoid", avoid)):
-        if mask is not None and (mask.dtype != np.bool_ or mask.shape != rgb.shape[:2]):
+        if mask is None:
+            continue
+        if mask.dtype != np.bool_ or not (mask.ndim == 2 if any_size else mask.shape == rgb.shape[:2]):
             raise UsageError(
                 f"`{name}` must be a bool mask of shape {rgb.shape[:2]}, not {mask.shape} {mask.dtype}. "
                 "Resize it to the picture and threshold it."

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.camera import Camera
 from veredit.vision.fill.grids import grow
 
 _WINDOW = 15
@@ -60,6 +61,24 @@ def largest_shift(homography: Floats, shape: tuple[int, ...]) -> float:
     """How far the homography moves any corner of a picture, along either axis."""
     corners = np.array([[[0, 0], [shape[1], 0], [0, shape[0]], [shape[1], shape[0]]]], np.float64)
     return float(np.abs(cv2.perspectiveTransform(corners, homography) - corners).max())
+
+
+def rescale(homography: Floats, factor: float) -> Floats:
+    """The same motion in a picture that is `factor` times as large."""
+    shift = (factor - 1) / 2
+    large_from_small = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]])
+    return large_from_small @ homography @ np.linalg.inv(large_from_small)
+
+
+def rotation_of(last_from_frame: Floats, camera: Camera) -> Floats:
+    """The `R_last_camera` that comes nearest to a homography between pixel indices, all over the picture."""
+    grid = np.stack(np.meshgrid([0.15, 0.5, 0.85], [0.15, 0.5, 0.85]), axis=-1).reshape(1, -1, 2)
+    here = grid * (camera.width, camera.height)
+    there = cv2.perspectiveTransform(here - 0.5, last_from_frame) + 0.5
+    rays = camera.unproject(np.concatenate([there, here]))
+    rays /= np.linalg.norm(rays, axis=-1, keepdims=True)
+    left, _, right = np.linalg.svd(rays[0].T @ rays[1])
+    return left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
 
 
 def _texture(rgb: Rgb) -> Rgb:

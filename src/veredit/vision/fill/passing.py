@@ -1,47 +1,86 @@
-"""Tell what only passes by with an arm from a lasting change of the scene."""
+"""Tell the scene in a key frame from what only passes through it: missed skin, and things on the move."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Ints, Mask
+from veredit.vision.fill.cells import Window, sample
+from veredit.vision.fill.evidence import exposure, unlikeness
 from veredit.vision.fill.grids import grow
+from veredit.vision.shapes import touching
 
-_CHANGED = 30.0  # RGB distance
-_MOVING = 10.0  # and from one frame to the next
-
-
-def shadow(now: Floats, before: Floats) -> Mask:
-    """Broad areas that have become darker and kept their hue."""
-    red, green, blue = cv2.split((now + 8) / (before + 8))
-    ratio = (red + green + blue) / 3
-    same_hue = np.abs(red - green) + np.abs(blue - green) < 0.05 + 0.6 * (1 - ratio)
-    darker = (same_hue & (ratio > 0.4) & (ratio < 0.97)).view(np.uint8)
-    # A thin dark band is an edge slightly out of place, which must be renewed.
-    return cv2.morphologyEx(darker, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)).view(np.bool_)
+_BINS = (12, 40, 40)  # of brightness, red over green, and green over blue
+_BIN_FROM_TONE = np.array([[1.25, 1.25, 1.25, -9.2], [20, -20, 0, 20.5], [0, 16, -16, 20.5]], np.float32)
+_HOLE_MARGIN = 0.012  # of the longer side: so much of a hole may be background
+_REACH = 0.1  # of the longer side: how far a missed hand, or its load, may lie from any mask
+_RESTING = 0.08  # the most of a held thing that differs from one key frame to the next while it is at rest
 
 
-def carried(now: Floats, before: Floats, comparable: Mask, arms: Mask) -> Mask:
-    """Changed areas that touch an arm: skin that the mask missed, or an object that nobody named.
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """A frame, in cells."""
 
-    A change toward the colour of the surroundings is not one: there, something has been taken away.
-    """
-    side = max(comparable.shape) // 6 + 1
-    weight = comparable.astype(np.float32)
-    surroundings = cv2.blur(before * weight[..., None], (side, side))
-    surroundings /= cv2.blur(weight, (side, side))[..., None] + 1e-6
-    stands_out = squared_distance(now, surroundings) > squared_distance(before, surroundings)
-    changed = (squared_distance(now, before) > _CHANGED**2) & comparable & stands_out
-    count, labels = cv2.connectedComponents(changed.view(np.uint8))
-    touching = np.zeros(count, np.bool_)
-    touching[labels[grow(arms, 3)]] = True
-    return touching[labels] & changed
+    tone: Floats
+    hole: Mask
+    held: Mask
 
 
-def at_rest(now: Floats, last: Floats) -> Mask:
-    """Where nothing has moved since the last frame."""
-    return squared_distance(now, last) < _MOVING**2
+class Palette:
+    """Counts the colours of the human, of what is held, and of the rest."""
+
+    def __init__(self) -> None:
+        self._counts = np.zeros((3, np.prod(_BINS)))
+
+    def learn(self, sight: Sight) -> None:
+        bins, margin = _bins(sight.tone), round(_HOLE_MARGIN * max(sight.hole.shape))
+        parts = (
+            ~grow(~sight.hole, margin),
+            ~grow(~sight.held | sight.hole, 1),
+            ~grow(sight.hole | sight.held, 1),
+        )
+        self._counts += [np.bincount(bins[part], minlength=self._counts.shape[1]) for part in parts]
+
+    def telltale(self, tone: Floats) -> tuple[Mask, Mask]:
+        """The cells whose colour is mostly seen on the human, and those whose colour marks a held thing."""
+        human, held, rest = self._counts
+        bins = _bins(tone)
+        return (human > held + rest + 1)[bins], (held > 0.15 * rest + 1)[bins]
 
 
-def squared_distance(a: Floats, b: Floats) -> Floats:
-    """Between the colours of two (H, W, 3) pictures."""
-    return cv2.transform(np.square(a - b), np.ones((1, 3), np.float32))
+def _bins(tone: Floats) -> Ints:
+    first, second, third = (
+        np.clip(plane, 0, count - 1).astype(np.int32)
+        for plane, count in zip(cv2.split(cv2.transform(tone, _BIN_FROM_TONE)), _BINS, strict=True)
+    )
+    return (first * _BINS[1] + second) * _BINS[2] + third
+
+
+def passers(sight: Sight, skin: Mask, neighbours: list[tuple[Sight, Floats]]) -> Mask:
+    """The cells that no fill may copy, given the key frames on either side and the homographies to them."""
+    window, arms = Window.of(sight.hole.shape), sight.hole.copy()
+    agreed, disputed, moving = (np.zeros_like(arms) for _ in range(3))
+    count, things = cv2.connectedComponents(sight.held.view(np.uint8))
+    for other, other_from_frame in neighbours:
+        arms |= window.fetch(other.hole, other_from_frame)
+        both = ~window.fetch(other.hole, other_from_frame, outside=True) & ~sight.hole
+        theirs = sample(other.tone, window.positions(other_from_frame))
+        differs = unlikeness(sight.tone, theirs, exposure(sight.tone, theirs, both)) > 0.5
+        agreed |= both & ~differs
+        disputed |= both & differs & ~window.fetch(other.held, other_from_frame)
+        changes, compared = (
+            np.bincount(things[part & sight.held], minlength=count) for part in (both & differs, both)
+        )
+        moving |= (changes >= _RESTING * compared)[things]
+    near = grow(arms, round(_REACH * max(arms.shape)))
+    missed = touching(_broad(skin & near, 2) | sight.hole, arms) & ~sight.hole
+    fleeting = _broad(disputed & ~agreed & near, 3)  # what is thinner is an edge, a little out of place
+    carried = sight.held & moving if neighbours else sight.held
+    return grow(sight.hole, 1) | grow(missed | fleeting | carried, 2)
+
+
+def _broad(mask: Mask, width: int) -> Mask:
+    block = np.ones((width, width), np.uint8)
+    core = cv2.erode(mask.view(np.uint8), block, anchor=(0, 0))
+    return cv2.dilate(core, block, anchor=(width - 1, width - 1)).view(np.bool_)

@@ -15,13 +15,15 @@ from veredit.vision.fill.guess import guess
 from veredit.vision.fill.patches import Field, Level
 from veredit.vision.fill.seams import add_correction, rim_correction
 
-_WORK_PIXELS = 600_000  # the most that patches are searched in
-_EDGE_PIXELS = 250_000  # that edges are looked for in
+_WORK_PIXELS = 600_000
+_EDGE_PIXELS = 250_000  # the most that edges are looked for in
 _GUESS_PIXELS = 60_000  # and that the first guess is made in
 _GREY = 128
 
 
-def fill(rgb: Rgb, hole: Mask, *, avoid: Mask | None = None, seed: int = 0) -> Rgb:
+def fill(
+    rgb: Rgb, hole: Mask, *, avoid: Mask | None = None, seed: int = 0, search_px: int = _WORK_PIXELS
+) -> Rgb:
     """Return a copy of the picture with background in the hole, bit-identical outside it.
 
     Args:
@@ -29,6 +31,7 @@ def fill(rgb: Rgb, hole: Mask, *, avoid: Mask | None = None, seed: int = 0) -> R
         hole: The pixels to replace. If it leaves nothing to copy from, it becomes mid-grey.
         avoid: Pixels that stay, but are neither copied nor continued into the hole, such as a held object.
         seed: The same seed gives the same result.
+        search_px: The most pixels that patches are searched in. Fewer are faster, and follow edges less well.
     """
     check_inputs(rgb, hole, avoid)
     result = rgb.copy()
@@ -39,13 +42,14 @@ def fill(rgb: Rgb, hole: Mask, *, avoid: Mask | None = None, seed: int = 0) -> R
     inside = inside_black_bars(result, unknown)
     if hole[inside].any():
         part = np.ascontiguousarray(result[inside])
-        result[inside] = _fill(part, hole[inside].copy(), unknown[inside].copy(), np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        result[inside] = _fill(part, hole[inside].copy(), unknown[inside].copy(), search_px, rng)
     return result
 
 
-def _fill(rgb: Rgb, hole: Mask, unknown: Mask, rng: np.random.Generator) -> Rgb:
+def _fill(rgb: Rgb, hole: Mask, unknown: Mask, search_px: int, rng: np.random.Generator) -> Rgb:
     """Solve at a bounded size, then copy the patches at full size. Changes `rgb` and returns it."""
-    factor = math.ceil(math.sqrt(hole.size / _WORK_PIXELS))
+    factor = math.ceil(math.sqrt(hole.size / search_px))
     small, small_unknown = shrink(rgb, factor), shrink_mask(unknown, factor)
     if small_unknown.all():
         rgb[hole] = _GREY if unknown.all() else np.median(rgb[~unknown], axis=0)
