@@ -59,13 +59,13 @@ def read(path: Path, name: str) -> Episode:
     video, tracking = path.with_suffix(".mp4"), path.with_suffix(".hdf5")
     if not video.exists():
         raise InputError(
-            f"{name}.hdf5 holds an EgoDex episode's poses, but its video is missing. Put {video.name} beside it."
+            f"{name}.hdf5 holds EgoDex poses, but their video is missing. Put {video.name} beside it."
         )
     count, size_wh = video_extent(video)
     with reading(tracking), h5py.File(tracking, locking=False) as file:
         T_world_camera = poses.rigid_only(numbers(file["transforms/camera"], "the camera's pose", None, 4, 4))
         notes = check_lengths(tracking, len(T_world_camera), count)
-        if (camera := _camera(file)) is None:
+        if (camera := _camera(file, size_wh)) is None:
             notes.append(f"{tracking.name} has no intrinsics, so the usual ones of EgoDex were used.")
         hands = {side: _hand(file, side, poses.inverse(T_world_camera), count) for side in SIDES}
         task, objects = _task(file.attrs), _texts(file.attrs.get("llm_objects", ()))
@@ -88,13 +88,14 @@ def read(path: Path, name: str) -> Episode:
     )
 
 
-def _camera(file: Any) -> Camera | None:
-    """For the size that the file was written for. Its principal point is that picture's exact centre."""
+def _camera(file: Any, video_wh: tuple[int, int]) -> Camera | None:
+    """For the video's size or the dataset's, whichever the principal point centres: videos get scaled."""
     K = np.asarray(file.get("camera/intrinsic", ()), float)
     if K.shape != (3, 3) or not np.isfinite(K).all() or min(K[0, 0], K[1, 1], K[0, 2], K[1, 2]) < 1:
         return None
     fx, fy, cx, cy = map(float, (K[0, 0], K[1, 1], K[0, 2], K[1, 2]))
-    return Camera(round(2 * cx), round(2 * cy), fx, fy, cx, cy)
+    sizes_wh = video_wh, (_CAMERA.width, _CAMERA.height)
+    return Camera(*min(sizes_wh, key=lambda wh: abs(wh[0] - 2 * cx) + abs(wh[1] - 2 * cy)), fx, fy, cx, cy)
 
 
 def _hand(file: Any, side: Side, T_camera_world: Floats, count: int) -> HandTrack:

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from veredit.core.arrays import Floats, Ints, Mask, Rgb
 from veredit.core.camera import Camera
-from veredit.core.hands import Side
+from veredit.core.hands import SIDES, Side
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,19 @@ class HandTrack:
     elbow_m: Floats | None = None
     """(N, 3), as is `shoulder_m`."""
     shoulder_m: Floats | None = None
+
+
+def hand_tracks(joints_m: Mapping[Side, Floats]) -> dict[Side, HandTrack]:
+    """Both sides' tracks from the (N, 21, 3) joints of one or both, or none if no frame has a whole hand."""
+    if not any(np.isfinite(joints).all(axis=(1, 2)).any() for joints in joints_m.values()):
+        return {}
+    absent = np.full_like(next(iter(joints_m.values())), np.nan)
+    tracks = {}
+    for side in SIDES:
+        joints = joints_m.get(side, absent)
+        whole = np.isfinite(joints.sum(axis=(1, 2)))
+        tracks[side] = HandTrack(np.where(whole[:, None, None], joints, np.nan), whole.astype(float))
+    return tracks
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +81,7 @@ class Episode:
     up: Floats | None = None
     """(3,) against gravity, in the world."""
     hands: Mapping[Side, HandTrack] = field(default_factory=dict)
-    """Empty if the dataset's poses cannot be had. `notes` then says why."""
+    """Both sides, or empty if the dataset's poses cannot be had. `notes` then says why."""
     task: str | None = None
     object_names: Sequence[str] = ()
     objects: Sequence[SceneObject] = ()

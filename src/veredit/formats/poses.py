@@ -1,4 +1,4 @@
-"""Rigid transforms as (..., 4, 4) matrices. An unknown one is NaN, and stays NaN in all that is made of it."""
+"""Rigid transforms as (..., 4, 4) matrices. An unknown one is NaN, as is all that is made of it."""
 
 import numpy as np
 
@@ -38,3 +38,20 @@ def held(T: Floats) -> Floats | None:
         return None
     nearest = np.rint(np.interp(np.arange(len(T)), known, np.arange(known.size))).astype(int)
     return T[known[nearest]]
+
+
+def from_rotvecs(rotvecs: Floats) -> Floats:
+    """(..., 3) axes times angles to (..., 3, 3)."""
+    half = np.linalg.norm(rotvecs, axis=-1, keepdims=True) / 2
+    return from_quats(np.concatenate([rotvecs * np.sinc(half / np.pi) / 2, np.cos(half)], axis=-1))
+
+
+def from_quats(quats_xyzw: Floats) -> Floats:
+    """(..., 4) to (..., 3, 3), with NaN for a quaternion that is not of unit length, such as a filler."""
+    from scipy.spatial.transform import Rotation
+
+    sound = np.abs(np.linalg.norm(quats_xyzw, axis=-1) - 1) < 0.1
+    rotations = np.full((*sound.shape, 3, 3), np.nan)
+    if sound.any():
+        rotations[sound] = Rotation.from_quat(quats_xyzw[sound]).as_matrix()
+    return rotations

@@ -1,6 +1,7 @@
 """What the readers of all datasets share: errors that name the file, checked arrays, lengths that agree."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from veredit.core.files import first_bytes
 from veredit.core.video.containers import open_video
 
 AGAIN = "Download or unpack it again."
-_SLACK_FRAMES = 2
+SLACK_FRAMES = 2
 
 
 @contextmanager
@@ -33,6 +34,20 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is cut off, damaged or of another kind ({cause}). {AGAIN}") from error
 
 
+def existing(paths: Iterable[Path]) -> Path | None:
+    """The first that exists."""
+    return next((path for path in paths if path.exists()), None)
+
+
+def read_document(path: Path) -> Any:
+    """A JSON or YAML file. YAML's values stay text, or the serial 037522251142 would be read as octal."""
+    import yaml
+
+    with reading(path):
+        content = path.read_bytes()
+        return json.loads(content) if path.suffix == ".json" else yaml.load(content, yaml.BaseLoader)
+
+
 def numbers(values: Any, what: str, *shape: int | None) -> Floats:
     """`values` as float64, with NaN for infinity. A None in `shape` is any length. For use in `reading`."""
     array = np.asarray(values, float)
@@ -46,7 +61,7 @@ def numbers(values: Any, what: str, *shape: int | None) -> Floats:
 
 def video_extent(path: Path) -> tuple[int, tuple[int, int]]:
     """A video's frame count and size, without decoding it."""
-    with open_video(path) as (container, stream):
+    with reading(path), open_video(path) as (container, stream):
         count = sum(packet.size > 0 and not packet.is_discard for packet in container.demux(stream))
         return count, (stream.codec_context.width, stream.codec_context.height)
 
@@ -56,7 +71,7 @@ def check_lengths(path: Path, rows: int, frames: int) -> list[str]:
     if rows == frames:
         return []
     counts = f"{path.name} describes {rows} frames, and its video has {frames}"
-    if abs(rows - frames) > _SLACK_FRAMES:
+    if abs(rows - frames) > SLACK_FRAMES:
         raise InputError(
             f"{counts}. One of them was cut, or they are from different recordings. Download both again, "
             "or copy the video elsewhere to estimate the hands from its pixels."
