@@ -16,7 +16,7 @@ from veredit.robots.arms.frames import frame_about, moved
 from veredit.robots.kinematics import Kinematics
 from veredit.robots.mesh import Mesh
 from veredit.robots.mesh_cache import cached_mesh
-from veredit.robots.profile import Profile
+from veredit.robots.profile import Paint, Profile
 from veredit.robots.sources import HandFiles
 from veredit.robots.urdf import Joint, Urdf, read_urdf
 
@@ -25,6 +25,7 @@ USUAL_SPEED_RAD_S = math.pi
 _BELIEVABLE_RAD_S = (0.1, 50.0)
 _FEWEST_JOINTS, _MOST_JOINTS = 6, 9
 _FACE_DEPTH_M = 0.004
+_SAME_ALBEDO = 0.02
 _LOADED: "WeakValueDictionary[tuple[object, ...], Arm]" = WeakValueDictionary()
 """Left and right share one arm, and so one mesh."""
 
@@ -53,7 +54,8 @@ class Arm:
         looks = Profile(
             files.profile.urdf, links[self.flange_link], "+z", "+x", 0.0, {}, paint=self.profile.paint
         )
-        return cached_mesh(HandFiles(files.source, files.folder, looks, files.digests), self.urdf, links)
+        mesh = cached_mesh(HandFiles(files.source, files.folder, looks, files.digests), self.urdf, links)
+        return _recoloured(mesh, self.profile.recolour)
 
     @cached_property
     def face(self) -> tuple[Floats, float]:
@@ -133,6 +135,21 @@ def speed_limit(joint: Joint) -> float:
     """In radians a second. Exporters fill in 0 or 100 where the designer gave none."""
     slowest, fastest = _BELIEVABLE_RAD_S
     return joint.velocity if slowest <= joint.velocity <= fastest else USUAL_SPEED_RAD_S
+
+
+def _recoloured(mesh: Mesh, paints: list[Paint]) -> Mesh:
+    albedo, roughness, metallic = mesh.albedo.copy(), mesh.roughness.copy(), mesh.metallic.copy()
+    for paint in paints:
+        old, new = (_linear(colour) for colour in (paint.parts, paint.colour))
+        chosen = np.abs(mesh.albedo - old).max(axis=1) < _SAME_ALBEDO
+        albedo[chosen], roughness[chosen], metallic[chosen] = new, paint.roughness, paint.metallic
+    return replace(mesh, albedo=albedo, roughness=roughness, metallic=metallic)
+
+
+def _linear(colour: str) -> Floats:
+    from veredit.core.colour import to_linear
+
+    return to_linear(np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8))
 
 
 def _last_link(tree: Kinematics) -> int:

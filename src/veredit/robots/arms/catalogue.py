@@ -26,6 +26,8 @@ class ArmProfile:
     roll_deg: float = 0.0
     """Turns every hand about the flange's axis."""
     paint: list[Paint] = field(default_factory=list)
+    recolour: list[Paint] = field(default_factory=list)
+    """For meshes of several materials. Here `parts` is the sRGB colour of the material to replace."""
     mounts: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     """By hand, the `xyz_m` and `rpy_deg` of its root in the flange link, in place of the general rule."""
 
@@ -139,7 +141,8 @@ def _read_entry(name: str, table: Mapping[str, Any]) -> ArmEntry:
 
 
 def _read_profile(table: dict[str, Any]) -> ArmProfile:
-    return ArmProfile(**table | {"paint": [Paint(**paint) for paint in table.get("paint", [])]})
+    paints = {key: [Paint(**paint) for paint in table.get(key, [])] for key in ("paint", "recolour")}
+    return ArmProfile(**table | paints)
 
 
 @functools.cache

@@ -46,7 +46,7 @@ def self_depth(body: Body, placed: Floats) -> float:
     for g in range(len(body.allowance_m)):
         for h in range(g + 2, len(body.allowance_m)):
             if body.allowance_m[g, h] < math.inf:
-                depth = _group_depth(placed, body.starts, g, placed, body.starts, h)
+                depth = deepest_contact(placed, body.starts, g, placed, body.starts, h)[0]
                 deepest = max(deepest, depth - body.allowance_m[g, h])
     return deepest
 
@@ -65,7 +65,7 @@ def mutual_depths(
         for g in range(hand + 1):
             for h in range(other_hand + (g < hand)):
                 depths[n] = max(
-                    depths[n], _group_depth(placed, body.starts, g, other_placed, other.starts, h)
+                    depths[n], deepest_contact(placed, body.starts, g, other_placed, other.starts, h)[0]
                 )
     return depths
 
@@ -79,19 +79,24 @@ def group_depths(body: Body, hand: Floats, frames: Floats) -> Floats:
         place_spheres(body, hand, frames[n], placed)
         for g in range(groups):
             for h in range(g + 2, groups):
-                depths[n, g, h] = _group_depth(placed, body.starts, g, placed, body.starts, h)
+                depths[n, g, h] = deepest_contact(placed, body.starts, g, placed, body.starts, h)[0]
     return depths
 
 
 @helper
-def _group_depth(a: Floats, a_starts: Ints, g: int, b: Floats, b_starts: Ints, h: int) -> float:
-    deepest = 0.0
+def deepest_contact(
+    a: Floats, a_starts: Ints, g: int, b: Floats, b_starts: Ints, h: int
+) -> tuple[float, int, int]:
+    """Between group `g` of `a` and group `h` of `b`: the depth, which is 0 if they are apart, and the spheres."""
+    deepest, first, second = 0.0, 0, 0
     if _depth(a, a_starts[g], b, b_starts[h]) > 0:
         for i in range(a_starts[g] + 1, a_starts[g + 1]):
             if _depth(a, i, b, b_starts[h]) > 0:
                 for j in range(b_starts[h] + 1, b_starts[h + 1]):
-                    deepest = max(deepest, _depth(a, i, b, j))
-    return deepest
+                    depth = _depth(a, i, b, j)
+                    if depth > deepest:
+                        deepest, first, second = depth, i, j
+    return deepest, first, second
 
 
 @helper

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from veredit.core.hands import Side
-from veredit.robots.arms.chain import chain_frames
+from veredit.core.hands import SIDES, Side
 from veredit.robots.arms.collisions import mutual_depths
 from veredit.robots.arms.scoring import ARM_COLLISION, NO_FAULT, Trial, fault_cost
-from veredit.robots.arms.search import SAME_PLACE_M, Search
+from veredit.robots.arms.search import SAME_PLACE_M, Search, arm_in
 
 _SLACK_M = 0.003
-_TRIALS_A_SIDE = 5
+_TRIALS_A_SIDE = 6
+_UNEVEN_COST = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Match:
     faults: dict[Side, NDArray[np.int8]]
     """The trials' own, and the collisions between them."""
     valid_share: float
+    uneven_m: float
+    """How far the bases differ in height. Most rigs have them level."""
     cost: float
 
     @property
@@ -36,6 +38,7 @@ class Matcher:
     def __init__(self, searches: Mapping[Side, Search]) -> None:
         self._searches = searches
         self._matches: dict[tuple[Trial, ...], Match] = {}
+        self._parted: set[Match] = set()
 
     def best(self, count: int) -> list[Match]:
         """The cheapest matches so far, no two with all their bases in the same places."""
@@ -43,29 +46,41 @@ class Matcher:
         kept: list[Match] = []
         for trials in sorted(options, key=lambda trials: sum(trial.cost for trial in trials)):
             if len(kept) == count and sum(trial.cost for trial in trials) >= kept[-1].cost:
-                break  # a collision can only add to the cost
+                break  # matching can only add to the cost
             if trials not in self._matches:
                 self._matches[trials] = self._match(dict(zip(self._searches, trials, strict=True)))
             kept = _distinct(sorted(self._matches.values(), key=lambda match: match.cost), count)
         return kept
+
+    def part(self, count: int) -> None:
+        """Move apart the arms of those of the best matches that collide, each arm in turn."""
+        for match in self.best(count):
+            if match.collides and match not in self._parted:
+                self._parted.add(match)
+                trials = dict(match.trials)
+                for side, other in (SIDES, SIDES[::-1]):
+                    trials[side] = self._searches[side].parted(
+                        trials[side], self._searches[other].task, trials[other]
+                    )
+                parted = self._matches[tuple(trials.values())] = self._match(trials)
+                self._parted.add(parted)
 
     def _match(self, trials: dict[Side, Trial]) -> Match:
         tasks = {side: search.task for side, search in self._searches.items()}
         faults = {side: trial.faults.copy() for side, trial in trials.items()}
         if len(trials) == 2:
             _, *shared = np.intersect1d(tasks["left"].frames, tasks["right"].frames, return_indices=True)
-            arms: list[object] = []
-            for (side, trial), rows in zip(trials.items(), shared, strict=True):
-                linkage = tasks[side].pair.linkage
-                frames = chain_frames(linkage.chain, trial.T_level_base, trial.q[rows])
-                arms += [linkage.body, tasks[side].scene.hands[rows], frames]
-            hit = mutual_depths(*arms) > _SLACK_M
+            left, right = (
+                arm_in(tasks[side], trials[side], rows) for side, rows in zip(SIDES, shared, strict=True)
+            )
+            hit = mutual_depths(*left, *right) > _SLACK_M
             for side, rows in zip(trials, shared, strict=True):
                 faults[side][rows[hit]] = np.minimum(faults[side][rows[hit]], ARM_COLLISION)
         seen = np.unique(np.concatenate([task.frames for task in tasks.values()]))
         spoilt = np.unique(np.concatenate([tasks[side].frames[faults[side] != NO_FAULT] for side in trials]))
         cost = sum(trial.style_cost + fault_cost(faults[side]) for side, trial in trials.items())
-        return Match(trials, faults, 1 - len(spoilt) / len(seen), cost)
+        uneven_m = float(np.ptp([trial.T_level_base[2, 3] for trial in trials.values()]))
+        return Match(trials, faults, 1 - len(spoilt) / len(seen), uneven_m, cost + _UNEVEN_COST * uneven_m)
 
 
 def _distinct(matches: list[Match], count: int) -> list[Match]:

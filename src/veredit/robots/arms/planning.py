@@ -63,11 +63,13 @@ def plan_arms(
 
     matcher = Matcher(searches)
     for where, good_cost in _ROUNDS:
+        matcher.part(1)
         for side, search in free.items():
             best = matcher.best(1)[0]
             if best.trials[side].cost > good_cost or best.collides:
                 _search_again(search, where, side, best, searches)
 
+    matcher.part(_KEPT)
     matches = matcher.best(_KEPT)
     rank = min(base.rank, len(matches))
     candidates = [_candidate(match, stage, reaches) for match in matches]
@@ -112,6 +114,7 @@ def _candidate(match: Match, stage: Stage, reaches: Mapping[Side, Reach]) -> Can
         "position_error_m": float(means[:, 0].mean()),
         "angle_error_rad": float(means[:, 1].mean()),
         "speed_share": float(np.mean([trial.speed_share.mean() for trial in trials])),
+        "uneven_m": match.uneven_m,
         **{name: float(means[:, MEASURES.index(name)].sum()) for name in WEIGHTS},
     }
     sides = {side: _motion(match, side, stage, reaches[side]) for side in match.trials}

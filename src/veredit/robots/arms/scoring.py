@@ -15,7 +15,7 @@ from veredit.robots.arms.sight import MEASURES
 NO_FAULT = len(FAULTS)
 ARM_COLLISION = FAULTS.index("arm_collision")
 
-WEIGHTS = {"table_m": 8.0, "head_m": 25.0, "across_m": 2.0, "view": 1.0, "stray": 6.0, "hiding": 3.0}
+WEIGHTS = {"table_m": 8.0, "head_m": 25.0, "across_m": 3.0, "view": 1.0, "stray": 6.0, "hiding": 3.0}
 """The cost of a unit of each measure's mean. A clip without one valid frame costs `INVALID_COST`."""
 INVALID_COST = 10.0
 _BROKEN_COST = 10.0

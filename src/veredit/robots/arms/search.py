@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from veredit.core.arrays import Floats, Ints
 from veredit.robots.arms.chain import chain_frames
-from veredit.robots.arms.collisions import mutual_depths
+from veredit.robots.arms.collisions import Body, mutual_depths
 from veredit.robots.arms.frames import turn_rad
 from veredit.robots.arms.ik import follow, solve_from
+from veredit.robots.arms.parting import contact_cost
 from veredit.robots.arms.scoring import INVALID_COST, Trial, judge, likely_costs, speed_shares
 from veredit.robots.arms.sight import Scene, inspect
-from veredit.robots.arms.smoothing import smooth
+from veredit.robots.arms.smoothing import Term, smooth
 from veredit.robots.arms.stage import Task
 
 SAME_PLACE_M = 0.03
 _SAME_BRANCH_RAD = 0.5
 _SEEDS, _BRANCHES = 16, 3
-_SMOOTHING_STEPS = 30
 _USUAL_TWISTS = np.diag([0.1, 0.1, 0.1, 0.3, 0.3, 0.3])
 """Metres and radians a second. Even for a still, an arm should be free to move."""
 
@@ -50,13 +51,20 @@ class Search:
         self._at_anchor = _rows(self._keyed, np.full(_SEEDS, self._anchor))
         self._twists = _main_twists(self._keyed.goals, self._key_times_s, self._key_shares)
         self._seeds_used = 0
-        self._obstacle: tuple[Ints, tuple[object, ...]] | None = None
+        self._obstacle: tuple[Ints, tuple[Body, Floats, Floats]] | None = None
 
     def avoid(self, other: Task, trial: Trial) -> None:
         """From now on, count it against a base if its arm meets this motion of the other arm."""
         _, keys, theirs = np.intersect1d(self.task.frames[self.task.keys], other.frames, return_indices=True)
-        frames = chain_frames(other.pair.linkage.chain, trial.T_level_base, trial.q[theirs])
-        self._obstacle = keys, (other.pair.linkage.body, other.scene.hands[theirs], frames)
+        self._obstacle = keys, arm_in(other, trial, theirs)
+
+    def parted(self, trial: Trial, other: Task, theirs: Trial) -> Trial:
+        """The trial, kept clear of the other arm as far as its spare joints and its tolerance allow."""
+        _, rows, their_rows = np.intersect1d(self.task.frames, other.frames, return_indices=True)
+        ours = (self._chain, trial.T_level_base, self._linkage.body, self.task.scene.hands, rows)
+        return self._optimised(
+            trial.T_level_base, trial.q, partial(contact_cost, *ours, *arm_in(other, theirs, their_rows))
+        )
 
     def sketch(self, bases: Iterable[Floats]) -> None:
         """Find the branches that reach the most typical pose from each base, and follow the best of them."""
@@ -121,12 +129,27 @@ class Search:
         )
 
     def _finished(self, sketch: Sketch) -> Trial:
-        task, chain, base = self.task, self._chain, sketch.T_level_base
-        goals = task.scene.goals
-        q = follow(chain, base, goals, task.times_s, int(task.keys[self._anchor]), sketch.q[self._anchor])
-        q = smooth(chain, base, goals, task.times_s, task.grasp_m, q, _SMOOTHING_STEPS)
+        task, base, anchor = self.task, sketch.T_level_base, self._anchor
+        q = follow(
+            self._chain, base, task.scene.goals, task.times_s, int(task.keys[anchor]), sketch.q[anchor]
+        )
+        return self._optimised(base, q, None)
+
+    def _optimised(self, base: Floats, q: Floats, extra: Term | None) -> Trial:
+        task, chain, goals = self.task, self._chain, self.task.scene.goals
+        q = smooth(chain, base, goals, task.times_s, task.grasp_m, q, extra)
         measures = inspect(self._linkage.body, task.scene, task.room, chain_frames(chain, base, q))
         return judge(chain, base, q, goals, task.times_s, measures)
+
+
+def arm_in(task: Task, trial: Trial, rows: Ints) -> tuple[Body, Floats, Floats]:
+    """One arm in some of its task's frames, as the tests of collision take it."""
+    linkage = task.pair.linkage
+    return (
+        linkage.body,
+        task.scene.hands[rows],
+        chain_frames(linkage.chain, trial.T_level_base, trial.q[rows]),
+    )
 
 
 def _rows(scene: Scene, rows: Ints) -> Scene:

@@ -6,6 +6,8 @@ The normal equations are banded, so time and memory are linear in the number of 
 """
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg.lapack import dpbsv
@@ -24,20 +26,30 @@ _SURGE_WEIGHT, _SURGE_S = 1.0, 1 / 30
 """On the change of speed within that time."""
 _LIMIT_ZONE_RAD, _LIMIT_WEIGHT = 0.05, 2e5
 _POSTURE_WEIGHT = 0.3
-_SETTLED = 2e-3
+_SETTLED, _MOST_STEPS = 2e-3, 30
+
+Term: TypeAlias = Callable[[Floats, Floats, Floats, bool], float]
+"""A further cost of `q`, which adds to `band` and `descent` on request, as `_cost` fills them."""
 
 
 def smooth(
-    chain: Chain, T_base: Floats, goals: Floats, times_s: Floats, grasp_m: Floats, q: Floats, steps: int
+    chain: Chain,
+    T_base: Floats,
+    goals: Floats,
+    times_s: Floats,
+    grasp_m: Floats,
+    q: Floats,
+    extra: Term | None = None,
 ) -> Floats:
-    """Improve (N, C) joint values by Gauss-Newton steps. `grasp_m` is the point of the hand to hold stillest."""
+    """Improve (N, C) joint values by Gauss-Newton steps, holding the hand stillest at `grasp_m`."""
     posture, damping = q, 1.0
     band, descent = np.empty((q.size, 2 * q.shape[1] + 1)), np.empty(q.size)
 
     def cost_of(q: Floats, linearise: bool) -> float:
-        return _cost(chain, T_base, goals, times_s, grasp_m, posture, q, band, descent, linearise)
+        cost = _cost(chain, T_base, goals, times_s, grasp_m, posture, q, band, descent, linearise)
+        return cost + (extra(q, band, descent, linearise) if extra else 0.0)
 
-    for _ in range(steps):
+    for _ in range(_MOST_STEPS):
         cost = cost_of(q, True)
         band[:, 0] += damping
         _, step, failed = dpbsv(band.T, descent, lower=1, overwrite_ab=1)
@@ -172,7 +184,7 @@ def _add_joint(
     speed = (q[n, j] - q[n - 1, j]) * rate
     excess = max(abs(speed) - _SPEED_ONSET, 0.0)
     held = min(excess, _SPEED_KNEE)
-    fading = 1 + (excess - held) / _SPEED_FADE  # so that one fast frame is preferred to several
+    fading = 1 + (excess - held) / _SPEED_FADE  # one fast frame is better than several
     cost += _CALM_WEIGHT * speed**2 + _SPEED_WEIGHT * held * held
     if excess > held:
         cost += 2 * _SPEED_WEIGHT * held * _SPEED_FADE * math.log(fading)
