@@ -8,6 +8,7 @@ from veredit.core.errors import InputError
 from veredit.core.video import write_clip
 from veredit.formats.poses import from_rotvecs
 from veredit.formats.skeleton_fit import fit_joints
+from veredit.formats.sources import collect_sources, read_episode
 
 LABEL = np.arange(7)[None].repeat(2, axis=0)
 
@@ -107,6 +108,23 @@ def test_parts_get_the_meshes_of_their_size(datasets, truth, tmp_path, read):
     assert {label: tuple(np.ptp(part.vertices_m, axis=0)) for label, part in parts.items()} == sizes_m
     np.testing.assert_allclose(parts["Safebox"].T_camera_object[:7], truth.T_camera_box[:7], atol=1e-6)
     assert np.isnan(parts["Safedoor"].T_camera_object[7]).all()
+
+
+def test_a_rigid_objects_label_may_vary(datasets, truth, tmp_path, read):
+    sequence = datasets.write_hoi4d(tmp_path, truth, apart=False)
+    path = sequence / "objpose/00000.json"
+    path.write_text(path.read_text().replace("bottle", "Bottle"))
+    np.testing.assert_allclose(read(sequence).objects[0].T_camera_object, truth.T_camera_box, atol=1e-6)
+
+
+def test_sequences_come_in_counting_order_and_fail_alone(datasets, tmp_path):
+    names = [datasets.HOI4D_NAME.replace("C5", category) for category in ("C2", "C11")]
+    for name in names:
+        datasets.made(tmp_path / name / "align_rgb/00000.jpg").touch()
+    sources = collect_sources([tmp_path])
+    assert [source.name for source in sources] == names
+    with pytest.raises(InputError, match=r"image\.mp4 is missing"):
+        read_episode(sources[0])
 
 
 def test_the_other_layout_of_actions(datasets, truth, tmp_path, read):

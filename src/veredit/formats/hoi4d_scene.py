@@ -73,7 +73,7 @@ def objects(
         if whole.exists()
         else sorted(models.glob(f"articulated/{category}/{instance:03d}/objs/[!.]*-align.obj"))
     )
-    if not paths or not (tracks := _tracks(boxes, count)):
+    if not paths or not (tracks := _tracks(boxes, count, by_label=paths != [whole])):
         return []
     files += [*boxes.values(), *paths]
     shapes = [read_mesh(path) for path in paths]
@@ -90,7 +90,7 @@ def objects(
     ]
 
 
-def _tracks(boxes: Mapping[int, Path], count: int) -> list[tuple[str, Floats, Floats]]:
+def _tracks(boxes: Mapping[int, Path], count: int, *, by_label: bool) -> list[tuple[str, Floats, Floats]]:
     """Each part's label, the size of its box, and its (N, 4, 4) poses in the camera's frame."""
     tracks: dict[tuple[str, int], tuple[str, Floats, Floats]] = {}
     for number, path in sorted(boxes.items()):
@@ -100,7 +100,7 @@ def _tracks(boxes: Mapping[int, Path], count: int) -> list[tuple[str, Floats, Fl
                 continue
             seen: list[str] = []
             for box in frame["dataList"] if "dataList" in frame else frame["objects"]:
-                label = str(box.get("label", "part"))
+                label = str(box.get("label", "part")) if by_label else ""
                 size_m = numbers(
                     [box["dimensions"][key] for key in ("length", "width", "height")], "dimensions", 3
                 )

@@ -12,14 +12,14 @@ Found = dict[Path, str]
 """Episodes' names by their folders. Empty for a dataset's folder that holds no footage."""
 
 HOI4D_VIDEO = "align_rgb/image.mp4"
-_HOI4D_SEQUENCE = r"ZY\d+/H\d+/C\d+/N\d+/S\d+/s\d+/T\d+"
+_HOI4D_LEVELS = [rf"{letters}\d+" for letters in ("ZY", "H", "C", "N", "S", "s", "T")]
 _HOI4D_DOWNLOADS = ("", "HOI4D_release", "HOI4D_annotations", "HOI4D_depth_video")
 _ARCTIC_PICTURES = ("images", "cropped_images")
 
 
 def find(path: Path) -> tuple[str, Found] | None:
     """The dataset and episodes that stand for a folder, or None if it is to be searched as usual."""
-    if not path.is_dir() and _tail(path, 2) != HOI4D_VIDEO:
+    if not path.is_dir() and not re.fullmatch(rf"T\d+/{HOI4D_VIDEO}", _tail(path, 3)):
         return None
     # A link may give a sequence its place in a dataset, or lead to one that has it.
     for folder in dict.fromkeys([Path(os.path.abspath(path)), path.resolve()]):  # noqa: PTH100
@@ -39,8 +39,7 @@ def is_smaller_copy(sequence: Path, listed: Collection[Path]) -> bool:
 
 def hoi4d_places(sequence: Path, *relative: str) -> Iterator[Path]:
     """Where a part of HOI4D may lie: each of its downloads unpacks into a root of its own."""
-    for top in list(sequence.parents)[6:9]:
-        yield from (top / download / name for download in _HOI4D_DOWNLOADS for name in relative)
+    return (root / name for root in _hoi4d_roots(sequence.parents[6]) for name in relative)
 
 
 def _tail(path: Path, count: int) -> str:
@@ -84,16 +83,40 @@ def _oakink2(folder: Path) -> Found | None:
 
 
 def _hoi4d(folder: Path) -> Found | None:
-    for place in _upward(folder, 2):
-        if re.fullmatch(_HOI4D_SEQUENCE, name := _tail(place, 7)):
-            video = existing(hoi4d_places(place, f"{name}/{HOI4D_VIDEO}"))
-            if video is None:
-                return {place: name} if (place / "align_rgb").is_dir() else {}
-            return {video.parents[1]: name}
-    extra = folder.name.startswith("HOI4D_CAD_Model") or re.fullmatch(
-        r"camera_params/ZY\d+", _tail(folder, 2)
+    start = max(
+        (index for index, part in enumerate(folder.parts) if re.fullmatch(r"ZY2021\d+", part)), default=0
     )
-    return {} if extra else None
+    levels = folder.parts[start : start + 7]
+    if start and all(map(re.fullmatch, _HOI4D_LEVELS, levels)):
+        # Each of the downloads repeats some 3,000 sequences' folders, so they are walked by name alone.
+        base = Path(*folder.parts[:start])
+        roots = [root for root in _hoi4d_roots(base) if (root / levels[0]).is_dir()]
+        found = {}
+        for name in _hoi4d_names(base, "/".join(levels)):
+            videos = (root for root in roots if os.path.exists(f"{root}/{name}/{HOI4D_VIDEO}"))  # noqa: PTH110
+            if (root := next(videos, None)) or (base / name / "align_rgb").is_dir():
+                found[(root or base) / name] = name
+        return found
+    return {} if folder.name.startswith("HOI4D_CAD_Model") else None
+
+
+def _hoi4d_roots(base: Path) -> list[Path]:
+    return list(dict.fromkeys(top / download for top in _upward(base, 2) for download in _HOI4D_DOWNLOADS))
+
+
+def _hoi4d_names(base: Path, name: str) -> Iterator[str]:
+    """The sequences whose names start so."""
+    if (level := name.count("/") + 1) == len(_HOI4D_LEVELS):
+        yield name
+        return
+    with os.scandir(f"{base}/{name}") as entries:
+        parts = [
+            entry.name
+            for entry in entries
+            if re.fullmatch(_HOI4D_LEVELS[level], entry.name) and entry.is_dir()
+        ]
+    for part in sorted(parts, key=natural_key):
+        yield from _hoi4d_names(base, f"{name}/{part}")
 
 
 def _hocap(folder: Path) -> Found | None:
