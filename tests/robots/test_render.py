@@ -8,8 +8,10 @@ from scipy.spatial.transform import Rotation
 from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
 from veredit.robots.mesh import Mesh, PosedMesh
-from veredit.robots.render import Light, render, shadow
-from veredit.robots.render import layer as layer_module
+from veredit.robots.render import Light, Stage, depth_map, render, shadow
+from veredit.robots.render import stage as stage_module
+from veredit.robots.render.outlines import smooth_outlines
+from veredit.robots.render.simplifying import simple_surface
 
 CAMERA = Camera.from_focal(160, 120, 200)
 WHOLE = (0, 0, 160, 120)
@@ -147,13 +149,13 @@ class TestGeometry:
     def test_bands_leave_no_seams(self, monkeypatch):
         meshes = [at(ball(0.08), (0, 0, 0.5)), at(square(0.1), (0.03, 0, 0.5), (20, 30, 10))]
         at_once = render(meshes, CAMERA, Light())
-        monkeypatch.setattr(layer_module, "BAND_SAMPLES", 3000)
+        monkeypatch.setattr(stage_module, "BAND_SAMPLES", 3000)
         in_bands = render(meshes, CAMERA, Light())
         assert (in_bands.alpha == at_once.alpha).all()
         assert in_bands.rgb == pytest.approx(at_once.rgb, abs=2e-3)
 
     def test_a_large_picture_takes_fewer_samples(self, monkeypatch):
-        monkeypatch.setattr(layer_module, "MOST_SAMPLES", 20_000)
+        monkeypatch.setattr(stage_module, "MOST_SAMPLES", 20_000)
         layer = render([at(ball(0.08), (0, 0, 0.5))], CAMERA, Light(), samples=4)
         assert set(np.unique(layer.alpha)) == {0, 0.25, 0.5, 0.75, 1}
 
@@ -233,6 +235,112 @@ class TestShading:
         mesh = mesh_of(box.triangles.reshape(-1, 3), np.arange(36), box.face_normals.repeat(3, 0), 0.01, 0.3)
         row = whole(render([at(mesh, (0, 0, 0.15), (0, 45, 0))], CAMERA, HEAD_ON), "rgb")[60, :, 1]
         assert row[79:81].min() > 3 * row[[70, 90]].max()
+
+
+class TestQuickPaths:
+    @pytest.fixture(autouse=True)
+    def cache(self, tmp_path, monkeypatch):
+        monkeypatch.setenv("VEREDIT_CACHE", str(tmp_path))
+
+    def test_a_groove_between_the_nodes_of_shading_is_not_smoothed_over(self):
+        x_m = np.array([-40, 0.9, 2, 2, 3.1, 40]) / 400
+        z_m = [0, 0, 0.002, 0.002, 0, 0]
+        profile = np.column_stack([x_m, np.zeros(6), z_m])[[0, 1, 1, 2, 3, 4, 4, 5]]
+        vertices = (profile[:, None] + [[0, -0.1, 0], [0, 0.1, 0]]).reshape(-1, 3)
+        faces = (4 * np.arange(4)[:, None, None] + [[0, 1, 2], [1, 3, 2]]).reshape(-1, 3)
+        normals = np.repeat([[0, 0, -1], [0.6, 0, -0.8], [-0.6, 0, -0.8], [0, 0, -1]], 4, axis=0)
+        layer = render([at(mesh_of(vertices, faces, normals), (0, 0, 0.5))], CAMERA, Light(), samples=1)
+        row = whole(layer, "rgb")[60, :, 1]
+        assert row[81] < 0.85 * row[70]
+
+    @pytest.mark.parametrize("turn_deg", [4, 30, 82])
+    def test_smoothed_outlines_come_close_to_many_samples(self, turn_deg):
+        meshes = [at(square(0.09), (0, 0, 0.5), (0, 0, turn_deg))]
+        truth = whole(render(meshes, CAMERA, Light(), samples=8), "alpha")
+        [layer] = Stage(meshes, Light()).layers(CAMERA, samples=1, margin_px=2)
+        before = np.abs(whole(layer, "alpha") - truth).sum()
+        smooth_outlines(layer.rgba, layer.nearness)
+        assert np.abs(whole(layer, "alpha") - truth).sum() < 0.65 * before
+
+    def test_meshes_share_a_layer_only_where_their_boxes_meet(self):
+        meshes = [at(ball(0.03), (x_m, 0, 0.5)) for x_m in (-0.12, 0.12, 0.08)]
+        layers = Stage(meshes[:2], Light(), bulky=meshes[2:]).layers(CAMERA)
+        assert [set(np.unique(layer.instance)) for layer in layers] == [{-1, 0}, {-1, 1, 2}]
+        assert (
+            sum(whole(it, "alpha") for it in layers) == whole(render(meshes, CAMERA, Light()), "alpha")
+        ).all()
+
+    def test_a_bulky_mesh_shadows_a_fine_one_and_the_scene(self):
+        light = Light(direction=(-1, 0, -1), sky=BLACK, ground=BLACK)
+        stage = Stage([at(square(0.1), (0, 0, 0.5))], light, bulky=[at(square(0.02), (0, 0, 0.45))])
+        wall = whole(stage.layer(CAMERA), "rgb")[60, :, 1]
+        assert wall[100] < 0.05 * wall[60]
+        assert (
+            Stage([], light, [at(square(0.03), (0, 0, 0.48))])
+            .shadow(CAMERA, WHOLE, np.full((120, 160), 0.5))
+            .max()
+            > 0.8
+        )
+
+    def test_a_dense_mesh_looks_the_same_with_a_tenth_of_its_faces(self):
+        meshes = [at(ball(0.04, 6), (0, 0, 0.2))]
+        assert len(simple_surface(meshes[0].mesh).look.faces) < len(meshes[0].mesh.faces) / 10
+        exact, simple = (
+            whole(Stage(meshes, Light(), simplify=it).layer(CAMERA), "rgba") for it in (False, True)
+        )
+        assert np.abs(simple - exact).mean() < 0.001
+        assert np.abs(simple - exact)[exact[..., 3] == 1, :3].mean() < 0.005
+
+    @pytest.mark.parametrize("winding", ["outward", "inward", "random", "open", "mirrored"])
+    def test_leaving_out_back_faces_opens_no_hole(self, winding):
+        mesh = ball(0.04, 3)
+        chance = {"inward": 1, "random": 0.5}.get(winding, 0)
+        is_turned = np.random.default_rng(0).random((len(mesh.faces), 1)) < chance
+        faces = np.where(is_turned, mesh.faces[:, ::-1], mesh.faces)
+        if winding == "open":
+            faces = faces[mesh.vertices_m[faces[:, 0], 2] > 0]
+        posed = at(replace(mesh, faces=faces), (0, 0, 0.2))
+        posed.T_camera_link[0, 0, 0] = -1 if winding == "mirrored" else 1
+        exact, simple = (Stage([posed], Light(), simplify=it).layer(CAMERA, 1) for it in (False, True))
+        assert simple.depth_m == pytest.approx(exact.depth_m, abs=1e-5)
+
+    def test_a_piece_inside_another_is_left_out(self):
+        shell = ball(0.04, 2)
+        vertices, faces = (
+            [shell.vertices_m, shell.vertices_m / 2],
+            [shell.faces, shell.faces + len(shell.normals)],
+        )
+        both = mesh_of(np.vstack(vertices), np.vstack(faces), (0, 0, 1))
+        assert len(simple_surface(both).look.faces) == len(shell.faces)
+
+    def test_a_simplified_mesh_is_kept_on_disk_and_rebuilt_if_damaged(self, tmp_path):
+        faces = simple_surface(ball(0.04, 3)).blocker.faces
+        [path] = tmp_path.rglob("*.npz")
+        inode = path.stat().st_ino
+        assert np.array_equal(simple_surface(ball(0.04, 3)).blocker.faces, faces)
+        assert path.stat().st_ino == inode
+        path.write_bytes(path.read_bytes()[:1000])
+        assert np.array_equal(simple_surface(ball(0.04, 3)).blocker.faces, faces)
+        assert path.stat().st_size > 1000
+
+
+class TestDepthMap:
+    def thing(self, half_m, *pose):
+        posed = at(square(half_m), *pose)
+        return posed.mesh.vertices_m.astype(float), posed.mesh.faces.astype(int), posed.T_camera_link[0]
+
+    def test_it_holds_the_nearest_object_and_infinity_elsewhere(self):
+        floor, lost = self.thing(2, (0, 0.1, 0), (90, 0, 0)), self.thing(1, (np.nan, 0, 0.1))
+        depth_m = depth_map([floor, self.thing(0.02, (0, 0.04, 0.2)), lost], CAMERA)
+        assert depth_m[75:, :50] == pytest.approx(0.1 / rays()[75:, :50, 1], rel=1e-4)
+        assert depth_m[80:120, 60:100] == pytest.approx(0.2)
+        assert np.isinf(depth_m[:60]).all()
+        assert np.isinf(depth_map([], CAMERA)).all()
+
+    def test_faces_past_the_vertices_are_refused(self):
+        vertices_m, faces, pose = self.thing(0.1)
+        with pytest.raises(UsageError, match="index its 4 vertices"):
+            depth_map([(vertices_m, faces + 1, pose)], CAMERA)
 
 
 class TestShadow:

@@ -1,53 +1,90 @@
 """Step 5: draw the robot and its shadow as the frame's camera would see them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Ints, Mask
 from veredit.core.camera import Camera
 from veredit.embody.lighting import Lighting
 from veredit.embody.observation import Observation
 from veredit.embody.occlusion import Occluder
 from veredit.embody.posing import Posed
-from veredit.robots.render import Light, render, shadow
+from veredit.robots.render import Layer, Stage
+from veredit.robots.render.outlines import smooth_outlines
+from veredit.robots.render.raster import Box, union
 from veredit.vision import shapes
 
 _SHADOW_MAP_PX = 320
+_SHADOW_BLUR_PX = 4
 _SHADOW_STRENGTH = 0.6
 _SHADOW_REACH = 0.045  # of the longer side. Further out, the surface that would catch it is anyone's guess.
 _FAINTEST_SHADOW = 0.01
-_TABLE_NORMAL = np.array([0.0, -0.6, -0.8])
+_TABLE_NORMAL = np.array([0.0, -0.6, -0.8], np.float32)
 _CLEARANCE_M = 0.018
 _LENS_SIGMA_PX = 0.45
-_FINE_PX = 2600  # a larger picture is anti-aliased by the lens's blur alone
+_FINE_STILL_PX, _FINE_CLIP_PX = 2600, 1000  # a larger picture takes one sample a pixel
+_NOISE_LENGTH = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A part of the robot that lies apart from the rest, less what the scene hides."""
+
+    box_xyxy: Box
+    rgba: Floats
+    """(h, w, 4) float32: linear light multiplied by `alpha`, then `alpha`."""
+
+    @property
+    def alpha(self) -> Floats:
+        return self.rgba[..., 3]
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """The robot, less what the held object hides. `colour`, `alpha` and `grain` cover `box_xyxy` only."""
-
-    box_xyxy: tuple[int, int, int, int]
-    colour: Floats
-    """Linear light, multiplied by `alpha`."""
-    alpha: Floats
+    size_wh: tuple[int, int]
+    patches: Sequence[Patch]
+    """Their boxes do not overlap."""
+    black: Floats
+    """(3,) the linear light that the camera adds to all that it shows."""
     grain: Floats
-    """The camera's noise, in levels of 255."""
-    mask: Mask
-    """Of the whole frame."""
+    """The camera's noise in levels of 255, as one long row."""
+    grain_starts: Ints
+    """Where in `grain` each row of the picture starts."""
     shadow: Floats
     """The share of its light that the scene loses, on a small map of the whole frame."""
 
+    @property
+    def box_xyxy(self) -> Box:
+        """Around all patches."""
+        return union([patch.box_xyxy for patch in self.patches])
+
+    @property
+    def alpha(self) -> Floats:
+        """Of all patches, in `box_xyxy`."""
+        left, top, right, bottom = self.box_xyxy
+        alpha = np.zeros((bottom - top, right - left), np.float32)
+        for patch in self.patches:
+            x0, y0, x1, y1 = patch.box_xyxy
+            alpha[y0 - top : y1 - top, x0 - left : x1 - left] = patch.alpha
+        return alpha
+
 
 class Drawer:
-    """Takes the frames of one clip in order, or one still."""
+    """Takes the frames of one clip in order, or one still, for which it keeps all of the meshes' faces."""
 
-    def __init__(self, camera: Camera, seed: int) -> None:
-        self._camera = camera
-        self._occluder = Occluder()
+    def __init__(self, camera: Camera, seed: int, *, is_still: bool = False) -> None:
+        self._camera, self._is_still = camera, is_still
+        self._occluder = Occluder(camera)
         self._rng = np.random.default_rng(seed)
+        self._noise = self._rng.standard_normal(_NOISE_LENGTH + camera.width, np.float32)
+        side = max(camera.width, camera.height)
+        self._samples = 2 if side <= (_FINE_STILL_PX if is_still else _FINE_CLIP_PX) else 1
+        self._sigma_px = _LENS_SIGMA_PX * max(side / 960, 1) ** 0.7
+        self._radius_px = math.ceil(2 * self._sigma_px - 0.5)
 
     def draw(
         self, hands: Sequence[Posed], seen: Observation, lighting: Lighting | None, dt_s: float | None
@@ -55,37 +92,64 @@ class Drawer:
         """None if no robot is in view."""
         if not hands or lighting is None:
             return None
-        camera, side = self._camera, max(self._camera.width, self._camera.height)
-        layer = render([hand.mesh for hand in hands], camera, lighting.light, 2 if side <= _FINE_PX else 1)
-        if not layer.alpha.size:
+        arms = [hand.arm for hand in hands if hand.arm is not None]
+        stage = Stage([hand.mesh for hand in hands], lighting.light, arms, simplify=not self._is_still)
+        layers = stage.layers(self._camera, self._samples, self._radius_px + 1)
+        if not layers:
             return None
-        alpha = layer.alpha * (1 - self._occluder.hidden(layer, hands, seen, camera, dt_s))
-        mask = np.zeros((camera.height, camera.width), bool)
-        mask[layer.window] = alpha >= 0.5
-
-        sigma_px = _LENS_SIGMA_PX * max(side / 960, 1) ** 0.7
-        colour = (layer.rgb + lighting.black.astype(np.float32)) * alpha[..., None]
-        colour, alpha = (cv2.GaussianBlur(plane, (0, 0), sigma_px) for plane in (colour, alpha))
-        grain = self._rng.standard_normal(alpha.shape, np.float32) * alpha * np.float32(lighting.grain)
+        self._occluder.hide(layers, hands, seen, dt_s)
+        patches = [self._developed(layer) for layer in layers]
         return Drawing(
-            layer.box_xyxy, colour, alpha, grain, mask, _shadow(hands, mask, camera, lighting.light)
+            (self._camera.width, self._camera.height),
+            patches,
+            lighting.black.astype(np.float32),
+            self._noise * np.float32(lighting.grain),
+            self._rng.integers(_NOISE_LENGTH, size=self._camera.height),
+            _shadow(stage, hands, patches, self._camera),
         )
 
+    def _developed(self, layer: Layer) -> Patch:
+        """It takes over the layer's memory."""
+        if self._samples == 1:
+            smooth_outlines(layer.rgba, layer.nearness)
+        size = 2 * self._radius_px + 1
+        return Patch(layer.box_xyxy, cv2.GaussianBlur(layer.rgba, (size, size), self._sigma_px, layer.rgba))
 
-def _shadow(hands: Sequence[Posed], robot: Mask, camera: Camera, light: Light) -> Floats:
+
+def _shadow(stage: Stage, hands: Sequence[Posed], patches: Sequence[Patch], camera: Camera) -> Floats:
     """On a table that is taken to lie just under each hand."""
     width, height = shapes.shrunk_size(camera.width, camera.height, _SHADOW_MAP_PX)
-    camera = camera.resized(width, height)
-    pixels = np.dstack(np.meshgrid(np.arange(width), np.arange(height))) + 0.5
-    heights, weights = [], []
-    for hand in hands:
-        joints_m = np.vstack([hand.human.pose.joints_m, hand.pose.tips_m])
-        heights.append((joints_m @ _TABLE_NORMAL).min() - _CLEARANCE_M)
-        apart = np.linalg.norm(pixels - camera.project(joints_m.mean(axis=0)), axis=2)
-        weights.append(1 / (apart + 1) ** 4)
-    facing = np.minimum(camera.unproject(pixels) @ _TABLE_NORMAL, -0.2)
-    depth_m = np.tensordot(heights, weights, 1) / np.sum(weights, axis=0) / facing
-    away = shapes.distance_to(shapes.resized_mask(robot, width, height))
-    near = np.clip(1 - away / (_SHADOW_REACH * max(width, height)), 0, 1)
-    lost = shadow([hand.mesh for hand in hands], camera, light, (0, 0, width, height), depth_m * (near > 0))
+    robot = _small_mask(patches, camera, width, height)
+    near = np.clip(1 - shapes.distance_to(robot) / np.float32(_SHADOW_REACH * max(width, height)), 0, 1)
+    small = camera.resized(width, height)
+    shows = (near > 0) & ~shapes.eroded(robot, _SHADOW_BLUR_PX)
+    lost = stage.shadow(small, (0, 0, width, height), _table_depth_m(hands, small) * shows)
     return np.maximum(_SHADOW_STRENGTH * lost * near * (2 - near) - _FAINTEST_SHADOW, 0).astype(np.float32)
+
+
+def _small_mask(patches: Sequence[Patch], camera: Camera, width: int, height: int) -> Mask:
+    mask = np.zeros((height, width), bool)
+    columns = ((np.arange(width) + 0.5) * camera.width / width).astype(int)
+    rows = ((np.arange(height) + 0.5) * camera.height / height).astype(int)
+    for patch in patches:
+        left, top, right, bottom = patch.box_xyxy
+        across, down = slice(*columns.searchsorted([left, right])), slice(*rows.searchsorted([top, bottom]))
+        mask[down, across] = patch.alpha[np.ix_(rows[down] - top, columns[across] - left)] >= 0.5
+    return mask
+
+
+def _table_depth_m(hands: Sequence[Posed], camera: Camera) -> Floats:
+    x = (np.arange(camera.width, dtype=np.float32) + 0.5 - float(camera.cx)) / float(camera.fx)
+    y = (np.arange(camera.height, dtype=np.float32)[:, None] + 0.5 - float(camera.cy)) / float(camera.fy)
+    heights = weights = np.float32(0)
+    for hand in hands:
+        joints_m = np.vstack([hand.human.pose.joints_m, hand.pose.tips_m]).astype(np.float32)
+        centre_m = joints_m.mean(axis=0)
+        u, v = centre_m[:2] / max(centre_m[2], np.float32(0.01))
+        weight = 1 / np.square(np.square(x - u) + np.square(y - v) + 1e-4)
+        heights, weights = (
+            heights + weight * ((joints_m @ _TABLE_NORMAL).min() - _CLEARANCE_M),
+            weights + weight,
+        )
+    facing = x * _TABLE_NORMAL[0] + y * _TABLE_NORMAL[1] + _TABLE_NORMAL[2]
+    return heights / weights / np.minimum(facing, -0.2)

@@ -24,28 +24,31 @@ def completed(held: Mask, hole: Mask) -> Mask:
     size_wh = shapes.shrunk_size(width, height, _MAP_PX)
     small, covered = (shapes.resized_mask(mask, *size_wh) for mask in (held, hole))
     reach_px = _REACH * max(size_wh)
+    if not small.any():
+        return np.zeros_like(held)
+    left, top, right, bottom = shapes.box(small)
+    margin = round(1.5 * reach_px)
+    window = np.s_[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
+    near_cover = shapes.grown(covered[window].copy(), 2) | shapes.rim(small.shape)[window]
     whole = np.zeros_like(small)
-    for piece in shapes.pieces(shapes.closed(small, reach_px / 3), 20, most=4):
-        whole |= _simple_shape(piece, covered) & shapes.grown(piece, reach_px)
+    for piece in shapes.pieces(shapes.closed(small[window].copy(), reach_px / 3), 20, most=4):
+        whole[window] |= _simple_shape(piece, near_cover, reach_px) & shapes.grown(piece, reach_px)
     return shapes.resized_mask(whole, width, height) & hole
 
 
-def _simple_shape(piece: Mask, covered: Mask) -> Mask:
+def _simple_shape(piece: Mask, near_cover: Mask, reach_px: float) -> Mask:
     contours, _ = cv2.findContours(piece.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     outline = np.concatenate(contours)[:, 0]
-    near_cover = shapes.grown(covered, 2) | shapes.rim(piece.shape)
     free = outline[shapes.sample(near_cover, outline) == 0]
-    hull = _filled(cv2.convexHull(outline), piece.shape) & shapes.closed(piece, _REACH * max(piece.shape))
+    hull = _filled(cv2.convexHull(outline), piece.shape) & shapes.closed(piece, reach_px)
     tolerance_px = 0.6 + _CLOSE_FIT * np.sqrt(piece.sum() / np.pi)
     for polygon in _simple_outlines(free, outline) if len(free) > max(0.2 * len(outline), 12) else []:
-        shape = _filled(polygon, piece.shape)
         misses = [abs(cv2.pointPolygonTest(polygon, point, True)) for point in free[::3].tolist()]
+        if np.mean(misses) >= tolerance_px or cv2.contourArea(polygon) >= 2.2 * hull.sum():
+            continue
+        shape = _filled(polygon, piece.shape)
         wrong = (shape & ~shapes.grown(piece, 1) & ~near_cover) | (piece & ~shapes.grown(shape, 1))
-        if (
-            np.mean(misses) < tolerance_px
-            and wrong.sum() < 0.08 * piece.sum()
-            and shape.sum() < 2.2 * hull.sum()
-        ):
+        if wrong.sum() < 0.08 * piece.sum():
             return shape | hull
     return shapes.grown(hull, 2)
 

@@ -16,8 +16,7 @@ Batch: TypeAlias = Any
 _FLOATS = (
     *("x", "y", "z", "nx", "ny", "nz"),  # position and normal in the camera's frame
     *("red", "green", "blue", "roughness", "metallic"),  # the colour is albedo, and once lit, radiance
-    "samples",  # how many of its pixel's samples the point stands for
-    *("key_blocked", "sky_blocked", "sky_weight"),
+    *("key_blocked", "sky_blocked", "sky_weight", "trust"),
     *("u", "v", "height", "slope_u", "slope_v"),  # the point in the key light's map
     *("du", "dv", "level", "weight", "h00", "h01", "h10", "h11"),  # one bilinear look-up in a map
 )

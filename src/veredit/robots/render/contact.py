@@ -1,19 +1,16 @@
 """The shadow that meshes cast on a scene of which only the depth is known."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
-from veredit.robots.mesh import PosedMesh
+from veredit.robots.render.directions import disc
 from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
-from veredit.robots.render.occlusion import AXES, Maps, build_maps, disc
+from veredit.robots.render.occlusion import AXES, Maps
 from veredit.robots.render.raster import Box
-from veredit.robots.render.surface import surface_of
 from veredit.robots.render.vectors import ONE, TWO, ZERO, Vector, affine, clamp, dot, f32, moved
 
 KEY_REACH_M = 0.3
@@ -29,25 +26,18 @@ _TAPS = np.ascontiguousarray(disc(9 * 20).reshape(20, 9, 2).transpose(1, 0, 2)[[
 _SEARCH = _TAPS * np.linalg.norm(_TAPS, axis=2, keepdims=True) * (np.arange(20) > 0)[:, None]
 
 
-def shadow(
-    meshes: Sequence[PosedMesh], camera: Camera, light: Light, box_xyxy: Box, receiver_depth_m: Floats
+def cast_shadow(
+    maps: Maps | None, camera: Camera, light: Light, box_xyxy: Box, receiver_depth_m: Floats
 ) -> Floats:
-    """The share of its light that each pixel of `box_xyxy` loses: (h, w) float32, from 0 to 1.
-
-    `receiver_depth_m` is (h, w): z of the scene at those pixels. Where it is not finite and positive,
-    nothing receives a shadow. The shadow is dark and sharp at contact, and blurs and fades with distance.
-    To apply it, multiply linear light by `1 - strength * shadow`.
-    """
+    """See `Stage.shadow`. There are no maps where there are no meshes."""
     x0, y0, x1, y1 = box_xyxy
     height, width = y1 - y0, x1 - x0
     if receiver_depth_m.shape != (height, width):
         raise UsageError(
             f"The depth for the box {box_xyxy} must be {(height, width)}, not {receiver_depth_m.shape}."
         )
-    for posed in meshes:
-        surface_of(posed)
     receives = np.isfinite(receiver_depth_m) & (receiver_depth_m > 0)
-    if not meshes or not receives.any():
+    if maps is None or not receives.any():
         return np.zeros((height, width), f32)
 
     distance_m = max(0.1, float(np.median(receiver_depth_m[receives][::97])))
@@ -58,7 +48,6 @@ def shadow(
     rays_x, rays_y = (columns + x0 - camera.cx) / camera.fx, (rows + y0 - camera.cy) / camera.fy
 
     key, ambient = np.zeros_like(depth_m), np.zeros_like(depth_m)
-    maps = build_maps(meshes, light)
     _cast(maps, f32(light.softness), rays_x.astype(f32), rays_y.astype(f32), depth_m, key, ambient)
     key, ambient = cv2.blur(key, (3, 3)), cv2.GaussianBlur(ambient, (0, 0), 1.3)
     key_share = sum(light.key) / max(sum(light.key) + sum(light.sky), 1e-9)

@@ -11,42 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from veredit.core.arrays import Floats
-from veredit.robots.mesh import PosedMesh
 from veredit.robots.render.batch import SIZE, Batch, new_batch
+from veredit.robots.render.directions import disc, frame_along, hemisphere
 from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.light import Light
-from veredit.robots.render.raster import NO_NAMES, draw, link_matrices, move
-from veredit.robots.render.surface import surface_of
+from veredit.robots.render.raster import Triangles, draw, move, new_buffers
+from veredit.robots.render.surface import Placed
 from veredit.robots.render.vectors import HALF, ONE, TWO, ZERO, affine, clamp, f32, moved, plus, turned
 
 AXES = 12
 _KEY_TEXEL_M, _KEY_MOST_TEXELS = 0.0015, 640
 _AMBIENT_TEXEL_M, _AMBIENT_MOST_TEXELS = 0.003, 300
 _FINGER_GAP_M = 0.02  # sets how soft the shadow of one part on another is
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-
-
-def disc(count: int) -> Floats:
-    """(count, 2) points spread evenly over the unit disc."""
-    index = np.arange(count)
-    radius, angle = np.sqrt((index + 0.5) / count), index * _GOLDEN_ANGLE
-    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]).astype(f32)
-
-
-def _frame(axis: Floats) -> Floats:
-    """(3, 3) orthonormal rows, of which the last is `axis`."""
-    across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
-    across /= np.linalg.norm(across)
-    return np.array([across, np.cross(axis, across), axis])
-
-
-def _hemisphere(count: int) -> Floats:
-    z = 1 - (np.arange(count) + 0.5) / count
-    flat = disc(count).astype(float)
-    return np.column_stack([flat * (np.sqrt(1 - z**2) / np.linalg.norm(flat, axis=1))[:, None], -z])
-
-
-_AMBIENT_FRAMES = np.array([_frame(axis) for axis in _hemisphere(AXES)])
+_AMBIENT_FRAMES = np.array([frame_along(axis) for axis in hemisphere(AXES)])
 _TAPS = disc(12)
 
 
@@ -65,41 +42,46 @@ class Maps(NamedTuple):
     ambient_texel_m: np.float32
 
 
-def build_maps(meshes: Sequence[PosedMesh], light: Light) -> Maps:
-    surfaces = [(surface_of(posed), link_matrices(posed)) for posed in meshes]
-    cloud = np.concatenate(
-        [move(surface.points_m, surface.point_link, matrices) for surface, matrices in surfaces]
-    )
+def build_maps(meshes: Sequence[Placed], others: Sequence[Placed], light: Light, coarseness: int = 1) -> Maps:
+    """Maps of `meshes`, with texels `coarseness` times the finest. `others` block the key light only."""
+    cloud = np.concatenate([_cloud(placed, coarseness) for placed in meshes])
     outline = cloud[:: len(cloud) // 2000 + 1].astype(float) if len(cloud) else np.zeros((1, 3))
 
-    frame = _frame(np.array(light.direction))
+    frame = frame_along(np.array(light.direction))
     low, high = _extent(outline, frame)
-    key_texel = max(_KEY_TEXEL_M, float((high - low)[:2].max()) / _KEY_MOST_TEXELS)
+    key_texel = _texel_m(coarseness * _KEY_TEXEL_M, (high - low)[:2].max() / _KEY_MOST_TEXELS)
     key_matrix = _matrix(frame, low, key_texel)
-    width, height = np.ceil((high - low)[:2] / key_texel).astype(int) + 4
-    key, unused = np.zeros((height, width), f32), np.empty((height, width), np.int32)
-    for surface, matrices in surfaces:
-        to_key = key_matrix[:, :3] @ matrices
+    width, height = (np.ceil((high - low)[:2] / key_texel).astype(int) + 4).tolist()
+    key, unused = new_buffers(height, width)
+    for placed in (*meshes, *others):
+        to_key = key_matrix[:, :3] @ placed.matrices
         to_key[:, :, 3] += key_matrix[:, 3]
-        draw(
-            move(surface.vertices_m, surface.vertex_link, to_key),
-            surface.faces,
-            0,
-            NO_NAMES,
-            0,
-            0,
-            key,
-            unused,
+        blocker = placed.surface.blocker
+        screen = move(blocker.vertices_m, blocker.vertex_link, to_key)
+        shown = Triangles.among(
+            screen, blocker.faces, int(placed.is_one_sided), (width, height), np.zeros(4, f32)
         )
+        draw(*shown, 0, 0, 0, key, unused)
     key[[0, -1]] = key[:, [0, -1]] = 0
 
     low, high = _extent(outline, _AMBIENT_FRAMES)
-    texel = max(_AMBIENT_TEXEL_M, float((high - low).max()) / _AMBIENT_MOST_TEXELS)
+    texel = _texel_m(coarseness * _AMBIENT_TEXEL_M, (high - low).max() / _AMBIENT_MOST_TEXELS)
     matrices = _matrix(_AMBIENT_FRAMES, low, texel)
     size = int((high - low).max() / texel) + 4
     ambient = np.zeros((AXES, 2, size, size), f32)
     _splat(cloud, matrices, ambient, new_batch())
     return Maps(key, key_matrix, f32(key_texel), ambient, matrices, f32(texel))
+
+
+def _cloud(placed: Placed, coarseness: int) -> Floats:
+    blocker = placed.surface.blocker
+    count = len(blocker.points_m) if coarseness == 1 else int(blocker.sparse_count[0])
+    return move(blocker.points_m[:count], blocker.point_link[:count], placed.matrices)
+
+
+def _texel_m(wanted_m: float, least_m: float) -> float:
+    """It grows in steps, since a grid that changes in every frame makes shadows shimmer."""
+    return float(wanted_m * 1.2 ** max(np.ceil(np.log(least_m / wanted_m) / np.log(1.2)), 0))
 
 
 def _extent(outline: Floats, frames: Floats) -> tuple[Floats, Floats]:

@@ -1,177 +1,216 @@
-"""Turns the z-buffer's samples into pixels."""
+"""Lights the z-buffer's samples, at a rate that follows the picture's detail.
 
-from typing import NamedTuple
+Every fourth sample of every fourth row is a node, and is lit in full. A cell between four nodes that shows
+one smooth surface is interpolated. In any other, each sample is lit by its own normal and material, and
+takes its shadows from the nodes beside it on the surface. Only where there is none does it find its own.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from veredit.core.arrays import Floats, Ints
 from veredit.robots.render.batch import SIZE, Batch
-from veredit.robots.render.bevels import WIDTH_M
 from veredit.robots.render.jit import helper, kernel, stage
 from veredit.robots.render.occlusion import Maps, find_key_blocked, find_sky_blocked
+from veredit.robots.render.points import Model, add_point
+from veredit.robots.render.raster import Box
 from veredit.robots.render.reflectance import Lamp, reflect
-from veredit.robots.render.vectors import (
-    ONE,
-    ZERO,
-    Vector,
-    affine,
-    clamp,
-    cross,
-    dot,
-    f32,
-    plus,
-    scaled,
-    turned,
-    unit,
-)
+from veredit.robots.render.vectors import ONE, ZERO, Vector, clamp, dot, f32, plus, scaled, unit
 
-_SAME_SURFACE_M, _SAME_SURFACE_COSINE = f32(0.003), f32(0.95)
+CELL = 4
+NODE_FIELDS = 9
+_COLOUR, _NORMAL, _DEPTH, _KEY, _SKY = 0, 3, 6, 7, 8
+
+_SMOOTH_COSINE = f32(0.96)
+_SMOOTH_CONTRAST, _SMOOTH_STEP = f32(0.2), f32(0.002)
+_BESIDE_M = f32(0.01)  # a node that is this much nearer or further lends no shadow
+_LEAST_TRUST = f32(1e-3)
+_NONE: Any = np.intp(0)  # a literal would have each stage that takes a count compiled twice
+
+Rays: TypeAlias = tuple[f32, f32, f32, f32]
+"""The sample in column `u` and row `v` looks along `(rays[0] + u * rays[1], rays[2] + v * rays[3], 1)`."""
 
 
-class Model(NamedTuple):
-    """A posed mesh as compiled code takes it."""
+class Samples(NamedTuple):
+    """One band of the picture. The first two go on to the last cell's far nodes."""
 
-    points_m: Floats
-    normals: Floats
-    faces: Ints
-    albedo: Floats
-    roughness: Floats
-    metallic: Floats
-    link: Ints
-    bevel_of_face: Ints
-    bevels: Floats
-    matrices: Floats
-    translucency: f32
-    first_face: int
-    instance: int
-
-
-class Pixels(NamedTuple):
-    """One band of a layer. `rgb` is the mean of the covered samples; the last three are of the nearest."""
-
-    rgb: Floats
-    alpha: Floats
-    depth_m: Floats
-    instance: Ints
-    link: Ints
+    nearness: Floats
+    face: Ints
+    rgba: Floats
+    rays: Rays
 
 
 @helper
-def _row(array: Floats, i: np.uint32) -> Vector:
-    return array[i, 0], array[i, 1], array[i, 2]
+def _own_face(model: Model, samples: Samples, u: int, v: int) -> int:
+    """The model's face at a sample, or -1."""
+    index = samples.face[np.uint32(v), np.uint32(u)] - model.first_face
+    is_own = (samples.nearness[np.uint32(v), np.uint32(u)] > 0) & (np.uint64(index) < len(model.look.faces))
+    return index if is_own else -1
 
 
 @helper
-def _blend(array: Floats, a: np.uint32, b: np.uint32, c: np.uint32, weights: Vector) -> Vector:
-    return plus(
-        plus(scaled(_row(array, a), weights[0]), _row(array, b), weights[1]), _row(array, c), weights[2]
+def _add_sample(batch: Batch, i: int, model: Model, samples: Samples, u: int, v: int, face: int) -> None:
+    rays, z = samples.rays, ONE / samples.nearness[np.uint32(v), np.uint32(u)]
+    point = ((rays[0] + f32(u) * rays[1]) * z, (rays[2] + f32(v) * rays[3]) * z, z)
+    add_point(batch, np.uint32(i), model, np.uint32(face), point, rays[1] * z)
+
+
+@helper
+def _triple(node: Floats, first: int) -> Vector:
+    return node[first], node[first + 1], node[first + 2]
+
+
+@helper
+def _normalise(batch: Batch, i: int) -> Vector:
+    # The trace of the view direction stands in where a model has no normal.
+    normal = unit(
+        plus((batch.nx[i], batch.ny[i], batch.nz[i]), (batch.x[i], batch.y[i], batch.z[i]), f32(-1e-6))
     )
+    batch.nx[i], batch.ny[i], batch.nz[i] = normal
+    return normal
+
+
+@stage
+def _find_shadows(batch: Batch, count: int, lamp: Lamp, maps: Maps) -> None:
+    for i in range(count):
+        _normalise(batch, i)
+    find_key_blocked(batch, count, maps, lamp.softness)
+    find_sky_blocked(batch, count, maps)
+
+
+@stage
+def _reflect(batch: Batch, count: int, lamp: Lamp, translucency: f32) -> None:
+    reflect(batch, count, lamp, translucency)
+
+
+@stage
+def _light_nodes(
+    model: Model, lamp: Lamp, maps: Maps, samples: Samples, cells: Box, nodes: Floats, batch: Batch
+) -> None:
+    left, top, right, bottom = cells
+    columns, count = nodes.shape[1], _NONE
+    for row in range(top, bottom + 1):
+        for column in range(left, right + 1):
+            nodes[row, column] = ZERO
+            face = _own_face(model, samples, CELL * column, CELL * row)
+            if face >= 0:
+                _add_sample(batch, count, model, samples, CELL * column, CELL * row, face)
+                batch.pixel[count] = row * columns + column
+                count += 1
+            if count == SIZE or (row == bottom and column == right):
+                _find_shadows(batch, count, lamp, maps)
+                _reflect(batch, count, lamp, model.translucency)
+                for i in range(count):
+                    out, at = nodes.flat, batch.pixel[i] * NODE_FIELDS
+                    out[at], out[at + 1], out[at + 2] = batch.red[i], batch.green[i], batch.blue[i]
+                    out[at + 3], out[at + 4], out[at + 5] = batch.nx[i], batch.ny[i], batch.nz[i]
+                    out[at + _DEPTH], out[at + _KEY], out[at + _SKY] = (
+                        batch.z[i],
+                        batch.key_blocked[i],
+                        batch.sky_blocked[i],
+                    )
+                count = _NONE
 
 
 @helper
-def _add_point(batch: Batch, i: int, model: Model, face: np.uint32, point: Vector) -> f32:
-    """Write the normal and the material at a point of a face. Returns how far off a rounded edge is."""
-    a, b, c = (
-        np.uint32(model.faces[face, 0]),
-        np.uint32(model.faces[face, 1]),
-        np.uint32(model.faces[face, 2]),
-    )
-    # Weights found in space, not on the screen, are perspective-correct and need no clipping.
-    corner = _row(model.points_m, a)
-    ab, ac = plus(_row(model.points_m, b), corner, -ONE), plus(_row(model.points_m, c), corner, -ONE)
-    plane, offset = cross(ab, ac), plus(point, corner, -ONE)
-    per_area = ONE / (dot(plane, plane) + f32(1e-30))
-    wb = clamp(dot(cross(offset, ac), plane) * per_area, ZERO, ONE)
-    wc = clamp(dot(cross(ab, offset), plane) * per_area, ZERO, ONE - wb)
-    weights = (ONE - wb - wc, wb, wc)
-
-    normal, clear = _blend(model.normals, a, b, c, weights), f32(1e6)
-    row = model.bevel_of_face[face]
-    if row >= 0:
-        edges = model.bevels[np.uint32(row)]
-        nearest = np.uint32(0)
-        for k in range(3):
-            widths = dot((edges[k, 3], edges[k, 4], edges[k, 5]), weights)
-            if widths - ONE < clear:
-                nearest, clear = np.uint32(k), widths - ONE
-        normal = unit(plus(normal, _row(edges, nearest), max(-clear, ZERO)))
-    normal = turned(affine(model.matrices[np.uint32(model.link[a])]), normal)
-    from_behind = dot(normal, plane) * dot(point, plane) > ZERO
-    batch.x[i], batch.y[i], batch.z[i] = point
-    batch.nx[i], batch.ny[i], batch.nz[i] = scaled(normal, -ONE if from_behind else ONE)
-    batch.red[i], batch.green[i], batch.blue[i] = _blend(model.albedo, a, b, c, weights)
-    batch.roughness[i] = dot((model.roughness[a], model.roughness[b], model.roughness[c]), weights)
-    batch.metallic[i] = dot((model.metallic[a], model.metallic[b], model.metallic[c]), weights)
-    batch.samples[i] = ONE
-    return clear * f32(WIDTH_M)
-
-
-@helper
-def _merged(batch: Batch, i: int, j: int) -> bool:
-    """Fold point `j` into point `i` if they lie on one smooth surface, so that it is lit only once."""
-    normal, other = (batch.nx[i], batch.ny[i], batch.nz[i]), (batch.nx[j], batch.ny[j], batch.nz[j])
-    if abs(batch.z[i] - batch.z[j]) > _SAME_SURFACE_M or dot(normal, other) < _SAME_SURFACE_COSINE:
+def _is_smooth(model: Model, samples: Samples, nodes: Floats, column: int, row: int) -> bool:
+    first = nodes[row, column]
+    dimmest, brightest, agreement = f32(np.inf), ZERO, ONE
+    for k in range(4):
+        node = nodes[row + k // 2, column + k % 2]
+        level = node[_COLOUR] + node[_COLOUR + 1] + node[_COLOUR + 2]
+        dimmest, brightest = min(dimmest, level), max(brightest, level)
+        agreement = min(agreement, dot(_triple(node, _NORMAL), _triple(first, _NORMAL)))
+    if agreement < _SMOOTH_COSINE or brightest - dimmest > _SMOOTH_CONTRAST * dimmest + _SMOOTH_STEP:
         return False
-    batch.samples[i] += ONE
-    share = ONE / batch.samples[i]
-    batch.nx[i], batch.ny[i], batch.nz[i] = plus(normal, plus(other, normal, -ONE), share)
-    batch.red[i] += (batch.red[j] - batch.red[i]) * share
-    batch.green[i] += (batch.green[j] - batch.green[i]) * share
-    batch.blue[i] += (batch.blue[j] - batch.blue[i]) * share
+    # A groove or a hole can lie between the nodes.
+    known = _own_face(model, samples, CELL * column, CELL * row)
+    facet = model.look.facets[np.uint32(known)]
+    for v in range(CELL * row, CELL * row + CELL):
+        for u in range(CELL * column, CELL * column + CELL):
+            face = _own_face(model, samples, u, v)
+            if face != known:
+                if face < 0:
+                    return False
+                known, other = face, model.look.facets[np.uint32(face)]
+                if abs(dot(_triple(facet, 0), _triple(other, 0))) < f32(0.9) or abs(
+                    facet[3] - other[3]
+                ) > f32(0.02):
+                    return False
     return True
 
 
-@stage
-def _gather(
-    model: Model,
-    rays: tuple[f32, f32, f32, f32],
-    nearness: Floats,
-    face: Ints,
-    out: Pixels,
-    start: int,
-    batch: Batch,
-) -> tuple[int, int]:
-    """Fill the batch from the pixel `start` on. Returns the number of points, and the next pixel."""
-    height, width = out.alpha.shape
-    samples, count = len(nearness) // height, 0
-    for row in range(start // width, height):
-        for column in range(max(start - row * width, 0), width):
-            if count + samples * samples > SIZE:
-                return count, row * width + column
-            first, last_face = count, -1
-            for down in range(samples):
-                for across in range(samples):
-                    u, v = np.uint32(column * samples + across), np.uint32(row * samples + down)
-                    index = face[v, u] - model.first_face
-                    if nearness[v, u] == 0 or index < 0 or index >= len(model.faces):
-                        continue
-                    z = ONE / nearness[v, u]
-                    if z < out.depth_m[row, column]:
-                        out.depth_m[row, column], out.instance[row, column] = z, model.instance
-                        out.link[row, column] = model.link[np.uint32(model.faces[np.uint32(index), 0])]
-                    if index == last_face:
-                        batch.samples[count - 1] += ONE
-                        continue
-                    point = ((rays[0] + f32(u) * rays[1]) * z, (rays[2] + f32(v) * rays[3]) * z, z)
-                    clear_m = _add_point(batch, count, model, np.uint32(index), point)
-                    last_face = index if clear_m > z * rays[1] * f32(samples) else -1
-                    batch.pixel[count] = row * width + column
-                    if count == first or not _merged(batch, count - 1, count):
-                        count += 1
-    return count, height * width
+@helper
+def _interpolate(rgba: Floats, nodes: Floats, column: int, row: int) -> None:
+    a, b = _triple(nodes[row, column], _COLOUR), _triple(nodes[row, column + 1], _COLOUR)
+    c, d = _triple(nodes[row + 1, column], _COLOUR), _triple(nodes[row + 1, column + 1], _COLOUR)
+    for down in range(CELL):
+        share = f32(down / CELL)
+        left, right = plus(scaled(a, ONE - share), c, share), plus(scaled(b, ONE - share), d, share)
+        for across in range(CELL):
+            pixel = rgba[np.uint32(CELL * row + down), np.uint32(CELL * column + across)]
+            pixel[0], pixel[1], pixel[2] = plus(left, plus(right, left, -ONE), f32(across / CELL))
+            pixel[3] = ONE
 
 
 @stage
-def _light(batch: Batch, count: int, lamp: Lamp, maps: Maps, translucency: f32) -> None:
+def _borrow_shadows(batch: Batch, first: int, nodes: Floats, column: int, row: int) -> None:
+    """For a cell's points, whose place in it is (`du`, `dv`). A whole cell's worth makes the loops SIMD."""
+    start = np.uint64(first)
+    for j in range(CELL * CELL):
+        i = start + np.uint64(j)
+        _normalise(batch, i)
+        batch.trust[i], batch.key_blocked[i], batch.sky_blocked[i] = f32(1e-12), ZERO, ZERO
+    for k in range(4):
+        node = nodes[row + k // 2, column + k % 2]
+        normal, depth, key, sky = _triple(node, _NORMAL), node[_DEPTH], node[_KEY], node[_SKY]
+        far_u, far_v = f32(1 - k % 2), f32(1 - k // 2)
+        for j in range(CELL * CELL):
+            i = start + np.uint64(j)
+            alike = max(dot((batch.nx[i], batch.ny[i], batch.nz[i]), normal), f32(0.3))
+            beside = clamp(ONE - abs(batch.z[i] - depth) / _BESIDE_M, ZERO, ONE) * alike
+            weight = (
+                (abs(batch.du[i] - far_u) * abs(batch.dv[i] - far_v) + f32(0.01)) * beside * beside * alike
+            )
+            batch.trust[i] += weight
+            batch.key_blocked[i] += weight * key
+            batch.sky_blocked[i] += weight * sky
+
+
+@stage
+def _paint(batch: Batch, count: int, lamp: Lamp, translucency: f32, rgba: Floats) -> None:
+    _reflect(batch, count, lamp, translucency)
+    out = rgba.flat
     for i in range(count):
-        # The trace of the view direction stands in where a model has no normal.
-        normal = plus(
-            (batch.nx[i], batch.ny[i], batch.nz[i]), (batch.x[i], batch.y[i], batch.z[i]), f32(-1e-6)
-        )
-        batch.nx[i], batch.ny[i], batch.nz[i] = unit(normal)
-    find_key_blocked(batch, count, maps, lamp.softness)
-    find_sky_blocked(batch, count, maps)
-    reflect(batch, count, lamp, translucency)
+        at = np.uint64(batch.pixel[i]) * np.uint64(4)
+        out[at], out[at + np.uint64(1)] = batch.red[i], batch.green[i]
+        out[at + np.uint64(2)], out[at + np.uint64(3)] = batch.blue[i], ONE
+
+
+@stage
+def _paint_borrowers(
+    batch: Batch, count: int, alone: Batch, waiting: int, model: Model, lamp: Lamp, maps: Maps, rgba: Floats
+) -> int:
+    """Points that found no node are copied to `alone`, to be painted again. Returns how many wait there."""
+    if waiting + count > SIZE:
+        _find_shadows(alone, waiting, lamp, maps)
+        _paint(alone, waiting, lamp, model.translucency, rgba)
+        waiting = _NONE
+    for i in range(count):
+        batch.key_blocked[i] /= batch.trust[i]
+        batch.sky_blocked[i] /= batch.trust[i]
+    for i in range(count):
+        if batch.trust[i] < _LEAST_TRUST:
+            j = waiting
+            alone.x[j], alone.y[j], alone.z[j] = batch.x[i], batch.y[i], batch.z[i]
+            alone.nx[j], alone.ny[j], alone.nz[j] = batch.nx[i], batch.ny[i], batch.nz[i]
+            alone.red[j], alone.green[j], alone.blue[j] = batch.red[i], batch.green[i], batch.blue[i]
+            alone.roughness[j], alone.metallic[j] = batch.roughness[i], batch.metallic[i]
+            alone.pixel[j] = batch.pixel[i]
+            waiting += 1
+    _paint(batch, count, lamp, model.translucency, rgba)
+    return waiting
 
 
 @kernel
@@ -179,25 +218,46 @@ def shade(
     model: Model,
     lamp: Lamp,
     maps: Maps,
-    rays: tuple[f32, f32, f32, f32],
-    nearness: Floats,
-    face: Ints,
-    out: Pixels,
+    samples: Samples,
+    cells: Box,
+    nodes: Floats,
     batch: Batch,
+    alone: Batch,
 ) -> None:
-    """Add one mesh's samples to `out`, whose `alpha` counts them.
-
-    The ray of the sample in column `u` and row `v` is `(rays[0] + u * rays[1], rays[2] + v * rays[3], 1)`.
-    """
-    rgb, covered = out.rgb.flat, out.alpha.flat
-    start = np.intp(0)
-    while start < out.alpha.size:
-        count, start = _gather(model, rays, nearness, face, out, start, batch)
-        _light(batch, count, lamp, maps, model.translucency)
-        for i in range(count):
-            pixel = batch.pixel[i]
-            covered[pixel] += batch.samples[i]
-            share = batch.samples[i] / covered[pixel]
-            rgb[3 * pixel] += (batch.red[i] - rgb[3 * pixel]) * share
-            rgb[3 * pixel + 1] += (batch.green[i] - rgb[3 * pixel + 1]) * share
-            rgb[3 * pixel + 2] += (batch.blue[i] - rgb[3 * pixel + 2]) * share
+    """Paint one mesh's samples within a box of cells. `nodes` is working memory for the whole band's."""
+    _light_nodes(model, lamp, maps, samples, cells, nodes, batch)
+    height, width = samples.rgba.shape[:2]
+    count = waiting = _NONE
+    for row in range(cells[1], cells[3]):
+        for column in range(cells[0], cells[2]):
+            u0, v0 = CELL * column, CELL * row
+            nearest = ZERO
+            for down in range(CELL):
+                for across in range(CELL):
+                    nearest += samples.nearness[np.uint32(v0 + down), np.uint32(u0 + across)]
+            if nearest == 0:
+                continue
+            if u0 + CELL <= width and v0 + CELL <= height and _is_smooth(model, samples, nodes, column, row):
+                _interpolate(samples.rgba, nodes, column, row)
+                continue
+            first = count
+            for v in range(v0, min(v0 + CELL, height)):
+                for u in range(u0, min(u0 + CELL, width)):
+                    face = _own_face(model, samples, u, v)
+                    if face >= 0:
+                        i = np.uint32(count)
+                        _add_sample(batch, i, model, samples, u, v, face)
+                        batch.pixel[i], batch.du[i], batch.dv[i] = (
+                            v * width + u,
+                            f32(u - u0) / f32(CELL),
+                            f32(v - v0) / f32(CELL),
+                        )
+                        count += 1
+            if count > first:
+                _borrow_shadows(batch, first, nodes, column, row)
+            if count > SIZE // 2:
+                waiting = _paint_borrowers(batch, count, alone, waiting, model, lamp, maps, samples.rgba)
+                count = _NONE
+    waiting = _paint_borrowers(batch, count, alone, waiting, model, lamp, maps, samples.rgba)
+    _find_shadows(alone, waiting, lamp, maps)
+    _paint(alone, waiting, lamp, model.translucency, samples.rgba)
