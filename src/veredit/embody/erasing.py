@@ -1,5 +1,6 @@
 """Step 3: take the human out. What is held is mended from itself, and the rest from the background."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,14 +17,15 @@ from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.completion import completed
 from veredit.vision.fill import ClipBackground, ClipFiller, Inpainter, fill
+from veredit.vision.fill.bites import apart_from_backdrop, mend
 from veredit.vision.fill.grids import box_of, grow
-from veredit.vision.fill.mending import apart_from_backdrop, mend
 from veredit.vision.fill.motion import rotation_of
 from veredit.vision.fill.seams import seam_share
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
 _STILL_MARGIN = 0.010
 _CLIP_MARGIN = 0.012
+_SLIVER = 0.008
 _ASPECT_TOLERANCE = 0.04  # video inpainters round each side down to a multiple of 8
 
 
@@ -45,8 +47,14 @@ def erase_still(
     rgb: Rgb, human: Mask, held: Mask, *, seed: int = 0, inpainter: Inpainter | None = None
 ) -> Erased:
     """The masks may be smaller than the picture, here and below."""
-    cut = _Cut(rgb, human, held, _STILL_MARGIN)
-    return cut.finish((inpainter or fill)(rgb, cut.hole, avoid=cut.held, seed=seed), 1.0)
+    small_hole = _hole(human, held, _STILL_MARGIN)
+    small_held = apart_from_backdrop(held, small_hole)
+    hole = _full(small_hole, rgb)
+    avoid = _full(small_held, rgb) & ~hole
+    filled = (inpainter or fill)(rgb, hole, avoid=avoid, seed=seed)
+    if avoid.any():
+        mend(filled, avoid, _full(completed(small_held, small_hole), rgb) & hole, hole)
+    return Erased(filled, _full(human, rgb), hole, float(hole.any()), seam_share(filled, small_hole, held))
 
 
 def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
@@ -57,11 +65,13 @@ def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
             f"The background is {its_width}x{its_height}, which is not the shape of the {width}x{height} "
             "frame. Make it from the whole frame, without cropping or bars."
         )
-    cut = _Cut(rgb, human, held, _CLIP_MARGIN)
+    small_hole = _hole(human, held, _CLIP_MARGIN)
+    hole = _full(small_hole, rgb)
     behind = cv2.resize(
-        background, (width, height), interpolation=cv2.INTER_CUBIC if its_width < width else cv2.INTER_AREA
+        background, (width, height), None, 0, 0, cv2.INTER_CUBIC if its_width < width else cv2.INTER_AREA
     )
-    return cut.finish(cv2.copyTo(behind, cut.hole.view(np.uint8), rgb.copy()), 1.0, mended=False)
+    filled = cv2.copyTo(behind, hole.view(np.uint8), rgb.copy())
+    return Erased(filled, _full(human, rgb), hole, float(hole.any()), seam_share(filled, small_hole, held))
 
 
 class ClipEraser:
@@ -92,8 +102,12 @@ class ClipEraser:
 
     def erase(self, index: int, rgb: Rgb) -> Erased:
         """Give the frames in order, from one thread. `rgb` is left as it is."""
-        cut = _Cut(rgb, *self._masks(index), _CLIP_MARGIN)
-        return cut.finish(*self._background.fill(index, rgb, cut.hole, avoid=cut.small_held))
+        human, held = self._masks(index)
+        held = _solid(held)
+        small_hole = _hole(human, held, _CLIP_MARGIN)
+        hole = _full(small_hole, rgb)
+        filled, synthesised = self._background.fill(index, rgb, hole, avoid=held)
+        return Erased(filled, _full(human, rgb), hole, synthesised, seam_share(filled, small_hole, held))
 
     def T_first_camera(self, camera: Camera) -> Floats:
         """(N, 4, 4) how the camera has turned since the first frame. It never moves, nor turns at a cut."""
@@ -115,32 +129,37 @@ class Eraser:
     def erase(self, rgb: Rgb, seen: Observation) -> Erased:
         if self._filler is None:
             return erase_still(rgb, seen.human, seen.held, seed=self._seed)
-        cut = _Cut(rgb, seen.human, seen.held, _CLIP_MARGIN)
-        return cut.finish(self._filler.next(rgb, cut.hole, avoid=cut.held), 1.0)
+        hole = _full(_hole(seen.human, seen.held, _CLIP_MARGIN), rgb)
+        filled = self._filler.next(rgb, hole, avoid=_full(seen.held, rgb))
+        return Erased(filled, _full(seen.human, rgb), hole)
 
 
-class _Cut:
-    """The hole to cut into one frame."""
+def _solid(held: Mask) -> Mask:
+    """Without slivers. They are mostly the edge of a hand or its shade, and would fray the hole."""
+    radius = round(_SLIVER * max(held.shape) / 2)
+    return grow(~grow(~held, radius), radius)
 
-    def __init__(self, rgb: Rgb, human: Mask, held: Mask, margin: float) -> None:
-        self._size_wh, self._human = (rgb.shape[1], rgb.shape[0]), human
-        margin_px = margin * max(human.shape)
-        self._small_hole = np.zeros_like(human)
-        if human.any():
-            box = box_of(human, int(margin_px) + 2)
-            distance = shapes.distance_to(human[box])
-            self._small_hole[box] = (distance <= margin_px / 2) | (distance <= margin_px) & ~held[box]
-        self.small_held = apart_from_backdrop(held, self._small_hole)
-        self.hole = self._full(self._small_hole)
-        self.held = self._full(self.small_held) & ~self.hole
 
-    def finish(self, filled: Rgb, synthesised: float, mended: bool = True) -> Erased:
-        """`filled` is the frame with background in the hole. It is changed."""
-        seam = seam_share(filled, self._small_hole, self.small_held)
-        if mended and self.held.any():
-            bites = self._full(completed(self.small_held, self._small_hole)) & self.hole
-            mend(filled, self.held, bites, self.hole)
-        return Erased(filled, self._full(self._human), self.hole, synthesised * bool(self.hole.any()), seam)
+def _hole(human: Mask, held: Mask, margin: float) -> Mask:
+    """The human with a margin, which is halved over what is held."""
+    margin_px, hole = margin * max(human.shape), np.zeros_like(human)
+    if human.any():
+        box = box_of(human, int(margin_px) + 2)
+        distance = shapes.distance_to(human[box])
+        hole[box] = (distance <= margin_px / 2) | (distance <= margin_px) & ~held[box]
+    return hole
 
-    def _full(self, mask: Mask) -> Mask:
-        return shapes.resized_mask(mask, *self._size_wh)
+
+def _full(mask: Mask, rgb: Rgb) -> Mask:
+    """At the picture's size. Only the rows and columns in use are resized, where whole pixels allow that."""
+    full = np.zeros(rgb.shape[:2], np.bool_)
+    if mask.any():
+        parts, places = [], []
+        for span, small, large in zip(box_of(mask, 2), mask.shape, full.shape, strict=True):
+            step = small // math.gcd(small, large)
+            start, stop = span.start // step * step, -(-span.stop // step) * step
+            parts.append(slice(start, stop))
+            places.append(slice(start * large // small, stop * large // small))
+        place = full[*places]
+        place[:] = shapes.resized_mask(mask[*parts], *place.shape[::-1])
+    return full

@@ -1,4 +1,4 @@
-"""Make up for what a homography misses: parallax, and drift. A stiff mesh is fitted to what both views show."""
+"""Make up for the parallax and drift that a homography misses, with a stiff mesh."""
 
 import cv2
 import numpy as np
@@ -8,22 +8,31 @@ from veredit.core.arrays import Floats, Mask
 
 _F = np.float32
 _BLOCK = 8  # cells a side for each node of the mesh, at each level of the pyramid
-_ROUNDS = (2, 2, 3)  # from the finest level
+_ROUNDS = (1, 2, 3)  # from the finest level
 _STIFFNESS = 3.0  # about as much as a short edge pulls
 _HOMING = 0.01
+_HIDDEN = -1e20
 _FAINT = 0.015**2  # squared tone per cell: weaker gradients count less, and stronger ones no more
 
 
+def relief(tone: Floats, shown: Mask) -> Floats:
+    """What views are aligned by: brightness, which is far below zero where nothing is shown.
+
+    It can be resampled, since a cell that takes anything from a hidden one is below zero too.
+    """
+    return np.where(shown, cv2.transform(tone, np.array([[0.3, 0.4, 0.3]], np.float32)), _F(_HIDDEN))
+
+
 class Aligner:
-    """Aligns other views to one. All views are (H, W, 3) tones of one window, with the cells that they show."""
+    """Aligns other views to one. Each is the `relief` of the same window."""
 
-    def __init__(self, tone: Floats, shown: Mask) -> None:
-        self._levels = _pyramid(tone, shown)
+    def __init__(self, ours: Floats) -> None:
+        self._levels = _pyramid(ours)
 
-    def shifts(self, tone: Floats, shown: Mask) -> Floats:
-        """(H, W, 2): how far from each cell the other view shows its content. It goes on smoothly in holes."""
+    def shifts(self, other: Floats) -> Floats:
+        """(H, W, 2): how far from each cell the other view has its content. It goes on smoothly in holes."""
         mesh = None
-        levels = zip(self._levels, _pyramid(tone, shown), _ROUNDS, strict=True)
+        levels = zip(self._levels, _pyramid(other), _ROUNDS, strict=True)
         for ours, theirs, rounds in reversed(list(levels)):
             rows, columns = (-(-side // _BLOCK) for side in ours.shape[:2])
             if mesh is None:
@@ -32,25 +41,23 @@ class Aligner:
                 mesh = 2 * cv2.resize(mesh, None, fx=2, fy=2)[:rows, :columns]
             for _ in range(rounds):
                 _settle(mesh, _pulls(ours, theirs, cv2.resize(mesh, None, fx=_BLOCK, fy=_BLOCK)))
-        return cv2.resize(mesh, None, fx=_BLOCK, fy=_BLOCK)[: shown.shape[0], : shown.shape[1]]
+        return cv2.resize(mesh, None, fx=_BLOCK, fy=_BLOCK)[: other.shape[0], : other.shape[1]]
 
 
-def _pyramid(tone: Floats, shown: Mask) -> list[Floats]:
-    """Brightness, which is far below zero where too little shows."""
-    weight = shown.astype(np.float32)
-    grey = cv2.transform(tone, np.array([[0.3, 0.4, 0.3]], np.float32)) * weight
-    levels = []
-    for _ in _ROUNDS:
-        levels.append(np.where(weight > 0.7, grey / (weight + _F(1e-9)), _F(-1e6)))
+def _pyramid(view: Floats) -> list[Floats]:
+    weight = (view > 0).astype(np.float32)
+    grey, levels = view * weight, [view]
+    for _ in _ROUNDS[1:]:
         grey, weight = cv2.pyrDown(grey), cv2.pyrDown(weight)
+        levels.append(np.where(weight > 0.7, grey / (weight + _F(1e-9)), _F(_HIDDEN)))
     return levels
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _pulls(ours: Floats, theirs: Floats, shifts: Floats) -> Floats:
-    """For each block, Lucas and Kanade's normal equations (xx, xy, yy, xt, yt), blind to a change of light."""
+    """Each block's Lucas-Kanade equations (xx, xy, yy, xt, yt), blind to a change of light."""
     height, width = ours.shape
-    moved = np.full_like(ours, -1e6)
+    moved = np.full_like(ours, _HIDDEN)
     for y in range(height):
         for x in range(width):
             u, v = _F(x) + shifts[y, x, 0], _F(y) + shifts[y, x, 1]

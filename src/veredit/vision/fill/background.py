@@ -1,6 +1,5 @@
 """Fill the holes of a clip from all of its frames."""
 
-from bisect import bisect_right
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -89,7 +88,7 @@ class ClipBackground:
         """Between two plates the scene morphs from one to the other, so that no edge shows twice."""
         self._survey.mark()
         keys = self._survey.keys
-        at = bisect_right(keys, place.index, key=lambda key: key.index) - 1
+        at = self._survey.number(place)
         numbers = [at] if keys[at] is place else [at, at + 1]
         self._plates = {n: plate for n, plate in self._plates.items() if n in (at, at + 1)}
         plates = [plate for n in numbers if (plate := self._plate(n))]
@@ -99,9 +98,10 @@ class ClipBackground:
         if self._shifts is None or self._shifts[0] != (before, after):
             self._shifts = (before, after), parallax(before, after), parallax(after, before)
         gone = (place.index - before.place.index) / (after.place.index - before.place.index)
+        share = min(max(1.5 * gone - 0.25, 0.02), 0.98)  # near a key frame one plate does, which is quicker
         return [
-            Part(before, 1 - gone, -gone * self._shifts[1]),
-            Part(after, gone, (gone - 1) * self._shifts[2]),
+            Part(before, 1 - share, -gone * self._shifts[1]),
+            Part(after, share, (gone - 1) * self._shifts[2]),
         ]
 
     def _plate(self, number: int) -> Plate | None:

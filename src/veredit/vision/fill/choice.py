@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.vision.fill.alignment import Aligner
-from veredit.vision.fill.cells import Window, sample, sample_mask
+from veredit.vision.fill.alignment import Aligner, relief
+from veredit.vision.fill.cells import Window, sample
 from veredit.vision.fill.evidence import doubt, exposure, unlikeness
 from veredit.vision.fill.grids import grow
+from veredit.vision.fill.routes import Routes
 from veredit.vision.fill.sources import Source
 
 _F = np.float32
 _REFUTED = 0.85  # the doubt at which synthesis is the lesser evil
-_SHADE_CELLS = 4.0  # how fast an arm's shade fades with the distance from it
+_SURE = 240  # of 255, after resampling a mark
 # Costs, on the scale of doubt:
 _AGE = 0.035  # each time that the distance in frames doubles
 _SHADE = 0.15  # right beside an arm
@@ -46,39 +47,45 @@ class Candidate:
 class Target:
     """A window of the key frame that a plate is made for."""
 
-    def __init__(self, own: Source, window: Window) -> None:
-        self._own, self._window = own, window
-        self._tone, self._shown = sample(own.tone, window.positions(np.eye(3))), window.fetch(own.shown)
-        self._aligner = Aligner(self._tone, self._shown)
+    def __init__(self, own: Source, window: Window, routes: Routes) -> None:
+        self._own, self.window, self._routes = own, window, routes
+        self._tone, self._shown = sample(own.tone, window.positions(np.eye(3))), window.fetch(own.usable)
+        self._aligner = Aligner(relief(self._tone, self._shown))
 
     def candidate(self, source: Source) -> Candidate:
         source_from_frame = self._own.place.other_from_frame(source.place)
-        positions = self._window.positions(source_from_frame)
-        if source is not self._own:
-            shifts = self._aligner.shifts(
-                sample(source.tone, positions), sample_mask(source.shown, positions)
-            )
-            positions = self._window.positions(source_from_frame, shifts)
-        tone, shown = sample(source.tone, positions), sample_mask(source.shown, positions)
-        usable = shown if source.usable is source.shown else sample_mask(source.usable, positions)
-        lift = exposure(self._tone, tone, shown & self._shown)
-        doubts, support = doubt(tone, unlikeness(self._tone, tone, lift), shown & self._shown)
+        shifts = self._routes.shifts(self._own.place, source.place, self.window)
+        positions = self.window.positions(source_from_frame, shifts)
+        if self._routes.length(self._own.place, source.place) > 1:
+            shifts += self._aligner.shifts(sample(source.relief, positions, outside=-1e20))
+            positions = self.window.positions(source_from_frame, shifts)
+        tone = sample(source.tone, positions)
+        shown, usable, holdable, shade = cv2.split(sample(source.marks, positions, outside=0))
+        tested = (shown > _SURE) & self._shown
+        lift = exposure(self._tone, tone, tested)
+        doubts, support = doubt(tone, unlikeness(self._tone, tone, lift), tested)
         return Candidate(
             source,
             source.place.index - self._own.place.index,
             positions,
             cv2.add(tone, (*lift.tolist(), 0)),
             lift,
-            usable & ~grow((doubts > _REFUTED) & shown, 1),
-            np.exp(sample(source.clearance, positions) / _F(-_SHADE_CELLS)),
+            (usable > _SURE) & ~grow((doubts > _REFUTED) & (shown > _SURE), 1),
+            shade * _F(1 / 255),
             doubts,
-            sample_mask(source.holdable, positions) & (support < 0.5) & ~self._shown,
+            (holdable > _SURE) & (support < 0.5) & ~self._shown,
         )
 
 
-def weigh(candidates: list[Candidate], favourites: set[str]) -> Floats:
+def offered(candidates: list[Candidate]) -> Mask:
+    """The cells that some candidate is sure to serve."""
+    return np.logical_or.reduce([one.usable & ~one.suspect for one in candidates])
+
+
+def weigh(candidates: list[Candidate], favourites: list[Source]) -> Floats:
     """(K, H, W) the weight of each candidate. They sum to 1, or to 0 where none will do."""
     lasting, known = _lasting(candidates)
+    names = {source.name for source in favourites}
     costs = np.empty((len(candidates), *known.shape), np.float32)
     usable = np.empty(costs.shape, np.bool_)
     for k, one in enumerate(candidates):
@@ -86,7 +93,7 @@ def weigh(candidates: list[Candidate], favourites: set[str]) -> Floats:
         cost += _INVENTED if one.source.invented else _AGE * math.log2(1 + abs(one.frames_later))
         usable[k] = one.usable & ~grow(one.suspect & ~known, 2) if one.suspect.any() else one.usable
         costs[k] = cv2.blur(np.where(usable[k], cost, cost + _F(0.1)), (_FEATHER, _FEATHER))
-        costs[k] += _F(1e3) * ~usable[k] - _F(_LOYALTY * (one.source.name in favourites))
+        costs[k] += _F(1e3) * ~usable[k] - _F(_LOYALTY * (one.source.name in names))
     least = costs.min(axis=0)
     weights = np.zeros_like(costs)
     for k, cost in enumerate(costs):

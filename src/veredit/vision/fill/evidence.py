@@ -12,13 +12,25 @@ _EDGE = 0.06  # the step in tone from cell to cell that stops evidence
 _REACH = 0.96  # the share of evidence that passes from one cell of a plain surface to the next
 _PRESUMPTION = 0.01  # how much evidence weighs as much as having none
 _UNSURE = 0.4  # the doubt about a thing that lies wholly inside the hole
+_SAMPLES = 800
 _NO_LIFT = np.zeros(3, np.float32)
 
 
+@njit(cache=True, nogil=True)
 def exposure(ours: Floats, theirs: Floats, both: Mask) -> Floats:
     """(3,) what to add to their tones to match ours."""
-    steps = ours[::3, ::3][both[::3, ::3]] - theirs[::3, ::3][both[::3, ::3]]
-    return np.median(steps, axis=0) if len(steps) else np.zeros(3, np.float32)
+    every = 1 + int(np.sqrt(both.size / _SAMPLES))
+    steps, count = np.zeros((3, both[::every, ::every].size), np.float32), 0
+    for y in range(0, both.shape[0], every):
+        for x in range(0, both.shape[1], every):
+            if both[y, x]:
+                for c in range(3):
+                    steps[c, count] = ours[y, x, c] - theirs[y, x, c]
+                count += 1
+    lift = np.zeros(3, np.float32)
+    for c in range(3):
+        lift[c] = np.median(steps[c, : max(count, 1)])
+    return lift
 
 
 def unlikeness(ours: Floats, theirs: Floats, lift: Floats = _NO_LIFT) -> Floats:

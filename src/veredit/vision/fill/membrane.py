@@ -9,15 +9,17 @@ from veredit.core.arrays import Floats
 _F = np.float32
 
 
-def membrane(values: Floats, weight: Floats, push: Floats | None = None, cycles: int = 3) -> Floats:
-    """The (H, W, 3) field u that solves `weight * (u - values) - laplacian(u) = push`.
+def membrane(
+    values: Floats, weight: Floats, push: Floats | None = None, slack: float = 1e-6, cycles: int = 3
+) -> Floats:
+    """The (H, W, 3) field u that solves `weight * (u - values) + slack * u - laplacian(u) = push`.
 
     It follows `values` where `weight` is large, and is as smooth as it can be elsewhere.
     """
     load = values * cv2.merge([weight] * 3)
     if push is not None:
         load += push
-    weights = [weight + _F(1e-6)]
+    weights = [weight + _F(slack)]
     while max(weights[-1].shape) > 2:
         weights.append(_gathered(weights[-1][..., None])[..., 0])
     field = np.zeros_like(load)

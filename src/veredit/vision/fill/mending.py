@@ -1,48 +1,41 @@
-"""Continue a held object where fingers lay over it."""
+"""Continue a moving object where fingers lie over it, in a clip. No plate has it, so it goes on from itself."""
 
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Mask, Rgb
+from veredit.core.arrays import Floats, Mask
 from veredit.vision import shapes
-from veredit.vision.fill.grids import box_of
+from veredit.vision.fill.evidence import unlikeness
+from veredit.vision.fill.grids import box_of, grow, spread
 
-_MENDING_PX = 256
-_MOST_CONTACT = 0.4
-
-
-def apart_from_backdrop(held: Mask, hole: Mask) -> Mask:
-    """Without the things that lie round much of a limb. They are its background, and must be filled from."""
-    if not held.any():
-        return held
-    size_wh = shapes.shrunk_size(held.shape[1], held.shape[0], _MENDING_PX)
-    things, limbs = (shapes.resized_mask(mask, *size_wh) for mask in (held, hole))
-    backdrop = np.zeros_like(things)
-    for limb in shapes.pieces(limbs, most=3):
-        edge = shapes.grown(limb, 3) & ~limbs
-        for thing in shapes.pieces(things, most=4):
-            if (edge & thing).sum() > _MOST_CONTACT * edge.sum():
-                backdrop |= thing
-    return held & ~shapes.resized_mask(shapes.grown(backdrop, 1.5), *held.shape[::-1])
+_F = np.float32
+_REACH = 0.05  # of the longer side: no finger hides more
 
 
-def mend(rgb: Rgb, held: Mask, bites: Mask, hole: Mask) -> None:
-    """Continue the object into `bites`, in place. They are finger-sized, and the robot covers most."""
-    if not bites.any():
-        return
-    window = box_of(bites, max(rgb.shape) // 50 + 2)
-    small = shapes.shrunk(rgb[window], _MENDING_PX).astype(np.float32)
-    known = shapes.eroded(shapes.resized_mask(held[window], *small.shape[1::-1]), 1.5)
-    if not known.any():
-        return
-    colours = weights = np.float32(0)
-    for sigma in (1.5, 4, 12, 40):  # each wider blur counts only where the narrower ones do not reach
-        weights = weights + cv2.GaussianBlur(known.astype(np.float32), (0, 0), sigma)[..., None] / sigma**3
-        colours = colours + cv2.GaussianBlur(small * known[..., None], (0, 0), sigma) / sigma**3
-    spread = np.where(weights > 0, colours / np.maximum(weights, 1e-30), small)
-    mended = cv2.resize(spread.round().astype(np.uint8), rgb[window].shape[1::-1])
-    cover = cv2.GaussianBlur(
-        (bites | held)[window].astype(np.float32), (0, 0), max(max(rgb.shape) / 900, 0.7)
-    )
-    cover *= hole[window]
-    rgb[window] = cv2.blendLinear(mended, rgb[window], cover, 1 - cover)
+def mending(
+    frame: Floats, behind: Floats, held: Mask, touched: Mask, hole: Mask, side: int
+) -> tuple[Mask, Floats, Floats]:
+    """All is in cells: the tones of the frame and its fill, and the cells that held things cover and touch.
+
+    Returns the held cells that the fill does not show, how far they go on into the hole, and with what tone.
+    """
+    astray, cover, tone = np.zeros_like(hole), np.zeros(hole.shape, np.float32), np.zeros_like(frame)
+    wrong, reach = unlikeness(frame, behind), round(_REACH * side)
+    count, things = cv2.connectedComponents(touched.view(np.uint8))
+    seen = held & ~hole
+    sizes, misses = (np.bincount(things[seen], weights, count) for weights in (None, wrong[seen]))
+    beside = np.bincount(things[grow(hole, 1) & touched], minlength=count) > 0
+    moving = beside & (misses > 0.15 * sizes) & (sizes >= 4)
+    if not moving.any():
+        return astray, cover, tone
+    astray = moving[things]
+    box = box_of(astray, reach + 2)
+    closed = shapes.distance_to(shapes.distance_to(astray[box]) > reach) > reach + 0.5
+    weight = (astray & seen)[box].astype(np.float32)
+    onward = spread(np.dstack([frame[box], wrong[box]]), weight)
+    tone[box] = onward[..., :3]
+    # Where the fill has the thing's colour, it shows the thing itself, and in detail.
+    needed = np.clip(4 * unlikeness(tone[box], behind[box]) * np.minimum(3 * onward[..., 3], 1), 0, 1)
+    cover[box] = cv2.blur((closed | held[box] & astray[box]).astype(np.float32), (3, 3))
+    cover[box] = np.clip(2 * cover[box] - _F(0.5), 0, 1) * needed
+    return astray, cover * (cover > 0.05), tone

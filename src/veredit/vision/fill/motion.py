@@ -39,7 +39,7 @@ class CameraTracker:
 
     def _set_key(self, texture: Rgb, blocked: Mask) -> None:
         clear = (~grow(blocked, _WINDOW // 2 + 2)).view(np.uint8)
-        self._points = cv2.goodFeaturesToTrack(texture, 150, 0.005, max(texture.shape) / 30, mask=clear)
+        self._points = cv2.goodFeaturesToTrack(texture, 120, 0.005, max(texture.shape) / 30, mask=clear)
         self._key = texture
         self._key_from_last = np.eye(3)
         self._age = 0
@@ -103,11 +103,11 @@ def _fit(source_xy: Floats, target_xy: Floats, shape: tuple[int, ...]) -> Floats
     design = np.array(
         [[x, y, one, zero, zero, zero, -u * x, -u * y], [zero, zero, zero, x, y, one, -v * x, -v * y]]
     )
-    error = np.array([u - x, v - y])
-    change = np.zeros(8)
+    design, error = np.hstack(design), np.concatenate([u - x, v - y])
+    change, stiffness = np.zeros(8), _STIFFNESS * np.eye(8)
     for tolerance in (2 * _TOLERANCE, _TOLERANCE, _TOLERANCE, _TOLERANCE / 2, _TOLERANCE / 2):
-        miss = np.sum((error - change @ design) ** 2, axis=0) * (unit / tolerance) ** 2
-        weighted = design / (1 + miss) ** 2
-        normal = np.einsum("aip,ajp->ij", weighted, design) + _STIFFNESS * np.eye(8)
-        change = np.linalg.solve(normal, np.einsum("aip,ap->i", weighted, error))
+        miss = np.square((error - change @ design) * (unit / tolerance))
+        weight = (1 + miss[: len(x)] + miss[len(x) :]) ** -2
+        weighted = design * np.concatenate([weight, weight])
+        change = np.linalg.solve(weighted @ design.T + stiffness, weighted @ error)
     return np.linalg.inv(centred) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ centred @ start

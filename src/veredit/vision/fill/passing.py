@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Ints, Mask
-from veredit.vision.fill.cells import Window, sample
+from veredit.vision.fill.cells import sample, sample_mask
 from veredit.vision.fill.evidence import exposure, unlikeness
 from veredit.vision.fill.grids import grow
 from veredit.vision.shapes import touching
@@ -58,26 +58,30 @@ def _bins(tone: Floats) -> Ints:
 
 
 def passers(sight: Sight, skin: Mask, neighbours: list[tuple[Sight, Floats]]) -> Mask:
-    """The cells that no fill may copy, given the key frames on either side and the homographies to them."""
-    window, arms = Window.of(sight.hole.shape), sight.hole.copy()
+    """The cells that no fill may copy, given the key frames on either side and where its cells lie in them."""
+    arms = sight.hole.copy()
     agreed, disputed, moving = (np.zeros_like(arms) for _ in range(3))
     count, things = cv2.connectedComponents(sight.held.view(np.uint8))
-    for other, other_from_frame in neighbours:
-        arms |= window.fetch(other.hole, other_from_frame)
-        both = ~window.fetch(other.hole, other_from_frame, outside=True) & ~sight.hole
-        theirs = sample(other.tone, window.positions(other_from_frame))
-        differs = unlikeness(sight.tone, theirs, exposure(sight.tone, theirs, both)) > 0.5
+    for other, positions in neighbours:
+        arms |= sample_mask(other.hole, positions)
+        both = sample_mask(~other.hole, positions) & ~sight.hole
+        theirs = sample(other.tone, positions)
+        differs = both & _differs(sight.tone, theirs, exposure(sight.tone, theirs, both))
         agreed |= both & ~differs
-        disputed |= both & differs & ~window.fetch(other.held, other_from_frame)
-        changes, compared = (
-            np.bincount(things[part & sight.held], minlength=count) for part in (both & differs, both)
-        )
+        disputed |= differs & ~sample_mask(other.held, positions)
+        changes, compared = (np.bincount(things[it & sight.held], minlength=count) for it in (differs, both))
         moving |= (changes >= _RESTING * compared)[things]
     near = grow(arms, round(_REACH * max(arms.shape)))
     missed = touching(_broad(skin & near, 2) | sight.hole, arms) & ~sight.hole
-    fleeting = _broad(disputed & ~agreed & near, 3)  # what is thinner is an edge, a little out of place
+    fleeting = _broad(disputed & ~agreed & near, 2)
     carried = sight.held & moving if neighbours else sight.held
-    return grow(sight.hole, 1) | grow(missed | fleeting | carried, 2)
+    return grow(sight.hole, 1) | grow(missed | carried | grow(fleeting, 1), 2)
+
+
+def _differs(ours: Floats, theirs: Floats, lift: Floats) -> Mask:
+    """From all that they have within a cell."""
+    theirs, block = cv2.add(theirs, (*lift.tolist(), 0)), np.ones((3, 3), np.uint8)
+    return unlikeness(ours, cv2.min(cv2.max(ours, cv2.erode(theirs, block)), cv2.dilate(theirs, block))) > 0.5
 
 
 def _broad(mask: Mask, width: int) -> Mask:

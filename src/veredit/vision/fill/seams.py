@@ -12,8 +12,9 @@ _OTHER_COLOUR = 30.0
 _OTHER_BRIGHTNESS = 45.0
 _FADE = 0.85
 
-_PROBES = 400
+_PROBES = 250
 _FEWEST_PROBES = 10
+_TANGENT = np.array([[-4], [0], [4]])
 _PROBE_STEP = 0.002  # of the longer side
 _AROUND = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])
 _VISIBLE = 10.0  # RGB distance
@@ -49,12 +50,17 @@ def seam_share(rgb: Rgb, hole: Mask, held: Mask) -> float | None:
     The masks may be smaller than the filled picture. The rim along `held` or the border does not count.
     """
     contours, _ = cv2.findContours(hole.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    lines = [contour[:, 0] + 0.5 for contour in contours if len(contour) > 8]
+    lines = [contour[:, 0] for contour in contours if len(contour) > 8]
     if not lines:
         return None
     every = 1 + sum(map(len, lines)) // _PROBES
-    points = np.concatenate(lines)[::every]
-    along = np.concatenate([np.roll(line, -4, 0) - np.roll(line, 4, 0) for line in lines])[::every]
+    behind, points, ahead = (
+        np.concatenate(
+            [line[(np.arange(0, len(line), every) + _TANGENT) % len(line)] for line in lines], axis=1
+        )
+        + 0.5
+    )
+    along = ahead - behind
     outward = along[:, ::-1] * (-1, 1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
     reach = max(_PROBE_STEP * max(hole.shape), 1.5)
     probes = points + outward * (0.5 + reach * np.array([-3, -1, 1, 3]))[:, None, None]

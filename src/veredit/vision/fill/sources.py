@@ -1,19 +1,22 @@
 """What a plate can be made from: key frames, and patches that were synthesised for earlier plates."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.vision.fill.cells import Window, faces_forward
-from veredit.vision.fill.grids import distance_to
+from veredit.vision.fill.alignment import relief
+from veredit.vision.fill.cells import Bytes, Window
+from veredit.vision.fill.grids import distance_to, grow
 from veredit.vision.fill.passing import passers
+from veredit.vision.fill.routes import LONGEST, Routes
 from veredit.vision.fill.survey import Place, Survey
 
-_LEVELS = 5  # key frames are tried at steps of 1, 2, 4 and so on
-_SEARCHED = 40  # and so many on either side are searched for what those do not show
+_SHADE_REACH = 0.017  # of the longer side: an arm's shade fades by a factor of e over this
+USABLE, CLEAR = 1, 2
+"""Grades of a cell. A clear one is also out of the arms' shade."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,78 +27,57 @@ class Source:
     """Of its picture on the shelf."""
     place: Place
     tone: Floats
-    shown: Mask
-    """Where it shows the scene."""
-    usable: Mask
-    """Where it may be copied."""
-    clearance: Floats
-    """The distance from any arm, which shades what is near it."""
-    holdable: Mask
-    """Where it has the colour of a thing that a hand holds at some time."""
-    invented: bool = False
+    relief: Floats
+    marks: Bytes
+    """(H, W, 4) from 0 to 255: shows the scene; may be copied; has the colour of a held thing; is shaded."""
+    invented: bool
+
+    @classmethod
+    def of_invention(cls, name: str, place: Place, tone: Floats, shown: Mask, usable: Mask) -> "Source":
+        nothing = np.zeros_like(shown)
+        marks = np.dstack([shown, usable, nothing, nothing]) * np.uint8(255)
+        return cls(name, place, tone, relief(tone, shown), marks, True)
+
+    @property
+    def usable(self) -> Mask:
+        return self.marks[..., 1] > 0
 
 
 class KeyFrames:
     """The survey's key frames as sources. The last used stay in memory."""
 
     def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._sight = lru_cache(6)(survey.sight)
-        self._source = lru_cache(24)(self._made)
-        self._usable = lru_cache(4 * _SEARCHED)(self._sifted)
+        self._survey, self._shade_cells = survey, _SHADE_REACH * max(survey.cells_hw)
+        self._sight = lru_cache(4)(survey.sight)
+        self._source = lru_cache(12)(self._made)
+        self._grades = lru_cache(2 * LONGEST + 12)(self._graded)
+        self.routes = Routes(survey, self._sight)
 
     def source(self, key: Place) -> Source:
-        return self._source(key, self._neighbours(key))
+        return self._source(key, self.around(key, 1))
 
-    def spread_round(self, key: Place) -> list[Place]:
-        """Near key frames densely and far ones sparsely. Neighbouring key frames share most of them."""
-        at = self._number(key)
-        steps = [2**level for level in range(_LEVELS)]
-        numbers = {n for step in steps for n in ((at - 1) // step * step, (at // step + 1) * step)}
-        return self._in_sight(key, sorted(numbers))
+    def grades(self, key: Place) -> Bytes:
+        return self._grades(key, self.around(key, 1))
 
-    def showing(self, key: Place, window: Window, missing: Mask, least: int, most: int) -> list[Place]:
-        """A few key frames that each show `least` or more of these cells of a window of `key`."""
-        at = self._number(key)
-        offers = {
-            other: window.fetch(self._usable(other, self._neighbours(other)), key.other_from_frame(other))[
-                missing
-            ]
-            for other in self._in_sight(
-                key, sorted(range(at - _SEARCHED, at + _SEARCHED + 1), key=lambda n: abs(n - at))
-            )
-        }
-        picked: list[Place] = []
-        while len(picked) < most:
-            best = max(offers, key=lambda other: np.count_nonzero(offers[other]))
-            if np.count_nonzero(offers[best]) < least:
-                break
-            picked.append(best)
-            offers = {other: offer & ~offers[best] for other, offer in offers.items()}
-        return picked
+    def around(self, key: Place, steps: int) -> tuple[Place, ...]:
+        """The other key frames of its shot, up to so many on either side."""
+        at = self._survey.number(key)
+        near = self._survey.keys[max(at - steps, 0) : at + steps + 1]
+        return tuple(other for other in near if other is not key and other.shot == key.shot)
 
-    def _number(self, key: Place) -> int:
-        return bisect_left(self._survey.keys, key.index, key=lambda other: other.index)
-
-    def _in_sight(self, key: Place, numbers: list[int]) -> list[Place]:
-        keys = self._survey.keys
-        others = [keys[n] for n in numbers if 0 <= n < len(keys) and keys[n].shot == key.shot]
-        return [
-            other for other in others if faces_forward(key.other_from_frame(other), self._survey.cells_hw)
-        ]
-
-    def _neighbours(self, key: Place) -> tuple[Place, ...]:
-        at, keys = self._number(key), self._survey.keys
-        return tuple(
-            other for other in keys[max(at - 1, 0) : at + 2] if other is not key and other.shot == key.shot
-        )
-
-    def _sifted(self, key: Place, neighbours: tuple[Place, ...]) -> Mask:
+    def _graded(self, key: Place, neighbours: tuple[Place, ...]) -> Bytes:
         sight = self._sight(key)
-        others = [(self._sight(other), key.other_from_frame(other)) for other in neighbours]
-        return ~passers(sight, self._survey.palette.telltale(sight.tone)[0], others)
+        window = Window.of(sight.hole.shape)
+        others = [
+            (self._sight(it), window.positions(key.other_from_frame(it), self.routes.shifts(key, it, window)))
+            for it in neighbours
+        ]
+        usable = ~passers(sight, self._survey.palette.telltale(sight.tone)[0], others)
+        return usable.astype(np.uint8) + (usable & ~grow(sight.hole, round(1.5 * self._shade_cells)))
 
     def _made(self, key: Place, neighbours: tuple[Place, ...]) -> Source:
-        sight, usable = self._sight(key), self._usable(key, neighbours)
+        sight, usable = self._sight(key), self._grades(key, neighbours) >= USABLE
         holdable = self._survey.palette.telltale(sight.tone)[1]
-        return Source(f"{key.index}-rgb", key, sight.tone, usable, usable, distance_to(sight.hole), holdable)
+        shade = cv2.convertScaleAbs(np.exp(distance_to(sight.hole) / -self._shade_cells), alpha=255)
+        marks = cv2.merge([*(mask * np.uint8(255) for mask in (usable, usable, holdable)), shade])
+        return Source(f"{key.index}-rgb", key, sight.tone, relief(sight.tone, usable), marks, False)

@@ -1,5 +1,6 @@
 """One pass over a clip: follow the camera, find the cuts, and put key frames aside."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import cv2
@@ -13,7 +14,7 @@ from veredit.vision.fill.motion import CameraTracker, largest_shift, rescale
 from veredit.vision.fill.passing import Palette, Sight
 from veredit.vision.fill.shelf import Shelf
 
-_KEY_EVERY = 6  # frames
+_KEY_EVERY = 8  # frames
 _KEY_SHIFT = 0.08  # of the longer side: a view that has moved so far is a key frame at once
 _BORDER = 0.12  # of the longer side, round a key frame
 _ALIKE = 25.0  # RGB distance
@@ -33,7 +34,7 @@ class Place:
     """A homography between cells."""
 
     def other_from_frame(self, other: "Place") -> Floats:
-        return np.linalg.solve(other.shot_from_frame, self.shot_from_frame)
+        return cv2.invert(other.shot_from_frame)[1] @ self.shot_from_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Survey:
         swept = [self.canvas.fetch(hole, place.other_from_frame(other)) for other, hole in self._holes]
         self.shelf.put_picture(f"{place.index}-rgb", frame.rgb)
         self.shelf.put(f"{place.index}-cells", np.dstack([frame.small, frame.hole, frame.held]))
-        self.shelf.put(f"{place.index}-swept", np.any(swept, axis=0))
+        self.shelf.put(f"{place.index}-swept", np.logical_or.reduce(swept).view(np.uint8))
         self.palette.learn(Sight(tone_of(frame.small), frame.hole, frame.held))
         self.keys.append(place)
         self._holes = self._holes[-1:]
@@ -95,13 +96,17 @@ class Survey:
         for part in "rgb", "cells", "swept":
             self.shelf.drop(f"{key.index}-{part}")
 
+    def number(self, place: Place) -> int:
+        """Of the last key frame up to this place; or of the first, if those are forgotten."""
+        return max(bisect_right(self.keys, place.index, key=lambda key: key.index) - 1, 0)
+
     def sight(self, key: Place) -> Sight:
         planes = self.shelf.get(f"{key.index}-cells")
         return Sight(tone_of(np.ascontiguousarray(planes[..., :3])), planes[..., 3] > 0, planes[..., 4] > 0)
 
     def swept(self, key: Place) -> Mask:
         """On the key frame's canvas, all holes since the key frame before it."""
-        return self.shelf.get(f"{key.index}-swept")
+        return self.shelf.get(f"{key.index}-swept") > 0
 
     def _is_due(self, place: Place) -> bool:
         shift = largest_shift(place.other_from_frame(self.keys[-1]), self.cells_hw)
