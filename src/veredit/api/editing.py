@@ -2,16 +2,19 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 from veredit.core import progress
 from veredit.core.errors import UsageError
+from veredit.core.process import collector_paused
 from veredit.core.record import Record
 from veredit.editors.robot import read_request
-from veredit.embody.settings import DEFAULT_SEGMENTER, Request, Settings
-from veredit.robots.catalogue import DEFAULT_HAND, find_hand
+from veredit.embody.settings import PATH_SETTINGS, Request, Settings
+from veredit.robots.catalogue import DEFAULT_HAND
+from veredit.robots.embodiments import DEFAULT_PAIR, find_robot
 
 PathLike = str | os.PathLike[str]
 OnRecord = Callable[[Record], None]
@@ -37,47 +40,64 @@ class Run:
         return int(any(record.status in ("rejected", "failed") for record in self.records))
 
 
+class Options(TypedDict, total=False):
+    """What `embody` and `edit` take by keyword. `docs/embody.md` has the details."""
+
+    fov_deg: float | None
+    """The field of view across the longer side. By default the poses', the dataset's, EXIF's or 75."""
+    poses: PathLike | None
+    """A JSON or NPZ file of the hands' joints, for a single input."""
+    mask: PathLike | None
+    """The human's mask, for a single input: a picture or, for a clip, a video or a folder of pictures."""
+    background: PathLike | None
+    """The scene without the human, for a single input, in the same forms."""
+    mano: PathLike | None
+    """The folder of your MANO models, for datasets that have no joints."""
+    segmenter: str
+    """A SAM 2 or 2.1 model: its name on the hub, or a folder."""
+    inpainter: str
+    """`patchmatch`, or `lama:<weights>`."""
+    harmonizer: PathLike | None
+    """A checkpoint from `train_harmonizer`."""
+    base: str | int | None
+    """Where arms stand: 1, 2 or 3 for a candidate, or the pose of your own rig."""
+    limits: Mapping[str, float]
+    """The checks' thresholds to change, by name."""
+    device: str
+    """Where the models run: `auto`, `cpu`, `cuda`, or any other that torch knows."""
+    seed: int
+
+
 def embody(
     inputs: PathLike | Iterable[PathLike],
-    robots: str | Iterable[str] = DEFAULT_HAND,
+    robots: PathLike | Iterable[PathLike] = DEFAULT_HAND,
     *,
     out: PathLike,
-    fov_deg: float | None = None,
-    poses: PathLike | None = None,
-    mask: PathLike | None = None,
-    segmenter: str = DEFAULT_SEGMENTER,
-    device: str = "auto",
-    seed: int = 0,
     on_record: OnRecord | None = None,
     debug: bool = False,
+    **options: Unpack[Options],
 ) -> Run:
     """Replace the human hands in pictures and videos with each robot's, and check the results.
 
     An input that cannot be used gives a `failed` record, and the rest go on.
 
     Args:
-        inputs: Pictures, videos, or folders of them.
-        robots: Names from `list_robots`.
+        inputs: Pictures, videos, datasets, or folders of them.
+        robots: Hands, `arm+hand` pairs, or URDF files.
         out: The run folder. It is made if need be, and keeps its earlier edits.
-        fov_deg: The field of view across the longer side. By default the poses', EXIF's or 75.
-        poses: A JSON or NPZ file of the hands' joints, for a single input.
-        mask: The human's mask, for a single input: a picture or, for a clip, a video or a folder of pictures.
-        segmenter: A SAM 2 or 2.1 model: its name on the hub, or a folder.
-        device: Where the models run: `auto`, `cpu`, `cuda`, or any other that torch knows.
-        seed: Of the fill and the grain.
         on_record: Called with each record once it is stored.
         debug: Raise a fault of Veredit's own, which otherwise fails its input alone.
+        options: See `Options`.
 
     Raises:
         UsageError: The call cannot work, and nothing was done.
         AssetError: A model or a robot cannot be had.
         RunFolderError: `out` cannot be written.
     """
-    entries = {it.name: it for it in map(find_hand, [robots] if isinstance(robots, str) else robots)}
+    entries = {it.name: it for it in (find_robot(os.fspath(name)) for name in _listed(robots))}
     if not entries:
         raise UsageError(f"No robot was named. Name one, such as {DEFAULT_HAND!r}.")
-    settings = _settings(fov_deg, poses, mask, segmenter, device, seed)
-    return _run(inputs, Request(list(entries.values())), Path(out), settings, on_record, debug)
+    return _run(inputs, Request(list(entries.values())), Path(out), _settings(options), on_record, debug)
 
 
 def edit(
@@ -86,14 +106,9 @@ def edit(
     *,
     out: PathLike,
     editor: str = "auto",
-    fov_deg: float | None = None,
-    poses: PathLike | None = None,
-    mask: PathLike | None = None,
-    segmenter: str = DEFAULT_SEGMENTER,
-    device: str = "auto",
-    seed: int = 0,
     on_record: OnRecord | None = None,
     debug: bool = False,
+    **options: Unpack[Options],
 ) -> Run:
     """Carry out an instruction, such as "replace my hands with Allegro hands", and check the result.
 
@@ -101,8 +116,7 @@ def edit(
     """
     if editor not in ("auto", "robot"):
         raise UsageError(f"Unknown editor {editor!r}. The editors are: auto, robot.")
-    settings = _settings(fov_deg, poses, mask, segmenter, device, seed)
-    return _run(input, read_request(instruction), Path(out), settings, on_record, debug)
+    return _run(input, read_request(instruction), Path(out), _settings(options), on_record, debug)
 
 
 def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debug: bool = False) -> Run:
@@ -122,18 +136,33 @@ def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debu
         return _run([clip, photo], read_request(_DEMO_INSTRUCTION), Path(out), settings, on_record, debug)
 
 
-def _settings(
-    fov_deg: float | None,
-    poses: PathLike | None,
-    mask: PathLike | None,
-    segmenter: str,
-    device: str,
-    seed: int,
-) -> Settings:
-    poses_path, mask_path = (None if path is None else Path(path) for path in (poses, mask))
-    return Settings(
-        fov_deg=fov_deg, poses=poses_path, mask=mask_path, segmenter=segmenter, device=device, seed=seed
-    )
+def _listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _settings(options: Options) -> Settings:
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    given |= {name: Path(given[name]) for name in PATH_SETTINGS if name in given}
+    if "base" in given:
+        given["base"] = str(given["base"])
+    return Settings(**given)
+
+
+def _check(request: Request, settings: Settings) -> None:
+    """Find what is wrong with the options before any work is done."""
+    from veredit.embody.harmonizing import check_checkpoint
+    from veredit.robots.arms import parse_base
+    from veredit.vision.fill import load_inpainter
+
+    if settings.base is not None:
+        parse_base(settings.base)
+        if not any(robot.arm for robot in request.robots):
+            raise UsageError(
+                f"A base is for an arm, and no robot has one. Name a pair, such as {DEFAULT_PAIR}."
+            )
+    if settings.harmonizer:
+        check_checkpoint(settings.harmonizer)
+    load_inpainter(settings.inpainter, settings.device)
 
 
 def _run(
@@ -144,23 +173,24 @@ def _run(
     on_record: OnRecord | None,
     debug: bool,
 ) -> Run:
-    from veredit.core.inputs import collect_inputs
-    from veredit.core.runfolder import RunFolder
-    from veredit.embody.run import embody_into
-    from veredit.report import write_report
+    with collector_paused():
+        from veredit.core.runfolder import RunFolder
+        from veredit.embody.run import embody_into
+        from veredit.formats.sources import collect_sources
+        from veredit.report import write_report
 
-    paths = collect_inputs(
-        [Path(it) for it in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    )
-    if len(paths) > 1 and (settings.poses or settings.mask):
+    sources = collect_sources([Path(it) for it in _listed(inputs)])
+    if len(sources) > 1 and settings.is_for_one_input:
         raise UsageError(
-            f"Poses and a mask belong to one input, but there are {len(paths)}. Run them one by one."
+            f"Poses, a mask and a background belong to one input, but there are {len(sources)}. "
+            "Run them one by one."
         )
+    _check(request, settings)
 
     folder, records = RunFolder.create(out), []
     try:
-        for path in progress.track(paths, "Inputs") if len(paths) > 1 else paths:
-            for record in embody_into(folder, path, request, settings, debug=debug):
+        for source in progress.track(sources, "Inputs") if len(sources) > 1 else sources:
+            for record in embody_into(folder, source, request, settings, debug=debug):
                 records.append(record)
                 if on_record:
                     on_record(record)

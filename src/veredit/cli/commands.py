@@ -10,10 +10,11 @@ from typer import Argument, Option
 
 from veredit import __version__, api
 from veredit.api.editing import DEMO_FOLDER
+from veredit.cli.edit_options import with_edit_options
 from veredit.cli.options import AsJson, Debug
 from veredit.cli.output import finish, plain_errors, show_record, show_table
 from veredit.cli.robots import robots
-from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_SEGMENTER
+from veredit.cli.train import train
 from veredit.robots.catalogue import DEFAULT_HAND
 
 app = typer.Typer(
@@ -24,27 +25,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(robots, name="robots")
+app.add_typer(train, name="train")
 
 Out = Annotated[
     Path, Option("--out", "-o", metavar="DIR", help="The run folder. Earlier edits in it are kept.")
 ]
-Fov = Annotated[
-    float | None,
-    Option(
-        metavar="DEGREES",
-        help=f"The field of view across the longer side. By default EXIF's, or else {DEFAULT_FOV_DEG:g}.",
-    ),
-]
-Poses = Annotated[Path | None, Option(metavar="FILE", help="The hands' 3D joints, as JSON or NPZ.")]
-HumanMask = Annotated[
-    Path | None,
-    Option(
-        metavar="FILE", help="The human's mask, white inside. For a clip, a video or a folder of pictures."
-    ),
-]
-Segmenter = Annotated[str, Option(metavar="MODEL", help="A SAM 2.1 model on the hub, or its folder.")]
-Device = Annotated[str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")]
-Seed = Annotated[int, Option(metavar="N", help="Of the background fill and the grain.")]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -78,45 +63,34 @@ def demo(
 
 
 @app.command()
+@with_edit_options
 def embody(
     context: typer.Context,
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Pictures, videos, or folders of them.")],
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="Pictures, videos, datasets, or folders of them.")
+    ],
     out: Out,
+    options: api.Options,
     robot: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
-            help=f"See `veredit robots list`. Repeat it for several. [default: {DEFAULT_HAND}]",
+            help="A hand or ARM+HAND from `veredit robots list`, or a URDF file. Repeat it for several. "
+            f"[default: {DEFAULT_HAND}]",
         ),
     ] = None,
-    fov: Fov = None,
-    poses: Poses = None,
-    mask: HumanMask = None,
-    segmenter: Segmenter = DEFAULT_SEGMENTER,
-    device: Device = "auto",
-    seed: Seed = 0,
     as_json: AsJson = False,
     debug: Debug = False,
 ) -> None:
     """Replace human hands with a robot's, and save its joint values."""
     with plain_errors(debug := debug or context.obj):
-        run = api.embody(
-            inputs,
-            robot or DEFAULT_HAND,
-            out=out,
-            fov_deg=fov,
-            poses=poses,
-            mask=mask,
-            segmenter=segmenter,
-            device=device,
-            seed=seed,
-            on_record=None if as_json else show_record,
-            debug=debug,
-        )
+        on_record = None if as_json else show_record
+        run = api.embody(inputs, robot or DEFAULT_HAND, out=out, on_record=on_record, debug=debug, **options)
     finish(run, as_json)
 
 
 @app.command()
+@with_edit_options
 def edit(
     context: typer.Context,
     input: Annotated[Path, Argument(metavar="INPUT", help="A picture, a video, or a folder of them.")],
@@ -124,33 +98,18 @@ def edit(
         str, Argument(metavar="INSTRUCTION", help='Such as "replace my hands with Allegro hands".')
     ],
     out: Out,
+    options: api.Options,
     editor: Annotated[
         str, Option(metavar="NAME", help="robot, or auto to choose by the instruction.")
     ] = "auto",
-    fov: Fov = None,
-    poses: Poses = None,
-    mask: HumanMask = None,
-    segmenter: Segmenter = DEFAULT_SEGMENTER,
-    device: Device = "auto",
-    seed: Seed = 0,
     as_json: AsJson = False,
     debug: Debug = False,
 ) -> None:
     """Carry out an instruction, and check the result."""
     with plain_errors(debug := debug or context.obj):
+        on_record = None if as_json else show_record
         run = api.edit(
-            input,
-            instruction,
-            out=out,
-            editor=editor,
-            fov_deg=fov,
-            poses=poses,
-            mask=mask,
-            segmenter=segmenter,
-            device=device,
-            seed=seed,
-            on_record=None if as_json else show_record,
-            debug=debug,
+            input, instruction, out=out, editor=editor, on_record=on_record, debug=debug, **options
         )
     finish(run, as_json)
 

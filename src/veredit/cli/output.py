@@ -44,11 +44,13 @@ def plain_errors(debug: bool) -> Iterator[None]:
 
 
 def show_record(record: Record) -> None:
-    line = Text.assemble(
-        (f"{record.status:<9}", _STYLES[record.status]), _plain(PurePosixPath(record.source).name)
-    )
+    name = record.provenance.get("episode") or PurePosixPath(record.source).name
+    line = Text.assemble((f"{record.status:<9}", _STYLES[record.status]), _plain(name))
     line.append(f" ({record.robot})" if record.robot else "")
+    if (frames := record.frames) and frames.total > 1:
+        line.append(f", {frames.valid} of {frames.total} frames valid")
     line.append(f": {_plain(record.reason)}" if record.reason else "")
+    line.append("".join(f"\n{'note':<9}{_plain(note)}" for note in record.notes))
     # On a terminal, only the bars' own console can print without tearing them.
     (progress.console if _stdout.is_terminal else _stdout).print(line, soft_wrap=True)
 

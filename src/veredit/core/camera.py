@@ -33,6 +33,10 @@ class Camera:
         return cls.from_focal(width, height, max(width, height) / 2 / math.tan(math.radians(fov_deg) / 2))
 
     @property
+    def size_wh(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
     def fov_deg(self) -> float:
         """The field of view across the picture's longer side."""
         return math.degrees(2 * math.atan(max(self.width / self.fx, self.height / self.fy) / 2))

@@ -37,6 +37,40 @@ class Step(_Stored):
     result: str | None = None
 
 
+class FrameRun(_Stored):
+    """Frames in a row that are not valid, for one cause. They count from 0, and `last` is one of them."""
+
+    first: int
+    last: int
+    cause: str
+    stage: str | None = None
+    """Of the pipeline. None where nothing went wrong, as when no hand is in view."""
+
+
+class FrameAudit(_Stored):
+    """Which frames of a robot edit can be trained on."""
+
+    total: int
+    tracked: int
+    """Those with a hand, less those in which supplied tracking dropped out."""
+    valid: int
+    causes: dict[str, int] = Field(default_factory=dict)
+    """How many frames are not valid for each cause, commonest first."""
+    invalid: list[FrameRun] = Field(default_factory=list)
+
+
+class Base(_Stored):
+    """One candidate for where a robot's arms stand."""
+
+    rank: int
+    chosen: bool
+    valid_share: float
+    """Of the frames with a hand, those in which no arm has a fault."""
+    T_world_base: dict[str, list[list[float]]]
+    """By side."""
+    picture: str
+
+
 class Record(_Stored):
     """One edit. Paths use `/`, and are relative to the run folder when they lie inside it."""
 
@@ -53,6 +87,14 @@ class Record(_Stored):
     """White inside: a PNG for a still, a lossless grey video for a clip."""
     robot: str | None = None
     trajectory: str | None = None
+    task: str | None = None
+    """What the hands are doing, in a dataset's words."""
+    frames: FrameAudit | None = None
+    bases: list[Base] = Field(default_factory=list)
+    third_person: str | None = None
+    """A video of the arms from outside."""
+    notes: list[str] = Field(default_factory=list)
+    """What the user should know about the input, whatever the status."""
     stages: dict[str, str] = Field(default_factory=dict)
     """A small picture of each stage by its title, in order."""
     steps: list[Step] = Field(default_factory=list)

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from itertools import product
 
 from veredit.core.errors import UsageError
 from veredit.embody.settings import Request
-from veredit.robots.catalogue import DEFAULT_HAND, HandEntry, find_hand, hands, hands_named_in, is_arm
+from veredit.robots.arms.catalogue import arm_called, arms
+from veredit.robots.catalogue import DEFAULT_HAND, HandEntry, find_hand, hands, hands_named_in
+from veredit.robots.embodiments import DEFAULT_PAIR, Embodiment, find_robot
 
 _EXAMPLE = "Veredit replaces human hands with a robot's. Say, for example, 'give me Allegro hands'."
 _CLAUSE_BREAK = re.compile(
@@ -21,7 +24,9 @@ _EDITING = re.compile(
 _LIMB = re.compile(r"\b(hands?|arms?|forearms?|sleeves?|fingers)\b")
 _ROBOTIC = re.compile(r"\b(robots?|robotic|mechanical|dexte?rous|bionic|humanoid)\b")
 _ONE_SIDE = re.compile(r"\b(left|right|only one|just one) (hand|arm|one)\b")
-_NOT_HANDS = re.compile(r"\b(grippers?|robot(ic)? arms?)\b|^(remove|erase|delete) (the |my )?robot")
+_ARM_WORD = "robot arm"
+_ARMS = re.compile(r"\brobot(ic)? arms?\b")
+_NOT_HANDS = re.compile(r"^(remove|erase|delete) (the |my )?robot")
 _TARGET = re.compile(r".*\b(?:with|by|into|to|for|use|me)\b(.*?)\b(?:hands?|robots?)\b")
 # As in "the hands holding the mug with ...", which says whose hands are meant and asks for nothing.
 _DESCRIPTION = re.compile(r"(?<=hand)(s?) (?:that|which|\w+ing)\b.*?(?= (?:with|by|into|for)\b)")
@@ -31,7 +36,7 @@ _PLAIN = re.compile(
     r"|operator|wearer|real|visible|replaced?|swap|swapped|substitute|exchange|changed?|convert|transform"
     r"|turn|make|give|use|using|put|add|remove|erase|render|show|draw|embody|retarget|out|with|by|for|to|into"
     r"|as|be|become|look|instead|place|or|ones?|them|it|models?|realistic|new|matching|given|target|same"
-    r"|poses?|positions?|picture|photo|image|frames?|video|clip|scene|first|egocentric|thanks|thank"
+    r"|poses?|positions?|picture|photo|image|frames?|video|clip|scene|first|egocentric|thanks|thank|grippers?|mounted|carrying"
 )
 
 
@@ -41,13 +46,13 @@ def read_request(instruction: str) -> Request:
     Raises:
         UsageError: It plainly asks for something more or something else.
     """
-    asked, kept, declined = _clauses(instruction)
+    plain, arm_names = _without_arms(instruction)
+    asked, kept, declined = _clauses(plain)
     text = " and ".join(asked)
-    for word in re.findall(r"[\w-]+(?:\+[\w-]+)?", text):
-        if "+" in word or is_arm(word):
-            find_hand(word)  # which says what to ask for instead
     unwanted = [hand for clause in declined for hand in hands() if _is_named(hand, clause)]
-    named = [hand for hand in hands_named_in(instruction) if hand not in unwanted]
+    named = [hand for hand in hands_named_in(plain) if hand not in unwanted]
+    if "gripper" in text and not named:
+        named = [find_hand("gripper")]
     if not named:
         for target in filter(None, map(_TARGET.match, asked)):
             if strange := _unread_words(target[1]):
@@ -66,7 +71,32 @@ def read_request(instruction: str) -> Request:
     if any(_ONE_SIDE.search(clause) for clause in (*asked, *kept, *declined)):
         raise UsageError(f"One hand cannot be replaced alone: every hand in view is. {_EXAMPLE}")
     unread = [word for clause in asked for word in _unread_words(_DESCRIPTION.sub(r"\1", clause))]
-    return Request(named or [find_hand(DEFAULT_HAND)], instruction, " ".join(unread))
+    arm_names = (arm_names or [DEFAULT_PAIR.partition("+")[0]]) if _ARMS.search(text) else []
+    return Request(_paired(arm_names, [hand.name for hand in named]), instruction, " ".join(unread))
+
+
+def _without_arms(instruction: str) -> tuple[str, list[str]]:
+    """The instruction with "robot arm" in place of each arm's name, and those arms."""
+    found: list[str] = []
+
+    def replaced(match: re.Match[str]) -> str:
+        if not (arm := arm_called(match[1])):
+            return match[0]
+        found.append(arm.name)
+        return f"{_ARM_WORD} {match[2].capitalize()} hand" if match[2] else _ARM_WORD
+
+    spellings = sorted({it for arm in arms() for it in arm.spellings}, key=len, reverse=True)
+    names = "|".join(r"[\s_-]?".join(re.findall(r"[^\W_]+", it)) for it in spellings)
+    pattern = rf"(?<![^\W_])({names})(?:'?s)?(?:\s+(?:robot\s+)?arms?)?(?![^\W_])(?:\s*\+\s*(\w+))?"
+    return re.sub(pattern, replaced, instruction, flags=re.IGNORECASE), list(dict.fromkeys(found))
+
+
+def _paired(arm_names: list[str], hand_names: list[str]) -> list[Embodiment]:
+    """As many arms as hands pair off in order. Otherwise every arm takes every hand."""
+    if not arm_names or not hand_names:
+        return [find_robot(name) for name in arm_names or hand_names or [DEFAULT_HAND]]
+    pair_up = zip if len(arm_names) == len(hand_names) else product
+    return [find_robot(f"{arm}+{hand}") for arm, hand in pair_up(arm_names, hand_names)]
 
 
 def _clauses(instruction: str) -> tuple[list[str], list[str], list[str]]:

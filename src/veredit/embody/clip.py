@@ -1,108 +1,143 @@
 """The observations of a clip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from veredit.core import progress
-from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.arrays import Floats, Ints, Mask
 from veredit.core.camera import Camera
-from veredit.core.hands import HandPose, Side
-from veredit.embody.keyframes import Frame, survey
+from veredit.core.hands import WRIST, HandPose, Side
+from veredit.core.stopwatch import Stopwatch
+from veredit.embody import bridging
 from veredit.embody.looking import Eyes
-from veredit.embody.observation import Hand, Observation, Origin, PackedMask, Sight
-from veredit.embody.still import projected, with_forearm
-from veredit.embody.supplied import SuppliedPoses
+from veredit.embody.observation import Hand, Observation, PackedMask, is_in_front
+from veredit.embody.spool import Spool
+from veredit.embody.still import with_forearm
+from veredit.embody.subject import Subject
+from veredit.embody.survey import Given, survey
+from veredit.formats.episode import HandTrack
 from veredit.vision import arms, lifting, tracks
+from veredit.vision.smoothing import local_fit
 
-_FOREARM_MEMORY_S = 0.2
-
-
-@dataclass(frozen=True, eq=False)
-class _Kept:
-    """What is remembered of a frame between the two passes."""
-
-    human: PackedMask
-    held: PackedMask
-    sight: tuple[PackedMask, PackedMask]
-    hands_in_view: int
-    holds: bool
+_FOREARM_SIGMA_S = 0.15
+_UNKNOWN = np.full(3, np.nan)
 
 
 @dataclass(frozen=True, eq=False)
 class ClipObservations:
-    _kept: list[_Kept]
-    _poses: list[list[tuple[HandPose, Origin]]]
-    _times_s: Floats
-    _camera: Camera
+    hands: list[list[Hand]]
+    """By frame."""
+    _masks: Spool
+    _without_pose: Ints
+    """How many hands each frame shows that have no pose."""
+    _is_supplied: bool
+    _holds: Mask
 
     @property
     def clearest(self) -> int | None:
         """The frame that best shows the hands at work, or None if none has a hand."""
-        middle = len(self._kept) // 2
-        posed = [index for index, poses in enumerate(self._poses) if poses]
+        middle = len(self.hands) // 2
+        posed = [index for index, hands in enumerate(self.hands) if hands]
         return max(
-            posed,
-            key=lambda it: (len(self._poses[it]), self._kept[it].holds, -abs(it - middle)),
-            default=None,
+            posed, key=lambda it: (len(self.hands[it]), self._holds[it], -abs(it - middle)), default=None
         )
 
+    def masks(self, index: int) -> tuple[Mask, Mask]:
+        """The human, and what is held."""
+        kept = self._masks[index]
+        return kept.human.unpack(), kept.held.unpack()
+
     def __iter__(self) -> Iterator[Observation]:
-        forearms: dict[Side, Floats] = {}
-        for kept, poses, dt_s in zip(self._kept, self._poses, np.diff(self._times_s, prepend=0), strict=True):
-            human = kept.human.unpack()
-            hands = [with_forearm(pose, origin, human, self._camera) for pose, origin in poses]
-            hands = [_steadied(hand, forearms.get(hand.pose.side), dt_s) for hand in hands]
-            forearms = {hand.pose.side: hand.forearm for hand in hands}
-            sight = Sight(*(mask.unpack() for mask in kept.sight))
+        for index, hands in enumerate(self.hands):
+            kept, count = self._masks[index], int(self._without_pose[index])
             yield Observation(
-                hands, human, kept.held.unpack(), sight, max(kept.hands_in_view - len(hands), 0)
+                hands,
+                kept.human.unpack(),
+                kept.held.unpack(),
+                kept.unpacked_sight(),
+                hands_missing=0 if self._is_supplied else count,
+                hands_lost=count if self._is_supplied else None,
+                confidence=kept.confidence,
             )
 
 
 def observe_clip(
-    eyes: Eyes,
-    frames: Iterator[Rgb],
-    times_s: Floats,
-    camera: Camera,
-    poses: SuppliedPoses | None,
-    masks: Iterator[Mask] | None,
+    load_eyes: Callable[[], Eyes], subject: Subject, spool: Spool, scratch: Path, seed: int, clock: Stopwatch
 ) -> ClipObservations:
-    """`frames`, `camera` and `masks` have the working size. `poses` and `masks` are the user's, if any."""
-    blank = (
-        Frame(
-            rgb,
-            float(times_s[index]),
-            projected(poses.at(index) if poses else None, camera),
-            next(masks) if masks else None,
+    camera, times_s = subject.working_camera, subject.footage.times_s
+    supplied = {
+        it: bridging.bridged(subject.hands[it], times_s, subject.T_world_camera) for it in subject.hands
+    }
+    given = (
+        Given(
+            _projected(supplied, index, camera) if supplied else None,
+            *(None if mask is None else PackedMask(mask) for mask in masks),
         )
-        for index, rgb in enumerate(frames)
+        for index, masks in enumerate(subject.masks())
     )
-    kept, readings = [], []
-    for frame in progress.track(survey(eyes, blank), "Finding and masking the hands", len(times_s)):
-        sight = PackedMask(frame.sight.hands), PackedMask(frame.sight.limbs)
-        in_view = len(frame.hands) + frame.unread
-        kept.append(
-            _Kept(PackedMask(frame.human), PackedMask(frame.held), sight, in_view, bool(frame.held.any()))
-        )
-        readings.append([tracks.Reading(hand, arms.rightness(hand, frame.human)) for hand in frame.hands])
+    pictures = zip(subject.footage.small_frames(camera.size_wh), given, strict=False)
+    readings, in_view, holds = [], np.zeros(len(times_s), int), np.zeros(len(times_s), bool)
+    frames = survey(load_eyes, pictures, times_s, scratch, seed, clock)
+    for frame in progress.track(frames, "Finding and masking the hands", len(times_s)):
+        spool.append(frame.masks)
+        holds[frame.index] = frame.masks.held.unpack().any()
+        in_view[frame.index] = len(frame.hands) + max(frame.unread, frame.masks.unposed)
+        if not supplied:
+            human = frame.masks.human.unpack()
+            readings.append([tracks.Reading(hand, arms.rightness(hand, human)) for hand in frame.hands])
 
-    by_frame: list[list[tuple[HandPose, Origin]]] = [[] for _ in kept]
-    if poses:
-        by_frame = [[(pose, "supplied") for pose in poses.at(index)] for index in range(len(kept))]
+    if supplied:
+        hands = _supplied_hands(subject.hands, supplied)
+        lost = sum(bridging.lost_in_view(track, camera) for track in supplied.values())
+        untracked = sum(~bridging.has_pose(track) for track in supplied.values())
+        without_pose = np.maximum(lost, np.minimum(in_view, untracked))
     else:
-        for side, track in tracks.track(readings, times_s).items():
-            for index, joints_m in lifting.lift_track(
-                {i: it.sighting for i, it in track.items()}, times_s, camera
-            ):
-                pose = HandPose(side, joints_m, track[index].sighting.presence)
-                by_frame[index].append((pose, "bridged" if track[index].is_bridged else "seen"))
-    return ClipObservations(kept, by_frame, times_s, camera)
+        hands = _estimated_hands(readings, times_s, camera)
+        without_pose = np.maximum(in_view - [len(it) for it in hands], 0)
+    _aim_forearms(hands, spool, times_s, camera)
+    return ClipObservations(hands, spool, without_pose, bool(supplied), holds)
 
 
-def _steadied(hand: Hand, last_forearm: Floats | None, dt_s: float) -> Hand:
-    if last_forearm is None:
-        return hand
-    forearm = hand.forearm + np.exp(-dt_s / _FOREARM_MEMORY_S) * (last_forearm - hand.forearm)
-    return replace(hand, forearm=forearm / np.linalg.norm(forearm))
+def _projected(supplied: Mapping[Side, HandTrack], index: int, camera: Camera) -> list[Floats]:
+    return [camera.project(it.joints_m[index]) for it in supplied.values() if is_in_front(it.joints_m[index])]
+
+
+def _supplied_hands(raw: Mapping[Side, HandTrack], bridged: Mapping[Side, HandTrack]) -> list[list[Hand]]:
+    hands: list[list[Hand]] = [[] for _ in next(iter(raw.values())).joints_m]
+    for side, track in bridged.items():
+        was_known = bridging.has_pose(raw[side])
+        for index in np.flatnonzero(bridging.has_pose(track)):
+            pose = HandPose(side, track.joints_m[index], float(track.confidence[index]))
+            forearm = _UNKNOWN if track.elbow_m is None else track.elbow_m[index] - pose.joints_m[WRIST]
+            hands[index].append(Hand(pose, forearm, "supplied" if was_known[index] else "bridged"))
+    return hands
+
+
+def _estimated_hands(
+    readings: list[list[tracks.Reading]], times_s: Floats, camera: Camera
+) -> list[list[Hand]]:
+    hands: list[list[Hand]] = [[] for _ in readings]
+    for side, track in tracks.track(readings, times_s).items():
+        sightings = {index: it.sighting for index, it in track.items()}
+        for index, joints_m in lifting.lift_track(sightings, times_s, camera):
+            pose = HandPose(side, joints_m, track[index].sighting.presence)
+            hands[index].append(Hand(pose, _UNKNOWN, "bridged" if track[index].is_bridged else "seen"))
+    return hands
+
+
+def _aim_forearms(hands: list[list[Hand]], masks: Spool, times_s: Floats, camera: Camera) -> None:
+    """Read off the mask each forearm that is unknown, and steady them all."""
+    by_side: dict[Side, dict[tuple[int, int], Floats]] = {}
+    for index, in_frame in enumerate(hands):
+        for at, hand in enumerate(in_frame):
+            if not np.linalg.norm(hand.forearm) > 0:
+                hand = with_forearm(hand.pose, hand.origin, masks[index].human.unpack(), camera)
+            by_side.setdefault(hand.pose.side, {})[index, at] = hand.forearm / np.linalg.norm(hand.forearm)
+    for forearms in by_side.values():
+        times = times_s[[index for index, _ in forearms]]
+        steady = local_fit(np.array(list(forearms.values())), times, np.ones(len(times)), _FOREARM_SIGMA_S)
+        for (index, at), forearm in zip(forearms, steady, strict=True):
+            hands[index][at] = replace(hands[index][at], forearm=forearm / np.linalg.norm(forearm))

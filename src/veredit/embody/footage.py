@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from itertools import repeat
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +10,9 @@ import numpy as np
 
 from veredit.core import images, video
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.errors import InputError
 from veredit.core.inputs import media_kind
+from veredit.core.video.masks import numbered_pictures
 from veredit.vision import shapes
 
 Write = Callable[[Rgb, dict[str, Mask]], None]
@@ -22,6 +25,7 @@ class Footage(Protocol):
     size_wh: tuple[int, int]
     times_s: Floats
     focal_px: float | None
+    clip: video.Clip | None
     file_names: dict[str, str]
     """Of `result` and of each mask."""
 
@@ -30,6 +34,9 @@ class Footage(Protocol):
     def small_frames(self, size_wh: tuple[int, int]) -> Iterator[Rgb]: ...
 
     def masks(self, path: Path) -> Iterator[Mask]:
+        """The user's, one for each frame."""
+
+    def backgrounds(self, path: Path) -> Iterator[Rgb]:
         """The user's, one for each frame."""
 
     def writer(self, folder: Path) -> AbstractContextManager[Write]: ...
@@ -45,6 +52,7 @@ class _Still:
         self.size_wh = self._picture.size_wh
         self.times_s: Floats = np.zeros(1)
         self.focal_px = self._picture.focal_px
+        self.clip: video.Clip | None = None
         self.file_names = {name: f"{name}.png" for name in ("result", *MASK_NAMES)}
 
     def frames(self) -> Iterator[Rgb]:
@@ -55,6 +63,9 @@ class _Still:
 
     def masks(self, path: Path) -> Iterator[Mask]:
         return iter([images.read_mask(path, self.size_wh)])
+
+    def backgrounds(self, path: Path) -> Iterator[Rgb]:
+        return iter([images.read_picture(path).rgb])
 
     def writer(self, folder: Path) -> AbstractContextManager[Write]:
         def write(rgb: Rgb, masks: dict[str, Mask]) -> None:
@@ -68,6 +79,7 @@ class _Still:
 class _Moving:
     def __init__(self, path: Path) -> None:
         self._clip = video.open_clip(path)
+        self.clip: video.Clip | None = self._clip
         self.size_wh = self._clip.size_wh
         self.times_s = self._clip.times_s
         self.focal_px: float | None = None
@@ -81,6 +93,24 @@ class _Moving:
 
     def masks(self, path: Path) -> Iterator[Mask]:
         return video.read_mask_clip(path, self._clip)
+
+    def backgrounds(self, path: Path) -> Iterator[Rgb]:
+        """A video, a folder of numbered pictures, or one picture for a camera that stands still."""
+        frames: Iterator[Rgb]
+        if path.is_dir():
+            files = numbered_pictures(path)
+            count, frames = len(files), (images.read_picture(file).rgb for file in files)
+        elif media_kind(path) == "picture":
+            return repeat(images.read_picture(path).rgb)
+        else:
+            clip = video.open_clip(path)
+            count, frames = clip.frame_count, clip.frames()
+        if count != self._clip.frame_count:
+            raise InputError(
+                f"{path.name} holds {count} backgrounds, but {self._clip.path.name} has "
+                f"{self._clip.frame_count} frames. Give one for each frame."
+            )
+        return frames
 
     @contextmanager
     def writer(self, folder: Path) -> Iterator[Write]:

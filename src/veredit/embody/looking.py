@@ -1,6 +1,7 @@
 """Steps 1 and 2 for one picture: find the hands, and outline the human and what is held."""
 
 import functools
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,17 +10,18 @@ import numpy as np
 
 from veredit.core import progress
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.core.hands import PALM
+from veredit.core.hands import PALM, palm_length
+from veredit.core.process import collector_paused
 from veredit.embody.observation import Sight
-from veredit.vision import hand_networks, limb_finder, shapes
+from veredit.vision import hand_networks, limb_finder, shapes, torch_models
 from veredit.vision.fingers_or_object import fingers_among, missed_fingers, swallowed_object
-from veredit.vision.hand_networks import Crop, HandNetworks, Sighting
+from veredit.vision.hand_networks import HandNetworks, Sighting
 from veredit.vision.hand_patches import Patch
 from veredit.vision.hand_search import Findings, HandSearch
-from veredit.vision.held_objects import held_object, still_held
+from veredit.vision.held_objects import held_object
 from veredit.vision.limb_finder import LimbFinder, LimbMap, plain_hands, reaching_arms
 from veredit.vision.outlining import outline_human
-from veredit.vision.sam import Sam
+from veredit.vision.sam import CPU_CLOSE_UP_PX, Sam
 
 _MAP_PX = 320
 _SURE = 0.8
@@ -38,48 +40,60 @@ class Look:
     human: Mask
     held: Mask
     sight: Sight
+    confidence: float | None = None
 
 
 class Eyes:
-    """The models. One instance serves one thread at a time."""
+    """The models. Each is loaded when it is first asked for, and several threads may then use it."""
 
     def __init__(self, segmenter: str, device: str) -> None:
-        with progress.bar("Loading the models"):
-            self.sam = Sam(segmenter, device)
-            self.limb_finder = LimbFinder(device)
-            self.networks = HandNetworks()
+        self._segmenter, self._device = segmenter, device
+        self._local = threading.local()
+
+    @functools.cached_property
+    def sam(self) -> Sam:
+        return Sam(self._segmenter, self._device)
+
+    @functools.cached_property
+    def clip_sam(self) -> Sam:
+        """For close-ups of a clip's key frames."""
+        on_cpu = torch_models.device(self._device).type == "cpu"
+        return Sam(self._segmenter, self._device, CPU_CLOSE_UP_PX) if on_cpu else self.sam
+
+    @functools.cached_property
+    def limb_finder(self) -> LimbFinder:
+        return LimbFinder(self._device)
 
     @property
-    def provenance(self) -> dict[str, str]:
+    def networks(self) -> HandNetworks:
+        """This thread's own."""
+        if not hasattr(self._local, "networks"):
+            self._local.networks = HandNetworks()
+        return self._local.networks
+
+    def loaded(self, for_clip: bool) -> "Eyes":
+        with progress.bar("Loading the models"), collector_paused():
+            self.provenance(for_clip)
+            self.limb_finder  # noqa: B018
+        return self
+
+    def provenance(self, for_clip: bool) -> dict[str, str]:
+        sam = self.clip_sam if for_clip else self.sam
         return {
             "hands": f"{hand_networks.WHEEL.project} {hand_networks.WHEEL.version}",
             "limbs": limb_finder.MODEL,
-            "segmenter": f"{self.sam.name} at {self.sam.size_px} px on {self.sam.device}",
+            "segmenter": f"{sam.name} at {sam.size_px} px on {sam.device}",
         }
 
-    def look(
-        self,
-        rgb: Rgb,
-        *,
-        limbs: LimbMap | None = None,
-        expected: Sequence[Crop] = (),
-        expected_held: Mask | None = None,
-        joints_px: Sequence[Floats] | None = None,
-        human: Mask | None = None,
-    ) -> Look:
-        """`expected` and `expected_held` come from a clip's earlier frames.
-
-        `joints_px` and `human` are the user's, and take the place of what is found.
-        """
-        limbs = limbs or self.limb_finder(rgb)
+    def look(self, rgb: Rgb, *, joints_px: Sequence[Floats] | None = None, human: Mask | None = None) -> Look:
+        """`joints_px` and `human` are the user's, and take the place of what is found."""
+        limbs = self.limb_finder(rgb)
         with ThreadPoolExecutor(1) as pool:  # the search takes one core, and SAM can do without it
-            search = pool.submit(HandSearch(self.networks, rgb, limbs).run, expected)
+            search = pool.submit(HandSearch(self.networks, rgb, limbs).run)
             view = self.sam.look(rgb) if (limbs.limb > 0.9).any() else None
             findings = search.result()
-        hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
-        unread = findings.unread[: 2 - len(hands)]
-        others = sum(hand.presence > _SURE for hand in findings.hands if hand not in hands)
-        sight = sight_of(limbs, findings)
+        hands, unread, others = wearers(findings)
+        sight = sight_of(limbs, [hand.joints_px for hand in findings.hands], findings.unread)
         found_px = [hand.joints_px for hand in hands]
         hands_px = found_px if joints_px is None else joints_px
 
@@ -95,8 +109,6 @@ class Eyes:
             human = outline_human(rgb, view, limbs, hands_px, unposed | slivers)
             for joints in hands_px:
                 held |= swallowed_object(view, rgb, joints, human, limbs.arm)
-            if expected_held is not None:
-                held |= still_held(view, expected_held, hands_px, limbs)
             human = shapes.opened(human & ~held, 1.5) if held.any() else human
         for joints in hands_px:
             thing = held_object(view, joints, human, limbs)
@@ -107,7 +119,9 @@ class Eyes:
             held &= ~fingers
             if not is_supplied:
                 human = human | fingers | missed_fingers(view, rgb, joints, human | fingers, held)
-        return Look(hands, unread, others, human, held, sight)
+        is_judged = human.any() and not is_supplied
+        confidence = _confidence(human, limbs, hands_px) if is_judged else None
+        return Look(hands, unread, others, human, held, sight, confidence)
 
 
 @functools.lru_cache(maxsize=1)
@@ -116,13 +130,20 @@ def eyes(segmenter: str, device: str) -> Eyes:
     return Eyes(segmenter, device)
 
 
-def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
+def wearers(findings: Findings) -> tuple[list[Sighting], list[Patch], int]:
+    """The wearer's two hands, as readings and else as patches, and how many more hands are in view."""
+    hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
+    others = sum(hand.presence > _SURE for hand in findings.hands if hand not in hands)
+    return hands, findings.unread[: 2 - len(hands)], others
+
+
+def sight_of(limbs: LimbMap, hands_px: Sequence[Floats], unread: Sequence[Patch] = ()) -> Sight:
     """The limb map's blobs that belong to a hand, or that leave no doubt."""
     height, width = limbs.hand.shape
-    seeds = shapes.resized_mask(_union([patch.mask for patch in findings.unread]), width, height)
+    seeds = shapes.resized_mask(_union([patch.mask for patch in unread]), width, height)
     unmapped = np.zeros_like(seeds)
-    for hand in findings.hands:
-        skeleton = shapes.hand_silhouette(hand.joints_px, 0.05 * hand.size_px, seeds.shape)
+    for joints_px in hands_px:
+        skeleton = shapes.hand_silhouette(joints_px, 0.1 * palm_length(joints_px), seeds.shape)
         seeds = seeds | skeleton
         if limbs.limb[skeleton].sum() < 0.3 * skeleton.sum():
             unmapped |= skeleton
@@ -130,6 +151,15 @@ def sight_of(limbs: LimbMap, findings: Findings) -> Sight:
     arms = shapes.resized_mask(reaching_arms(shapes.shrunk(limb, _MAP_PX)), width, height)
     sure = shapes.touching(limb > 0.5, seeds | arms | plain_hands(limbs)) & (limb > 0.75) & limbs.inside
     return Sight(hands=(sure & (limbs.hand > 0.6)) | unmapped, limbs=sure | unmapped)
+
+
+def _confidence(human: Mask, limbs: LimbMap, hands_px: Sequence[Floats]) -> float:
+    """SAM drew the mask, and the limb map and the joints give a second opinion of equal weight."""
+    limb = shapes.shrunk(limbs.limb, _MAP_PX)
+    mask, scale = shapes.resized_mask(human, *limb.shape[::-1]), limb.shape[1] / human.shape[1]
+    for joints in (it * scale for it in hands_px):
+        limb = np.maximum(limb, mask & shapes.hand_silhouette(joints, 0.25 * palm_length(joints), mask.shape))
+    return shapes.expected_overlap(mask, (limb + mask) / 2)
 
 
 def _union(masks: Sequence[Mask]) -> Mask:

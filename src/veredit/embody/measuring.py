@@ -1,8 +1,10 @@
 """Step 7, first half: measure one frame of a result."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
@@ -10,9 +12,10 @@ from veredit.core.camera import Camera
 from veredit.core.hands import KNUCKLES, TIPS, WRIST, palm_length
 from veredit.embody.compositing import Composite
 from veredit.embody.erasing import Erased
-from veredit.embody.observation import Observation, Sight
+from veredit.embody.observation import Observation, Sight, is_in_front
 from veredit.embody.posing import Posed
 from veredit.metrics.replacement import VISIBLE_CHANGE, colour_distance
+from veredit.robots.arms.plan import ArmPlan
 from veredit.vision import shapes
 
 Box = tuple[int, int, int, int]
@@ -22,11 +25,14 @@ MAP_PX = 320
 _SIGHT_BLUR = 0.0045
 _FINGER_RADIUS = 0.015
 _SCENE_MARGIN = 0.05
+_SMALLEST_BOXED = 12
+_COUNTED_FAULTS = ("wrist_flip", "joint_limit", "self_collision", "arm_collision")
 _SLEEVE_REACH = 0.12
+_ESTIMATE_SLACK, _TRACKER_SLACK = 0.15, 0.35  # in palm lengths. A headset's tracker misses the picture.
 _ALONG_PALM = np.linspace(0.3, 1, 5)[:, None, None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Measure:
     """A value that is better when lower, and where in the picture it comes from."""
 
@@ -34,7 +40,7 @@ class Measure:
     boxes_xyxy: list[Box] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Measures:
     """One frame's. None stands for what could not be measured in it."""
 
@@ -53,6 +59,18 @@ class Measures:
     """The share of the human's hands that has no robot on or beside it."""
     object_lost: Measure | None
     scene_changed: Measure | None
+    mask_confidence: Measure | None = None
+    """The one value that is better when higher."""
+    hands_lost: Measure | None = None
+    seam: Measure | None = None
+    wrist_error_mm: Measure | None = None
+    """This and the rest are of the arms."""
+    wrist_error_deg: Measure | None = None
+    arm_speed: Measure | None = None
+    wrist_flip: Measure | None = None
+    joint_limit: Measure | None = None
+    self_collision: Measure | None = None
+    arm_collision: Measure | None = None
 
 
 class Gauge:
@@ -63,36 +81,47 @@ class Gauge:
         self._hole, self._human, self._held = map(self._small, (erased.hole, seen.human, seen.held))
         self._sight = Sight(self._small(seen.sight.hands), self._small(seen.sight.limbs))
         self._side = max(self._hole.shape)
+        self._seam = erased.seam
+        self._unerased = leftovers(self._sight, self._hole, self._held).limbs.any()
+        self._subjects = self._with_sleeves(self._sight.limbs)
+        self._bitten = shapes.eroded(self._hole, 2)
 
     def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
-        robot, sight = self._small(result.robot), self._sight
-        left = leftovers(sight, self._hole | robot, self._held)
+        robot, sight, seen = self._small(result.robot), self._sight, self._seen
+        nothing = np.zeros_like(robot)
+        left = leftovers(sight, self._hole | robot, self._held) if self._unerased else Sight(nothing, nothing)
         astray = filter(None, (self._astray(hand, sight) for hand in hands))
         return Measures(
             human_left=self._share(left.limbs, sight.limbs),
-            hand_left=self._share(left.hands, np.ones_like(robot)),
+            hand_left=self._share(left.hands, ~nothing),
             hands_unposed=self._unposed(hands),
             tip_error_mm=max(map(self._tip_error, hands), key=lambda it: it.value, default=None),
             palm_astray=max(astray, key=lambda it: it.value, default=None),
             distance_ratio=self._distance_ratio(hands),
             hand_uncovered=self._uncovered(sight.hands & self._human, robot),
-            object_lost=self._share(self._held & (robot | shapes.eroded(self._hole, 2)), self._held),
-            scene_changed=self._scene_changed(result.rgb, robot | self._with_sleeves(sight.limbs)),
+            object_lost=self._share(self._held & (robot | self._bitten), self._held),
+            scene_changed=self._scene_changed(result, robot | self._subjects),
+            mask_confidence=_plain(seen.confidence),
+            hands_lost=_plain(seen.hands_lost),
+            seam=_plain(self._seam),
         )
 
     def _astray(self, hand: Posed, sight: Sight) -> Measure | None:
         """A palm may be out of sight behind what it holds, but it cannot lie on a forearm or on the table."""
+        if not is_in_front(hand.human.pose.joints_m):
+            return None
         joints_px = self._camera.resized(*self._source.shape[1::-1]).project(hand.human.pose.joints_m)
         points = joints_px[WRIST] + _ALONG_PALM * (joints_px[[2, *KNUCKLES]] - joints_px[WRIST])
         points = points[shapes.in_view(points, sight.hands.shape)]
         if len(points) < _ALONG_PALM.size * 2:
             return None
-        near_hand = shapes.grown(sight.hands, 0.15 * palm_length(joints_px))
+        slack = _ESTIMATE_SLACK if self._seen.hands_lost is None else _TRACKER_SLACK
+        near_hand = shapes.grown(sight.hands, slack * palm_length(joints_px))
         behind = self._held if shapes.sample(shapes.grown(sight.limbs, 3), joints_px).any() else False
         return Measure(1 - float(shapes.sample(near_hand | behind, points).mean()), [self._box_of(hand)])
 
     def _distance_ratio(self, hands: Sequence[Posed]) -> Measure | None:
-        if len(hands) < 2 or hands[0].human.origin == "supplied":
+        if len(hands) < 2 or self._seen.hands_lost is not None or hands[0].human.origin == "supplied":
             return None
         pixels = np.array([self._camera.project(hand.human.pose.joints_m) for hand in hands])
         if shapes.in_view(pixels, (self._camera.height, self._camera.width)).mean(axis=1).min() < 0.8:
@@ -120,19 +149,23 @@ class Gauge:
         gaps = self._human & ~limbs & shapes.grown(limbs, _SLEEVE_REACH * self._side)
         return limbs | (gaps & shapes.touching(self._human & ~limbs, shapes.rim(limbs.shape)))
 
-    def _scene_changed(self, result: Rgb, subjects: Mask) -> Measure | None:
+    def _scene_changed(self, result: Composite, subjects: Mask) -> Measure | None:
         scene = ~shapes.grown(subjects, _SCENE_MARGIN * self._side)
-        changed = colour_distance(self._source, shapes.shrunk(result, MAP_PX)) > VISIBLE_CHANGE
-        return self._share(changed & scene, scene)
+        after = shapes.shrunk(result.rgb, MAP_PX)
+        changed = scene & (cv2.transform(cv2.absdiff(self._source, after), np.ones((1, 3))) > 0)
+        if changed.any():
+            distances = colour_distance(self._source[changed][None], after[changed][None])
+            changed[changed] = distances[0] > VISIBLE_CHANGE
+        return self._share(changed, scene)
 
     def _share(self, part: Mask, whole: Mask) -> Measure | None:
         if not whole.any():
             return None
         scale = self._camera.width / part.shape[1]
-        boxes = [
-            self._clipped(np.array(shapes.box(piece)) * scale) for piece in shapes.pieces(part, 12, most=4)
-        ]
-        return Measure(float(part.sum() / whole.sum()), boxes)
+        count = np.count_nonzero(part)
+        pieces = shapes.pieces(part, _SMALLEST_BOXED, most=4) if count >= _SMALLEST_BOXED else []
+        boxes = [self._clipped(np.array(shapes.box(piece)) * scale) for piece in pieces]
+        return Measure(float(count / np.count_nonzero(whole)), boxes)
 
     def _box_of(self, hand: Posed) -> Box:
         joints_px = self._camera.project(hand.human.pose.joints_m)
@@ -144,6 +177,23 @@ class Gauge:
 
     def _small(self, mask: Mask) -> Mask:
         return shapes.resized_mask(mask, *self._source.shape[1::-1])
+
+
+def arm_measures(plan: ArmPlan | None, index: int) -> dict[str, Measure]:
+    """The fields of `Measures` that come from the arms' motion."""
+    arms = [arm for arm in plan.sides.values() if arm.tracked[index]] if plan else []
+    if not arms:
+        return {}
+    faults = [arm.faults[index] for arm in arms]
+    return {
+        "wrist_error_mm": Measure(1000 * max(float(arm.position_error_m[index]) for arm in arms)),
+        "wrist_error_deg": Measure(math.degrees(max(arm.angle_error_rad[index] for arm in arms))),
+        "arm_speed": Measure(max(float(np.nan_to_num(arm.speed_share[index])) for arm in arms)),
+    } | {fault: Measure(faults.count(fault)) for fault in _COUNTED_FAULTS}
+
+
+def _plain(value: float | None) -> Measure | None:
+    return None if value is None else Measure(float(value))
 
 
 def leftovers(sight: Sight, replaced: Mask, held: Mask) -> Sight:

@@ -14,6 +14,13 @@ WORKING_PX = 960
 
 Origin = Literal["supplied", "seen", "bridged", "guessed"]
 
+_NEAREST_M = 0.03
+
+
+def is_in_front(joints_m: Floats) -> bool:
+    """Whether a pose can be projected. A tracker also follows hands that are beside or behind the camera."""
+    return bool((joints_m[:, 2] > _NEAREST_M).all())
+
 
 @dataclass(frozen=True, eq=False)
 class Hand:
@@ -44,17 +51,37 @@ class Observation:
     sight: Sight
     hands_missing: int = 0
     """How many hands are known to be in view, but have no pose."""
+    hands_lost: int | None = None
+    """The same, for a clip whose poses are supplied: their tracking dropped out."""
+    confidence: float | None = None
+    """The segmenter's, in `human`, from 0 to 1. None for a mask that is empty, or is the user's."""
     scene_depth_m: Floats | None = None
     """z of the things that can hide a robot, from a dataset's meshes or sensor. Infinite where unknown."""
 
 
 class PackedMask:
-    """A mask in a few hundred bytes, so that a whole clip's can be kept."""
+    """A mask in about a kilobyte."""
 
     def __init__(self, mask: Mask) -> None:
         self._shape = mask.shape
-        self._bytes = zlib.compress(np.packbits(mask).tobytes())
+        self._bytes = zlib.compress(np.packbits(mask).tobytes(), 1)
 
     def unpack(self) -> Mask:
         bits = np.unpackbits(np.frombuffer(zlib.decompress(self._bytes), np.uint8))
-        return bits[: self._shape[0] * self._shape[1]].reshape(self._shape).astype(bool)
+        return bits[: self._shape[0] * self._shape[1]].reshape(self._shape).view(bool)
+
+
+@dataclass(frozen=True, eq=False)
+class FrameMasks:
+    """What is kept of a clip's frame between the passes."""
+
+    human: PackedMask
+    held: PackedMask
+    seen_hands: PackedMask
+    seen_limbs: PackedMask
+    confidence: float | None
+    unposed: int
+    """How many hands the mask shows where no joints were."""
+
+    def unpacked_sight(self) -> Sight:
+        return Sight(self.seen_hands.unpack(), self.seen_limbs.unpack())

@@ -1,101 +1,173 @@
 """All seven steps for one input and any number of robots, which share the first three."""
 
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from veredit.core import progress
-from veredit.core.camera import Camera
+from veredit.core import progress, threads
+from veredit.core.arrays import Rgb
 from veredit.core.errors import NoHandError
-from veredit.embody import looking
-from veredit.embody.clip import observe_clip
-from veredit.embody.erasing import Eraser
-from veredit.embody.footage import Footage, open_footage
+from veredit.core.stopwatch import Stopwatch
+from veredit.embody import looking, stages
+from veredit.embody.clip import ClipObservations, observe_clip
+from veredit.embody.erasing import ClipEraser, Erased, erase_still, erase_with
 from veredit.embody.lighting import LightMeter
-from veredit.embody.observation import WORKING_PX, Observation
-from veredit.embody.posing import Poser
-from veredit.embody.settings import DEFAULT_FOV_DEG, Settings
-from veredit.embody.still import observe_still
-from veredit.embody.supplied import SuppliedPoses, read_poses
-from veredit.embody.take import Outcome, SharedFrame, Take
-from veredit.vision import shapes
+from veredit.embody.measuring import Gauge
+from veredit.embody.motion import Motion, Robot, World, follow
+from veredit.embody.observation import Observation
+from veredit.embody.scene_depth import with_depth
+from veredit.embody.settings import Settings
+from veredit.embody.spool import Spool
+from veredit.embody.still import StillObservation, observe_still
+from veredit.embody.subject import Subject
+from veredit.embody.take import Cleared, Outcome, SharedFrame, Take
+from veredit.robots.embodiments import Embodiment
+from veredit.vision.fill import load_inpainter
+
+Erase = Callable[[int, Rgb, Observation], Erased]
+
+_FRAMES_AHEAD = 3
 
 
-def embody_file(path: Path, folders: Mapping[str, Path], settings: Settings) -> dict[str, Outcome]:
+def embody_subject(subject: Subject, folders: Mapping[Embodiment, Path], settings: Settings) -> list[Outcome]:
     """Edit a picture or a clip once for each robot, and write the files into that robot's folder.
 
     Raises:
-        InputError: The input, its poses or its mask cannot be used.
+        InputError: The input, or what is supplied with it, cannot be used.
         NoHandError: It shows no hand.
     """
-    # The matrices here are small, and idle BLAS threads spin on the cores that the models need.
-    with threadpool_limits(1, user_api="blas"):
-        return _embody(path, folders, settings)
+    # The scratch files lie beside the results, since the system's temporary folder may be held in memory.
+    beside = next(iter(folders.values()))
+    with (
+        threadpool_limits(1, user_api="blas"),  # idle BLAS threads spin on the cores that the models need
+        tempfile.TemporaryDirectory(dir=beside) as scratch,
+        tempfile.TemporaryFile(dir=scratch) as masks,
+    ):
+        return _Edit(subject, settings, Path(scratch)).run(folders, Spool(masks))
 
 
-def _embody(path: Path, folders: Mapping[str, Path], settings: Settings) -> dict[str, Outcome]:
-    footage = open_footage(path)
-    count = len(footage.times_s)
-    poses = read_poses(settings.poses, count, footage.size_wh) if settings.poses else None
-    camera, camera_origin = _camera(footage, poses, settings)
-    posers = {robot: Poser(robot) for robot in folders}  # a robot that cannot be had stops the run early
-    observations, shown_index = _observe(footage, camera, poses, settings)
-    if shown_index is None:
-        raise NoHandError(
-            f"No hand was found in {path.name}. Use a view in which a hand shows clearly, "
-            "or give its joints with --poses."
-        )
+class _Edit:
+    def __init__(self, subject: Subject, settings: Settings, scratch: Path) -> None:
+        self._subject, self._settings, self._scratch = subject, settings, scratch
+        self._eyes = looking.eyes(settings.segmenter, settings.device)
+        self._times_s = subject.footage.times_s
+        self._clock = Stopwatch()
 
-    eraser, meter = Eraser(count > 1, settings.seed), LightMeter()
-    takes = {it: Take(posers[it], folder, footage, camera, settings.seed) for it, folder in folders.items()}
-    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
-        writes = {robot: stack.enter_context(take.writing()) for robot, take in takes.items()}
-        frames = enumerate(zip(footage.frames(), observations, strict=True))
-        for index, (rgb, seen) in progress.track(frames, "Drawing the robot", count):
-            erasing = pool.submit(eraser.erase, rgb, seen)
-            time_s = float(footage.times_s[index])
-            dt_s = time_s - float(footage.times_s[index - 1]) if index else None
-            lighting = meter.read(rgb, seen, camera, dt_s)
-            frame = SharedFrame(
-                index, time_s, dt_s, rgb, camera, seen, lighting, erasing, index == shown_index
+    def run(self, folders: Mapping[Embodiment, Path], spool: Spool) -> list[Outcome]:
+        subject, settings, clock = self._subject, self._settings, self._clock
+        backgrounds = subject.footage.backgrounds(settings.background) if settings.background else None
+        with clock("load the robots"):
+            robots = [Robot(embodiment) for embodiment in folders]
+        seen = self._observe(spool)
+        if (shown_index := seen.clearest) is None:
+            raise NoHandError(
+                f"No hand was found in {subject.name}. Use a view in which a hand shows clearly, "
+                "or give its joints with --poses."
             )
-            for robot, take in takes.items():
-                take.add(frame, writes[robot])
 
-    provenance = {
-        "camera": {"fov_deg": round(camera.fov_deg, 2), "origin": camera_origin},
-        "models": looking.eyes(settings.segmenter, settings.device).provenance,
-    } | ({"frames": count, "stages_frame": shown_index} if count > 1 else {})
-    return {robot: take.finish(provenance) for robot, take in takes.items()}
+        with threads.pool(threads.cores()) as pool:
+            erase, world = self._prepare(seen, backgrounds, pool)
 
+            def prepare(robot: Robot) -> Motion:
+                with clock("retarget and place the arms"):
+                    return follow(
+                        robot, seen.hands, subject.hands, self._times_s, subject.camera, world, settings.base
+                    )
 
-def _camera(footage: Footage, poses: SuppliedPoses | None, settings: Settings) -> tuple[Camera, str]:
-    if settings.fov_deg is not None:
-        return Camera.from_fov(*footage.size_wh, settings.fov_deg), "setting"
-    if poses and poses.camera:
-        return poses.camera, "poses"
-    if footage.focal_px:
-        return Camera.from_focal(*footage.size_wh, footage.focal_px), "exif"
-    return Camera.from_fov(*footage.size_wh, DEFAULT_FOV_DEG), "default"
+            takes = [
+                Take(motion, folder, subject, settings, clock)
+                for motion, folder in zip(pool.map(prepare, robots), folders.values(), strict=True)
+            ]
+            self._draw(takes, seen, erase, shown_index, pool)
+            provenance = self._provenance(shown_index)
+            outcomes = list(pool.map(lambda take: take.finish(shown_index, provenance), takes))
+        return [replace(it, provenance=provenance | {"seconds": clock.seconds}) for it in outcomes]
 
+    def _observe(self, spool: Spool) -> ClipObservations | StillObservation:
+        subject, eyes = self._subject, self._eyes
+        if len(self._times_s) > 1:
+            seed = self._settings.seed
+            return observe_clip(lambda: eyes.loaded(True), subject, spool, self._scratch, seed, self._clock)
+        human = next(subject.masks())[0]
+        with self._clock("load the models"):
+            eyes.loaded(False)
+        with self._clock("find and mask the hands"):
+            return observe_still(eyes, subject, human)
 
-def _observe(
-    footage: Footage, camera: Camera, poses: SuppliedPoses | None, settings: Settings
-) -> tuple[Iterable[Observation], int | None]:
-    """Each frame's observation, and the frame that shows the hands best, if any shows one."""
-    size_wh = shapes.shrunk_size(*footage.size_wh, WORKING_PX)
-    camera, frames = camera.resized(*size_wh), footage.small_frames(size_wh)
-    masks = (
-        (shapes.resized_mask(it, *size_wh) for it in footage.masks(settings.mask)) if settings.mask else None
-    )
-    eyes = looking.eyes(settings.segmenter, settings.device)
-    if len(footage.times_s) > 1:
-        clip = observe_clip(eyes, frames, footage.times_s, camera, poses, masks)
-        return clip, clip.clearest
-    seen = observe_still(
-        eyes, next(frames), camera, poses.at(0) if poses else None, next(masks) if masks else None
-    )
-    return [seen], 0 if seen.hands else None
+    def _prepare(
+        self, seen: ClipObservations | StillObservation, backgrounds: Iterator[Rgb] | None, pool: Executor
+    ) -> tuple[Erase, World]:
+        """Study the background, which also tells how the camera turns."""
+        subject, settings, clip = self._subject, self._settings, self._subject.footage.clip
+        inpainter = load_inpainter(settings.inpainter, settings.device)
+        world = World(np.eye(4)[None], None, "camera")
+        if subject.episode and subject.T_world_camera is not None:
+            world = World(subject.T_world_camera, subject.episode.up, "dataset")
+
+        def erase(index: int, rgb: Rgb, it: Observation) -> Erased:
+            if backgrounds:
+                return erase_with(rgb, it.human, it.held, next(backgrounds))
+            if eraser is None:
+                return erase_still(rgb, it.human, it.held, seed=settings.seed, inpainter=inpainter)
+            studying.result()
+            return eraser.erase(index, rgb)
+
+        eraser = None
+        if clip and isinstance(seen, ClipObservations) and not (backgrounds and world.origin == "dataset"):
+            eraser = ClipEraser(
+                clip, seen.masks, seed=settings.seed, inpainter=inpainter, scratch=self._scratch
+            )
+            studying = pool.submit(self._clock("study the background")(eraser.study))
+            if world.origin != "dataset":
+                studying.result()
+                world = World(eraser.T_first_camera(subject.camera), None, "estimated")
+        return erase, world
+
+    def _draw(
+        self, takes: Sequence[Take], seen: Iterable[Observation], erase: Erase, shown: int, pool: Executor
+    ) -> None:
+        with ExitStack() as stack:
+            writes = [stack.enter_context(take.writing()) for take in takes]
+            clearer = stack.enter_context(threads.pool(1))
+            shared = self._shared_frames(seen, erase, shown, clearer)
+            frames = stack.enter_context(threads.ahead(shared, _FRAMES_AHEAD))
+            for frame in progress.track(frames, "Drawing the robot", len(self._times_s)):
+                list(pool.map(Take.add, takes, [frame] * len(takes), writes))
+
+    def _shared_frames(
+        self, observations: Iterable[Observation], erase: Erase, shown_index: int, clearer: Executor
+    ) -> Iterator[SharedFrame]:
+        subject, clock, meter = self._subject, self._clock, LightMeter()
+
+        def clear(index: int, rgb: Rgb, seen: Observation) -> Cleared:
+            with clock("fill"):
+                erased = erase(index, rgb, seen)
+            with clock("check"):
+                shown = (
+                    stages.shared_stages(rgb, erased, seen, subject.camera) if index == shown_index else {}
+                )
+                return Cleared(erased, Gauge(rgb, erased, seen, subject.camera), shown)
+
+        observations = with_depth(observations, subject.episode, subject.working_camera)
+        pictures = clock.each("decode", subject.footage.frames())
+        for index, (rgb, seen) in enumerate(zip(pictures, observations, strict=True)):
+            clearing = clearer.submit(clear, index, rgb, seen)
+            dt_s = float(self._times_s[index] - self._times_s[index - 1]) if index else None
+            with clock("read the light"):
+                lighting = meter.read(rgb, seen, subject.camera, dt_s)
+            yield SharedFrame(index, dt_s, seen, lighting, clearing)
+
+    def _provenance(self, shown_index: int) -> dict[str, Any]:
+        subject, count = self._subject, len(self._times_s)
+        return {
+            "camera": {"fov_deg": round(subject.camera.fov_deg, 2), "origin": subject.camera_origin},
+            "poses": "supplied" if subject.hands else "estimated",
+            "models": self._eyes.provenance(count > 1),
+        } | ({"frames": count, "stages_frame": shown_index} if count > 1 else {})

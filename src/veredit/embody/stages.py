@@ -8,7 +8,7 @@ from veredit.core.camera import Camera
 from veredit.core.hands import BONES, WRIST
 from veredit.embody.compositing import Composite
 from veredit.embody.erasing import Erased
-from veredit.embody.observation import Observation
+from veredit.embody.observation import Observation, is_in_front
 from veredit.vision import shapes
 
 _SIDE_PX = 640
@@ -33,7 +33,7 @@ def robot_stages(result: Composite) -> dict[str, Rgb]:
 
 def _skeletons(rgb: Rgb, seen: Observation, camera: Camera) -> Rgb:
     canvas = rgb.copy()
-    for hand in seen.hands:
+    for hand in (it for it in seen.hands if is_in_front(it.pose.joints_m)):
         points = np.clip(camera.project(hand.pose.joints_m), -1e4, 1e4).astype(np.int32)
         colour = _SIDE_COLOURS[hand.pose.side]
         cv2.polylines(canvas, list(points[np.array(BONES)]), False, colour, 2, cv2.LINE_AA)

@@ -1,14 +1,16 @@
 """The observation of a still picture."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.arrays import Mask, Rgb
 from veredit.core.camera import Camera
-from veredit.core.hands import HandPose, Side
+from veredit.core.hands import HandPose, Side, palm_axis
 from veredit.embody.looking import Eyes
-from veredit.embody.observation import Hand, Observation, Origin
+from veredit.embody.observation import Hand, Observation, Origin, is_in_front
+from veredit.embody.subject import Subject
 from veredit.vision import arms, lifting
 from veredit.vision.hand_networks import Sighting
 from veredit.vision.stock_pose import stock_pose
@@ -16,12 +18,40 @@ from veredit.vision.stock_pose import stock_pose
 _LEAST_PRESENCE = 0.35
 
 
-def observe_still(
+@dataclass(frozen=True, eq=False)
+class StillObservation:
+    """A still in the form of a clip's observations."""
+
+    _seen: Observation
+
+    @property
+    def hands(self) -> list[list[Hand]]:
+        return [self._seen.hands]
+
+    @property
+    def clearest(self) -> int | None:
+        return 0 if self._seen.hands else None
+
+    def __iter__(self) -> Iterator[Observation]:
+        yield self._seen
+
+
+def observe_still(eyes: Eyes, subject: Subject, human: Mask | None) -> StillObservation:
+    """`human` is the user's mask at the working size, if there is one."""
+    camera = subject.working_camera
+    poses = [
+        HandPose(side, it.joints_m[0]) for side, it in subject.hands.items() if is_in_front(it.joints_m[0])
+    ]
+    rgb = next(subject.footage.small_frames(camera.size_wh))
+    return StillObservation(_observe(eyes, rgb, camera, poses if subject.hands else None, human))
+
+
+def _observe(
     eyes: Eyes, rgb: Rgb, camera: Camera, poses: list[HandPose] | None, human: Mask | None
 ) -> Observation:
-    """`rgb`, `camera` and `human` have the working size. `poses` and `human` are the user's, if any."""
-    look = eyes.look(rgb, joints_px=projected(poses, camera), human=human)
-    observation = Observation([], look.human, look.held, look.sight, look.others)
+    joints_px = None if poses is None else [camera.project(pose.joints_m) for pose in poses]
+    look = eyes.look(rgb, joints_px=joints_px, human=human)
+    observation = Observation([], look.human, look.held, look.sight, look.others, confidence=look.confidence)
     if poses is not None:
         missing = max(len(look.hands) + look.others - len(poses), 0)
         hands = [with_forearm(pose, "supplied", look.human, camera) for pose in poses]
@@ -38,10 +68,6 @@ def observe_still(
     return replace(observation, hands=hands)
 
 
-def projected(poses: list[HandPose] | None, camera: Camera) -> list[Floats] | None:
-    return None if poses is None else [camera.project(pose.joints_m) for pose in poses]
-
-
 def lifted(sighting: Sighting, side: Side, origin: Origin, human: Mask, camera: Camera) -> Hand:
     joints_m = lifting.lift(lifting.as_side(sighting, side), camera)
     return with_forearm(
@@ -50,5 +76,8 @@ def lifted(sighting: Sighting, side: Side, origin: Origin, human: Mask, camera: 
 
 
 def with_forearm(pose: HandPose, origin: Origin, human: Mask, camera: Camera) -> Hand:
+    if not is_in_front(pose.joints_m):
+        back = -palm_axis(pose.joints_m)
+        return Hand(pose, back / np.linalg.norm(back), origin)
     heading = arms.forearm_heading(camera.project(pose.joints_m), human)
     return Hand(pose, arms.forearm_in_space(pose.joints_m, heading, camera), origin)

@@ -12,7 +12,7 @@ import numpy as np
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
 from veredit.core.errors import InputError
-from veredit.core.hands import BONES, KNUCKLES, SIDES, HandPose, Side, palm_length
+from veredit.core.hands import BONES, KNUCKLES, SIDES, Side, palm_length
 
 _FORMAT = (
     "Give JSON or NPZ with `left`, `right` or both: 21 joints a frame, as x, y, z in the camera's frame."
@@ -26,11 +26,6 @@ class SuppliedPoses:
     joints_m: dict[Side, Floats]
     """(frames, 21, 3), with NaN where the hand is absent."""
     camera: Camera | None
-
-    def at(self, index: int) -> list[HandPose]:
-        return [
-            HandPose(side, it[index]) for side, it in self.joints_m.items() if np.isfinite(it[index]).all()
-        ]
 
 
 def read_poses(path: Path, frame_count: int, size_wh: tuple[int, int]) -> SuppliedPoses:

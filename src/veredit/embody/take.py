@@ -1,27 +1,33 @@
-"""Steps 4 to 7 for one robot, and the files that they leave."""
+"""Steps 5 to 7 for one robot, and the files that they leave."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from veredit.core import threads
 from veredit.core.arrays import Rgb
-from veredit.core.camera import Camera
 from veredit.core.images import write_rgb
+from veredit.core.record import Base
+from veredit.core.stopwatch import Stopwatch
 from veredit.embody import stages
+from veredit.embody.checks import LIMITS
 from veredit.embody.compositing import composite
 from veredit.embody.drawing import Drawer
 from veredit.embody.erasing import Erased
-from veredit.embody.footage import Footage, Write
+from veredit.embody.footage import Write
+from veredit.embody.harmonizing import Harmonizing
 from veredit.embody.lighting import Lighting
-from veredit.embody.measuring import Gauge, Measures
+from veredit.embody.measuring import Gauge, Measures, arm_measures
+from veredit.embody.motion import Motion
 from veredit.embody.observation import Observation
-from veredit.embody.posing import Poser
-from veredit.embody.trajectory import Trajectory
-from veredit.embody.verdict import Verdict, is_sound, judge
+from veredit.embody.overview import write_overview
+from veredit.embody.settings import Settings
+from veredit.embody.subject import Subject
+from veredit.embody.trajectory import write_trajectory
+from veredit.embody.verdict import Verdict, cause_of, judge
 
 _TRAJECTORY = "trajectory.npz"
 
@@ -32,9 +38,20 @@ class Outcome:
 
     verdict: Verdict
     files: dict[str, str]
-    """`result`, `trajectory` and each mask."""
+    """`result`, `trajectory`, each mask, and for arms in a clip `third_person`."""
     stages: dict[str, str]
+    bases: list[Base]
     provenance: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Cleared:
+    """A frame without its human."""
+
+    erased: Erased
+    gauge: Gauge
+    stages: dict[str, Rgb]
+    """Only the frame that the report shows has them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,65 +59,68 @@ class SharedFrame:
     """One frame as the steps that all robots share leave it."""
 
     index: int
-    time_s: float
     dt_s: float | None
-    source: Rgb
-    camera: Camera
     seen: Observation
     lighting: Lighting | None
-    erasing: Future[Erased]
-    """It goes on while the first robot is drawn."""
-    is_shown: bool
-    """Whether the report shows this frame's stages."""
-
-    @cached_property
-    def gauge(self) -> Gauge:
-        return Gauge(self.source, self.erasing.result(), self.seen, self.camera)
-
-    @cached_property
-    def stages(self) -> dict[str, Rgb]:
-        return stages.shared_stages(self.source, self.erasing.result(), self.seen, self.camera)
+    clearing: Future[Cleared]
+    """It goes on while the robots are drawn."""
 
 
 class Take:
-    def __init__(self, poser: Poser, folder: Path, footage: Footage, camera: Camera, seed: int) -> None:
-        self._poser, self._folder, self._footage = poser, folder, footage
-        self._drawer = Drawer(camera, seed)
-        self._trajectory = Trajectory(poser.robot, camera, footage.times_s)
+    def __init__(
+        self, motion: Motion, folder: Path, subject: Subject, settings: Settings, clock: Stopwatch
+    ) -> None:
+        self._motion, self._folder, self._subject, self._clock = motion, folder, subject, clock
+        self._limits = LIMITS | dict(settings.limits)
+        self._drawer = Drawer(subject.camera, settings.seed)
+        self._harmonizing = Harmonizing(settings.harmonizer, settings.device)
         self._measures: list[Measures] = []
         self._stages: dict[str, str] = {}
 
     @contextmanager
     def writing(self) -> Iterator[Write]:
-        """Give a `Write` that returns at once, and works while the next frame is made."""
+        """Give a `Write` that returns at once, and works while the next frames are made."""
         pending: list[Future[None]] = []
-        with self._footage.writer(self._folder) as write, ThreadPoolExecutor(1) as pool:
+        with self._subject.footage.writer(self._folder) as write, threads.pool(1) as pool:
 
             def write_behind(*frame: Any) -> None:
-                while pending:
-                    pending.pop().result()
-                pending.append(pool.submit(write, *frame))
+                while len(pending) > 1:
+                    pending.pop(0).result()
+                pending.append(pool.submit(self._clock("encode")(write), *frame))
 
             yield write_behind
-            while pending:
-                pending.pop().result()
+            for future in pending:
+                future.result()
 
     def add(self, frame: SharedFrame, write: Write) -> None:
-        hands = self._poser.pose(frame.seen.hands, frame.time_s)
-        drawing = self._drawer.draw(hands, frame.seen, frame.lighting, frame.dt_s)
-        erased = frame.erasing.result()
-        result = composite(erased, drawing)
-        write(result.rgb, {"edit": result.edit, "human": erased.human, "robot": result.robot})
-        self._measures.append(frame.gauge.measure(result, hands))
-        self._trajectory.add(frame.index, hands, is_sound(self._measures[-1]))
-        if frame.is_shown:
-            for number, (title, rgb) in enumerate(
-                (frame.stages | stages.robot_stages(result)).items(), start=1
-            ):
+        with self._clock("draw"):
+            hands = self._motion.at(frame.index)
+            drawing = self._drawer.draw(hands, frame.seen, frame.lighting, frame.dt_s)
+        cleared = frame.clearing.result()
+        with self._clock("composite"):
+            result = composite(cleared.erased, drawing)
+            if drawing:
+                self._harmonizing.apply(result.rgb, [(drawing.box_xyxy, drawing.alpha)], frame.dt_s)
+        write(result.rgb, {"edit": result.edit, "human": cleared.erased.human, "robot": result.robot})
+        with self._clock("check"):
+            measures = cleared.gauge.measure(result, hands)
+            self._measures.append(replace(measures, **arm_measures(self._motion.plan, frame.index)))
+        if cleared.stages:
+            for number, (title, rgb) in enumerate((cleared.stages | stages.robot_stages(result)).items(), 1):
                 self._stages[title] = f"stage-{number}.jpg"
                 write_rgb(self._folder / self._stages[title], rgb)
 
-    def finish(self, provenance: dict[str, Any]) -> Outcome:
-        self._trajectory.write(self._folder / _TRAJECTORY)
-        files = self._footage.file_names | {"trajectory": _TRAJECTORY}
-        return Outcome(judge(self._measures), files, self._stages, provenance)
+    def finish(self, shown_index: int, provenance: dict[str, Any]) -> Outcome:
+        motion, subject = self._motion, self._subject
+        causes = [cause_of(frame, self._limits) for frame in self._measures]
+        times_s, task = subject.footage.times_s, subject.episode.task if subject.episode else None
+        write_trajectory(self._folder / _TRAJECTORY, motion, causes, subject.camera, times_s, task)
+        with self._clock("third-person view"):
+            video, bases = write_overview(motion, times_s, shown_index, self._folder)
+        files = (
+            subject.footage.file_names
+            | {"trajectory": _TRAJECTORY}
+            | ({"third_person": video} if video else {})
+        )
+        verdict = judge(self._measures, self._limits, motion.plan.refusal if motion.plan else None)
+        return Outcome(verdict, files, self._stages, bases, provenance)

@@ -1,4 +1,4 @@
-"""The file of a robot's joint values. `docs/embody.md` lists its arrays."""
+"""The file of a robot's joint values. `docs/trajectory.md` lists its arrays."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,45 +8,68 @@ import numpy as np
 
 from veredit.core.arrays import Floats
 from veredit.core.camera import Camera
-from veredit.core.hands import SIDES
+from veredit.core.hands import SIDES, Side
+from veredit.embody.motion import Motion
 from veredit.embody.posing import Posed
 
 FORMAT_VERSION = 1
 
 
-class Trajectory:
-    """Rows of NaN stand for the frames in which a side is not in view."""
+def write_trajectory(
+    path: Path, motion: Motion, causes: Sequence[str], camera: Camera, times_s: Floats, task: str | None
+) -> None:
+    """Rows of NaN stand for the frames in which a side has no pose. `causes` are empty for valid frames."""
+    valid = np.array([not cause for cause in causes])
+    arrays: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "robot": motion.robot.embodiment.name,
+        "task": task or "",
+        "times_s": times_s,
+        "valid": valid,
+        "cause": np.array(causes, str),
+        "size_wh": camera.size_wh,
+        "intrinsics": [[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]],
+        "T_world_camera": motion.world.T_world_camera,
+        "world_origin": motion.world.origin,
+    }
+    if motion.world.up is not None:
+        arrays["up"] = motion.world.up
+    by_side: dict[Side, dict[str, Any]] = {}
+    for index in range(len(times_s)):
+        for hand in motion.at(index):
+            _add(by_side.setdefault(hand.human.pose.side, {}), hand, index, len(times_s))
+    for side, its in by_side.items():
+        its["valid"] = valid & (its["origin"] != "absent")
+        arrays |= {f"{side}_{name}": value for name, value in (its | _arm(motion, side)).items()}
+    np.savez_compressed(path, sides=np.array([it for it in SIDES if it in by_side], "U5"), **arrays)
 
-    def __init__(self, robot: str, camera: Camera, times_s: Floats) -> None:
-        self._count = len(times_s)
-        self._arrays: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "robot": robot,
-            "times_s": times_s,
-            "size_wh": (camera.width, camera.height),
-            "intrinsics": [[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]],
-        }
 
-    def add(self, index: int, hands: Sequence[Posed], is_sound: bool) -> None:
-        for hand in hands:
-            side, arrays = hand.human.pose.side, self._arrays
-            if f"{side}_joint_names" not in arrays:
-                arrays[f"{side}_joint_names"] = hand.robot.joint_names
-                arrays[f"{side}_valid"] = np.zeros(self._count, bool)
-                arrays[f"{side}_origin"] = np.full(self._count, "absent", "U8")
-            arrays[f"{side}_valid"][index] = is_sound
-            arrays[f"{side}_origin"][index] = hand.human.origin
-            for name, value in {
-                "q": hand.pose.q,
-                "T_camera_root": hand.pose.T_camera_root,
-                "T_camera_wrist": hand.pose.T_camera_wrist,
-                "tips_m": hand.pose.tips_m,
-                "human_joints_m": hand.human.pose.joints_m,
-            }.items():
-                if f"{side}_{name}" not in arrays:
-                    arrays[f"{side}_{name}"] = np.full((self._count, *value.shape), np.nan)
-                arrays[f"{side}_{name}"][index] = value
+def _add(arrays: dict[str, Any], hand: Posed, index: int, count: int) -> None:
+    rows: dict[str, Any] = {
+        "q": hand.pose.q,
+        "T_camera_root": hand.pose.T_camera_root,
+        "T_camera_wrist": hand.pose.T_camera_wrist,
+        "tips_m": hand.pose.tips_m,
+        "human_joints_m": hand.human.pose.joints_m,
+        "confidence": hand.human.pose.confidence,
+    }
+    if not arrays:
+        arrays |= {name: np.full((count, *np.shape(row)), np.nan) for name, row in rows.items()}
+        arrays |= {"joint_names": hand.robot.joint_names, "origin": np.full(count, "absent", "U8")}
+    for name, row in (rows | {"origin": hand.human.origin}).items():
+        arrays[name][index] = row
 
-    def write(self, path: Path) -> None:
-        sides = [side for side in SIDES if f"{side}_q" in self._arrays]
-        np.savez_compressed(path, sides=np.array(sides, "U5"), **self._arrays)
+
+def _arm(motion: Motion, side: Side) -> dict[str, Any]:
+    if motion.plan is None:
+        return {}
+    arm, pair = motion.plan.sides[side], motion.robot.pairs[side]
+    return {
+        "arm_joint_names": pair.arm_joint_names,
+        "arm_q": arm.q,
+        "T_world_base": arm.T_world_base,
+        "T_flange_root": pair.T_flange_root,
+        "wrist_error_m": arm.position_error_m,
+        "wrist_error_rad": arm.angle_error_rad,
+        "arm_speed": arm.speed_share,
+    }

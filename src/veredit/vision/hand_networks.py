@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
@@ -32,6 +33,7 @@ FILES = {
 
 UP = np.array([0.0, -1.0])
 
+_LOADING = threading.Lock()
 _PALM_PX = 192
 _JOINT_PX = 224
 _BONES_PER_HAND_LENGTH = 4.45
@@ -162,7 +164,7 @@ class _Network:
     def __init__(self, path: Path) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
-        with _native_stderr_dropped():
+        with _LOADING, _native_stderr_dropped():
             self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]

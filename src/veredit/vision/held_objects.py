@@ -1,7 +1,5 @@
 """The object in a hand, which must be kept and may hide fingers."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
@@ -11,7 +9,6 @@ from veredit.core.hands import (
     OUTER_JOINTS,
     TIPS,
     WRIST,
-    back_of_hand,
     palm_axis,
     palm_length,
 )
@@ -43,30 +40,6 @@ def held_object(view: SamView, joints_px: Floats, human: Mask, limbs: LimbMap) -
     segment, part = max(things, key=lambda thing: _quality(thing[0]) * grasp.likelihood(thing[1]))
     near = shapes.resized_mask(shapes.grown(part, 2), width, height)
     return (segment.resized(width, height) > 0) & near & ~human
-
-
-def still_held(view: SamView, expected: Mask, hands_px: Sequence[Floats], limbs: LimbMap) -> Mask:
-    """What was held in an earlier frame, if SAM finds it where it is `expected`, and still at a hand."""
-    found = np.zeros_like(expected)
-    if not hands_px or not expected.any():
-        return found
-    palm = max(map(palm_length, hands_px))
-    reach = np.logical_or.reduce([shapes.hand_silhouette(it, 0.25 * palm, found.shape) for it in hands_px])
-    backs = np.array([back_of_hand(it) for it in hands_px])
-    for piece in shapes.pieces(expected, (0.4 * palm) ** 2, most=2):
-        if piece.sum() > (2.5 * palm) ** 2 or not (piece & reach).any():
-            continue
-        segments = [it for it in view.segments([shapes.deepest(piece)[0]]) if it.stability > 0.7]
-        masks = [it.resized(*found.shape[::-1]) > 0 for it in segments]
-        for mask in sorted(masks, key=lambda mask: -_overlap(mask, piece))[:1]:
-            is_same = _overlap(mask, piece) > 0.4 and shapes.deepest(mask)[1] > 0.22 * palm
-            if is_same and limbs.hand[mask].mean() < 0.8 and not shapes.sample(mask, backs).any():
-                found |= mask
-    return found
-
-
-def _overlap(one: Mask, other: Mask) -> float:
-    return int((one & other).sum()) / int((one | other).sum())
 
 
 def _quality(segment: Segment) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from veredit.core import assets
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError
-from veredit.vision import torch_models
+from veredit.vision import shapes, torch_models
 
 if TYPE_CHECKING:
     import torch
@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
 REVISIONS = {DEFAULT_MODEL: "de431c4043854a71d8101e17995dfe596bf101a5"}
 
+# The encoder's windows are 224 px wide, and a size just above a multiple of that is padded at full cost.
 CPU_SIZE_PX = 640
+CPU_CLOSE_UP_PX = 448
 NATIVE_SIZE_PX = 1024
+_PASTED_PX = 480
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Segment:
     """One of SAM's answers to a prompt."""
 
     logits: Floats
-    """A square grid stretched over the picture, positive inside."""
+    """A grid stretched over the picture, positive inside."""
     confidence: float
     """SAM's own estimate of its overlap with the true outline."""
 
@@ -49,15 +52,20 @@ class Sam:
         self.size_px = size_px or (CPU_SIZE_PX if self.device.type == "cpu" else NATIVE_SIZE_PX)
         self._model = _load(model, self.size_px).to(self.device).eval()
 
-    def look(self, rgb: Rgb) -> "SamView":
-        """Run the encoder, which is the slow part, once for any number of prompts."""
+    def look(self, rgb: Rgb, box_xyxy: tuple[int, int, int, int] | None = None) -> "SamView":
+        """Run the encoder, which is the slow part, once for any number of prompts.
+
+        With a box it sees that part alone. Prompts and answers are still those of the whole picture.
+        """
         import torch
 
         height, width = rgb.shape[:2]
-        pixels = torch_models.imagenet_batch(rgb, self.size_px, self.size_px)
+        left, top, right, bottom = box = box_xyxy or (0, 0, width, height)
+        pixels = torch_models.imagenet_batch(rgb[top:bottom, left:right], self.size_px, self.size_px)
         with torch.inference_mode():
             embeddings = self._model.get_image_embeddings(pixels.to(self.device))
-        return SamView(self._model, embeddings, self.size_px / np.array([width, height]))
+        scale = self.size_px / np.array([right - left, bottom - top])
+        return SamView(self._model, embeddings, scale, box, (width, height))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +75,12 @@ class SamView:
     _model: Any
     _embeddings: list["torch.Tensor"]
     _scale: Floats
+    box_xyxy: tuple[int, int, int, int]
+    _size_wh: tuple[int, int]
 
     @property
     def features(self) -> Floats:
-        """(N, N, C) descriptors on a square grid stretched over the picture."""
+        """(N, N, C) descriptors on a square grid stretched over the box."""
         return self._embeddings[-1][0].permute(1, 2, 0).cpu().numpy()
 
     def segments(
@@ -79,7 +89,7 @@ class SamView:
         """Three readings, of differing extent, of the thing that holds some points and not others."""
         import torch
 
-        points = np.array([*inside_px, *outside_px]) * self._scale - 0.5
+        points = (np.array([*inside_px, *outside_px]) - self.box_xyxy[:2]) * self._scale - 0.5
         labels = [1] * len(inside_px) + [0] * len(outside_px)
         device = self._embeddings[0].device
         with torch.inference_mode():
@@ -90,7 +100,17 @@ class SamView:
                 multimask_output=True,
             )
         masks, scores = output.pred_masks[0, 0].cpu().numpy(), output.iou_scores[0, 0].tolist()
-        return [Segment(logits, score) for logits, score in zip(masks, scores, strict=True)]
+        return [Segment(self._pasted(logits), score) for logits, score in zip(masks, scores, strict=True)]
+
+    def _pasted(self, logits: Floats) -> Floats:
+        """The box's grid on one of the whole picture. What the box cuts goes on to the border."""
+        if self.box_xyxy == (0, 0, *self._size_wh):
+            return logits
+        size_wh = shapes.shrunk_size(*self._size_wh, _PASTED_PX)
+        near, far = np.reshape(self.box_xyxy, (2, 2)) * size_wh / self._size_wh
+        step = (far - near) / logits.shape[::-1]
+        to_picture = np.column_stack([np.diag(step), near + step / 2 - 0.5])
+        return cv2.warpAffine(logits, to_picture, size_wh, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _load(model: str, size_px: int) -> Any:

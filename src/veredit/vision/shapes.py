@@ -145,3 +145,15 @@ def in_box(plane: Floats, size_wh: tuple[int, int], box_xyxy: tuple[int, int, in
     return cv2.warpAffine(
         plane, to_plane, (right - left, bottom - top), flags=flags, borderMode=cv2.BORDER_REPLICATE
     )
+
+
+def expected_overlap(mask: Mask, chance: Floats) -> float:
+    """The mask's intersection over union with a truth that holds each pixel by `chance`. 1 if it is empty.
+
+    The outline itself, and what is not joined to the mask, do not count.
+    """
+    core = eroded(mask, 0.004 * max(mask.shape))
+    if not core.any():
+        return 1.0
+    missed = touching(chance > 0.2, mask) & ~grown(mask, 0.004 * max(mask.shape))
+    return float(chance[core].sum() / (core.sum() + chance[missed].sum()))

@@ -42,6 +42,19 @@ def imagenet_batch(rgb: Rgb, width: int, height: int) -> "torch.Tensor":
 
 
 @contextmanager
+def threads_each(count: int) -> Iterator[None]:
+    """For models that run side by side, which is quicker than spreading each over every core."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def transformers_quiet() -> Iterator[None]:
     """Without this, loading a model prints a bar, and a long warning about the weights that go unused."""
     from transformers.utils import logging

@@ -41,7 +41,7 @@ def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:
         InputError: At once, if there is not one mask for each frame.
     """
     if path.is_dir():
-        files = sorted(filter(_is_picture, path.iterdir()), key=lambda file: natural_key(file.name))
+        files = numbered_pictures(path)
         _check_count(path, len(files), like)
         return (read_mask(file, like.size_wh) for file in files)
     if picture_format(path) not in (None, "GIF"):
@@ -53,6 +53,10 @@ def read_mask_clip(path: Path, like: Clip) -> Iterator[Mask]:
     _check_count(path, masks.frame_count, like)
     check_mask_size(path, masks.size_wh, like.size_wh)
     return (binarise(frame, lossy=masks.codec not in _LOSSLESS_CODECS) for frame in masks.frames())
+
+
+def numbered_pictures(folder: Path) -> list[Path]:
+    return sorted(filter(_is_picture, folder.iterdir()), key=lambda file: natural_key(file.name))
 
 
 def _is_picture(path: Path) -> bool:

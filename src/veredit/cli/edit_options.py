@@ -1,0 +1,103 @@
+"""The options that `embody` and `edit` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from veredit import api
+from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_INPAINTER, DEFAULT_SEGMENTER
+
+_FORMS = "For a clip, a video or a folder of pictures."
+
+
+def _options(
+    fov: Annotated[
+        float | None,
+        Option(
+            metavar="DEGREES",
+            help="The field of view across the longer side. "
+            f"By default the dataset's or EXIF's, or else {DEFAULT_FOV_DEG:g}.",
+        ),
+    ] = None,
+    poses: Annotated[
+        Path | None, Option(metavar="FILE", help="The hands' 3D joints, as JSON or NPZ.")
+    ] = None,
+    mask: Annotated[
+        Path | None, Option(metavar="FILE", help=f"The human's mask, white inside. {_FORMS}")
+    ] = None,
+    background: Annotated[
+        Path | None, Option(metavar="FILE", help=f"The scene without the human. {_FORMS}")
+    ] = None,
+    mano: Annotated[
+        Path | None, Option(metavar="DIR", help="Your MANO models, for datasets that have no joints.")
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option(
+            metavar="RANK|POSE",
+            help="Where arms stand: 1, 2 or 3 for a candidate, or your rig as right=X,Y,Z,YAW or a file.",
+        ),
+    ] = None,
+    segmenter: Annotated[
+        str, Option(metavar="MODEL", help="A SAM 2.1 model on the hub, or its folder.")
+    ] = DEFAULT_SEGMENTER,
+    inpainter: Annotated[
+        str, Option(metavar="NAME", help="patchmatch, or lama:WEIGHTS.")
+    ] = DEFAULT_INPAINTER,
+    harmonizer: Annotated[
+        Path | None, Option(metavar="FILE", help="A checkpoint from `veredit train harmonizer`.")
+    ] = None,
+    limit: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE", help="Change a check's threshold, as in mask_confidence=0.8. Repeatable."
+        ),
+    ] = None,
+    device: Annotated[
+        str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")
+    ] = "auto",
+    seed: Annotated[int, Option(metavar="N", help="Of the masks, the fill and the grain.")] = 0,
+) -> api.Options:
+    return api.Options(
+        fov_deg=fov,
+        poses=poses,
+        mask=mask,
+        background=background,
+        mano=mano,
+        base=base,
+        segmenter=segmenter,
+        inpainter=inpainter,
+        harmonizer=harmonizer,
+        limits=dict(map(_limit, limit or [])),
+        device=device,
+        seed=seed,
+    )
+
+
+def _limit(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise BadParameter(
+            f"Give NAME=NUMBER, such as mask_confidence=0.8, not {text!r}.", param_hint="--limit"
+        ) from None
+
+
+def with_edit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the shared options in place of the command's parameter `options`, which gets them."""
+    shared, own = inspect.signature(_options).parameters, inspect.signature(command).parameters
+
+    @functools.wraps(command)
+    def wrapped(**given: Any) -> None:
+        options = _options(**{name: given.pop(name) for name in shared})
+        command(**given, options=options)
+
+    merged = [*(it for it in own.values() if it.name != "options"), *shared.values()]
+    wrapped.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
+    wrapped.__annotations__ = {it.name: it.annotation for it in merged}
+    return wrapped

@@ -1,0 +1,79 @@
+"""What is known of an input before any model looks at it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.core.camera import Camera
+from veredit.core.errors import InputError
+from veredit.core.hands import Side
+from veredit.embody.footage import Footage, open_footage
+from veredit.embody.observation import WORKING_PX
+from veredit.embody.settings import DEFAULT_FOV_DEG, Settings
+from veredit.embody.supplied import read_poses
+from veredit.formats.episode import Episode, HandTrack, hand_tracks
+from veredit.vision import shapes
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    name: str
+    footage: Footage
+    camera: Camera
+    camera_origin: str
+    hands: Mapping[Side, HandTrack]
+    """The user's or the dataset's. Empty if they are to be estimated."""
+    mask: Path | None
+    episode: Episode | None
+
+    @property
+    def working_camera(self) -> Camera:
+        return self.camera.resized(*shapes.shrunk_size(*self.footage.size_wh, WORKING_PX))
+
+    @property
+    def T_world_camera(self) -> Floats | None:
+        return self.episode.T_world_camera if self.episode else None
+
+    def masks(self) -> Iterator[tuple[Mask | None, Mask | None, Mask | None]]:
+        """For each frame at the working size: the user's human, and the dataset's hands and objects."""
+        size_wh, episode = self.working_camera.size_wh, self.episode
+        streams = [
+            self.footage.masks(self.mask) if self.mask else repeat(None),
+            episode.hand_masks() if episode and episode.hand_masks else repeat(None),
+            episode.object_masks() if episode and episode.object_masks else repeat(None),
+        ]
+
+        def fitted(mask: Mask | None) -> Mask | None:
+            return None if mask is None else shapes.resized_mask(mask, *size_wh)
+
+        return ((fitted(a), fitted(b), fitted(c)) for a, b, c in zip(*streams, strict=False))
+
+
+def open_subject(path: Path, name: str, episode: Episode | None, settings: Settings) -> Subject:
+    """Raises InputError if the input, or what is supplied with it, cannot be used."""
+    footage = open_footage(path)
+    count, size_wh = len(footage.times_s), footage.size_wh
+    if episode and episode.frame_count != count:
+        raise InputError(
+            f"The video of {name} has {count} frames, but its annotations have {episode.frame_count}. "
+            "Download the episode again."
+        )
+    poses = read_poses(settings.poses, count, size_wh) if settings.poses else None
+    if settings.fov_deg is not None:
+        camera, origin = Camera.from_fov(*size_wh, settings.fov_deg), "setting"
+    elif poses and poses.camera:
+        camera, origin = poses.camera, "poses"
+    elif episode and episode.camera:
+        camera, origin = episode.camera.resized(*size_wh), "dataset"
+    elif footage.focal_px:
+        camera, origin = Camera.from_focal(*size_wh, footage.focal_px), "exif"
+    else:
+        camera, origin = Camera.from_fov(*size_wh, DEFAULT_FOV_DEG), "default"
+    hands = hand_tracks(poses.joints_m) if poses else episode.hands if episode else {}
+    if not any(np.isfinite(track.joints_m).any() for track in hands.values()):
+        hands = {}
+    return Subject(name, footage, camera, origin, hands, settings.mask, episode)

@@ -1,0 +1,83 @@
+"""A clip's frames, read a chapter at a time."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from veredit.core.arrays import Floats, Rgb
+from veredit.embody.observation import FrameMasks, PackedMask
+from veredit.vision import shapes
+from veredit.vision.carrying import FlowMeter, Step
+from veredit.vision.hand_networks import Sighting
+from veredit.vision.lessons import Lesson
+from veredit.vision.limb_finder import LimbMap
+
+SMALL_PX = 480
+_MOST_FRAMES = 200
+_MOST_BETWEEN = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What the user or a dataset says about a frame, at the working size."""
+
+    joints_px: list[Floats] | None = None
+    """Of the hands that have a pose and are in front of the camera. None if poses are to be estimated."""
+    human: PackedMask | None = None
+    hands: PackedMask | None = None
+    """Part of the human."""
+    objects: PackedMask | None = None
+
+
+@dataclass(eq=False)
+class Frame:
+    """The fields after the gap are what the pass finds."""
+
+    index: int
+    time_s: float
+    small: Rgb
+    step: Step
+    given: Given
+    file: Path
+    """The frame at the working size, which few frames are needed at."""
+
+    hands: list[Sighting] = field(default_factory=list)
+    unread: int = 0
+    """Hands that the limb finder saw, and that gave no joints."""
+    limbs: LimbMap | None = None
+    lesson: Lesson | None = None
+    """Key frames have one."""
+    masks: FrameMasks = field(init=False)
+
+    @property
+    def rgb(self) -> Rgb:
+        return np.load(self.file)
+
+    @property
+    def joints_px(self) -> list[Floats]:
+        given = self.given.joints_px
+        return [hand.joints_px for hand in self.hands] if given is None else given
+
+
+def chapters(pictures: Iterable[tuple[Rgb, Given]], times_s: Floats, scratch: Path) -> Iterator[list[Frame]]:
+    """Runs of frames of even length. Each begins with the last frame of the one before."""
+    length = math.ceil((len(times_s) - 1) / math.ceil((len(times_s) - 1) / _MOST_FRAMES))
+    meter, frames = FlowMeter(), list[Frame]()
+    for index, (rgb, given) in enumerate(pictures):
+        small, file = shapes.shrunk(rgb, SMALL_PX), scratch / f"frame-{index}.npy"
+        np.save(file, rgb)
+        frames.append(Frame(index, float(times_s[index]), small, meter.next(small), given, file))
+        if len(frames) > length:
+            yield frames
+            frames = frames[-1:]
+    if len(frames) > 1:
+        yield frames
+
+
+def spread_keys(frames: list[Frame], gap_s: float) -> list[int]:
+    """Places in `frames`, evenly spread, with both ends."""
+    count = max(round((frames[-1].time_s - frames[0].time_s) / gap_s), math.ceil(len(frames) / _MOST_BETWEEN))
+    return sorted(set(np.linspace(0, len(frames) - 1, count + 1).round().astype(int).tolist()))

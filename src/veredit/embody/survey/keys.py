@@ -1,0 +1,89 @@
+"""What SAM makes of a key frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.core.hands import TIPS, palm_length
+from veredit.embody.looking import Eyes, sight_of
+from veredit.embody.survey.frames import Frame
+from veredit.vision import shapes
+from veredit.vision.fingers_or_object import fingers_among, missed_fingers
+from veredit.vision.framing import close_up, snapped
+from veredit.vision.held_objects import held_object
+from veredit.vision.lessons import Lesson
+from veredit.vision.outlining import outline_human
+from veredit.vision.things import is_thing, things_at
+
+_VISITS_S = 1.5
+_GRASP = 0.75  # in palm lengths
+
+
+def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
+    """The frame must have its limb map. The others' joints tell where objects may lie."""
+    rgb, limbs, given = frame.rgb, frame.limbs, frame.given
+    assert limbs is not None
+    hands_px = [it for it in frame.joints_px if shapes.in_view(it, limbs.hand.shape).any()]
+    if given.joints_px is not None:
+        hands_px = [snapped(joints, limbs) for joints in hands_px]
+    sight = sight_of(limbs, hands_px)
+    human = given.human.unpack() if given.human else np.zeros_like(sight.limbs)
+    places_px, palm_px = _visits(frame, chapter)
+    things = shapes.pieces(given.objects.unpack() & ~human, 50) if given.objects else []
+
+    if box := close_up(sight.limbs | human, hands_px):
+        view = eyes.clip_sam.look(rgb, box)
+        if not given.human:
+            human = outline_human(rgb, view, limbs, hands_px, sight.hands)
+            human = (human | given.hands.unpack()) if given.hands else human
+        if not things and palm_px:
+            things = things_at(view, rgb, places_px, palm_px, human)
+            for joints in hands_px:
+                if (
+                    not _is_at_hand(things, joints)
+                    and (held := held_object(view, joints, human, limbs)).any()
+                ):
+                    things += [held] if is_thing(rgb, held, palm_px, human) else []
+        for joints in hands_px if not given.human else []:
+            for thing in things:
+                fingers = fingers_among(thing, rgb, joints, human)
+                thing &= ~fingers
+                human |= fingers
+            human |= missed_fingers(view, rgb, joints, human, _union(things, human.shape))
+    if given.objects and not given.human:
+        human &= ~given.objects.unpack()
+
+    shape, scale = frame.small.shape[:2], frame.small.shape[1] / rgb.shape[1]
+    grasps = [
+        shapes.disc(it[TIPS[:3]].mean(axis=0) * scale, _GRASP * palm_length(it) * scale, shape)
+        for it in hands_px
+    ]
+    visited = [shapes.disc(it * scale, 0.8 * palm_px * scale, shape) for it in places_px]
+    small_human, hands, *small_things = (
+        shapes.resized_mask(it, *shape[::-1]) for it in (human, limbs.hand > limbs.arm, *things)
+    )
+    return Lesson(
+        frame.small, small_human, hands, small_things, _union(grasps, shape), _union(visited, shape)
+    )
+
+
+def _visits(frame: Frame, chapter: Sequence[Frame]) -> tuple[Floats, float]:
+    """Where thumb and index meet in the frames nearby, and the usual palm's length in pixels, or 0."""
+    near = [it for it in chapter if abs(it.time_s - frame.time_s) < _VISITS_S]
+    hands = [joints for it in near[:: len(near) // 20 + 1] for joints in it.joints_px]
+    if not hands:
+        return np.empty((0, 2)), 0.0
+    places = np.array([joints[TIPS[:2]].mean(axis=0) for joints in hands])
+    return places, float(np.percentile([palm_length(joints) for joints in hands], 60))
+
+
+def _is_at_hand(things: Sequence[Mask], joints_px: Floats) -> bool:
+    return any(
+        thing[shapes.disc(joints_px[TIPS[0]], 0.3 * palm_length(joints_px), thing.shape)].any()
+        for thing in things
+    )
+
+
+def _union(masks: Sequence[Mask], shape: tuple[int, ...]) -> Mask:
+    return np.logical_or.reduce([np.zeros(shape, bool), *masks])

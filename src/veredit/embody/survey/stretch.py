@@ -1,0 +1,128 @@
+"""The frames from one key frame to the next: their masks, and the audit of those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.embody.looking import Eyes, sight_of
+from veredit.embody.measuring import MAP_PX, leftovers
+from veredit.embody.observation import FrameMasks, PackedMask, Sight
+from veredit.embody.survey import hands
+from veredit.embody.survey.frames import Frame
+from veredit.vision import shapes
+from veredit.vision.appearance import ARM, CLASSES, HAND, Appearance
+from veredit.vision.carrying import carry
+from veredit.vision.limb_finder import LimbMap
+from veredit.vision.settling import Settled, Zones, settle
+
+_MOST_LEFT = 0.03
+_MOST_HAND_LEFT = 0.0004
+_MARGIN = 0.01
+_CHANGE = 30  # levels of 255
+_SHORTEST_AUDITED_S = 0.3
+_LEAST_DOUBT = 0.01
+_SEARCH_GAP_S = 0.13
+
+
+class Stretch:
+    def __init__(self, eyes: Eyes, frames: Sequence[Frame], size_wh: tuple[int, int]) -> None:
+        self._eyes, self.frames, self._size_wh = eyes, frames, size_wh
+
+    def label(self, appearance: Appearance | None) -> Frame | None:
+        """Give every frame but the last its masks. Return a frame that the audit failed, if one did.
+
+        Without an `appearance`, no key frame shows a human.
+        """
+        settled = self._settled(appearance)
+        doubts = [self._doubt(frame, it) for frame, it in zip(self.frames[1:-1], settled[1:], strict=False)]
+        is_long = self.frames[-1].time_s - self.frames[0].time_s >= _SHORTEST_AUDITED_S
+        audited = None
+        if doubts and (is_long or max(doubts) > _LEAST_DOUBT):
+            audited = self.frames[1 + int(np.argmax(doubts))]
+            audited.limbs = audited.limbs or self._eyes.limb_finder(audited.rgb)
+        self.masks = [self._masks(frame, it) for frame, it in zip(self.frames, settled, strict=True)]
+        if audited and not audited.given.human and _shows_a_limb(self.masks[self.frames.index(audited)]):
+            return audited
+        return None
+
+    def distrust(self) -> None:
+        """An audit failed, and no more key frames can be spent."""
+        self.masks[1:-1] = [replace(it, confidence=0.0) for it in self.masks[1:-1]]
+
+    def _settled(self, appearance: Appearance | None) -> list[Settled]:
+        frames, shape = self.frames, self.frames[0].small.shape
+        first, last = frames[0].lesson, frames[-1].lesson
+        assert first is not None
+        assert last is not None
+        empty = np.tile(np.eye(CLASSES, dtype=np.float32)[0], (*shape[:2], 1))
+        zones = [self._zones(frame) for frame in frames]
+        looks = [
+            zone.weigh(appearance.chances(frame.small)) if appearance else empty
+            for frame, zone in zip(frames, zones, strict=True)
+        ]
+        carried = carry(looks, [frame.step for frame in frames], first.chances, last.chances)
+        settled, searched_s = [], -np.inf
+        for at, (frame, chances, look) in enumerate(zip(frames, carried, looks, strict=True)):
+            settled.append(settle(chances, look, self._zones(frame)))
+            is_wanted = settled[-1].unposed and frame.given.joints_px is None and not frame.lesson
+            if is_wanted and len(frame.hands) < 2 and frame.time_s - searched_s > _SEARCH_GAP_S:
+                searched_s = frame.time_s
+                hands.search(self._eyes, frame, self._limb_map(chances, settled[-1].human))
+                frame.unread = 0  # only the limb finder's word counts
+                hands.follow_both_ways(self._eyes, frames, at)
+        return settled
+
+    def _zones(self, frame: Frame) -> Zones:
+        scale = frame.small.shape[1] / self._size_wh[0]
+        return Zones([joints * scale for joints in frame.joints_px], frame.small.shape)
+
+    def _limb_map(self, chances: Floats, human: Mask) -> LimbMap:
+        hand, arm = (cv2.resize(chances[..., it] * human, self._size_wh) for it in (HAND, ARM))
+        return LimbMap(hand, arm, np.ones(hand.shape, bool))
+
+    def _doubt(self, frame: Frame, settled: Settled) -> float:
+        """A share of the picture: what the mask is unsure of, and what is new and is not the human."""
+        now, *ends = (it.small[::4, ::4] for it in (frame, self.frames[0], self.frames[-1]))
+        is_new = np.minimum(*(cv2.absdiff(now, end).max(axis=2) for end in ends)) > _CHANGE
+        known = (settled.human | settled.things)[::4, ::4]
+        return float((is_new & ~known).mean() + 2 * (1 - settled.confidence) * settled.human.mean())
+
+    def _masks(self, frame: Frame, settled: Settled) -> FrameMasks:
+        given, size_wh = frame.given, self._size_wh
+        map_wh = shapes.shrunk_size(*size_wh, MAP_PX)
+        human = cv2.resize(settled.margin, size_wh) > 0
+        held = shapes.resized_mask(settled.held, *size_wh)
+        if given.objects:
+            objects = given.objects.unpack()
+            human = human & ~objects
+            held = held | shapes.touching(objects, shapes.grown(human, 3))
+        if given.human:
+            human = given.human.unpack()
+        elif given.hands:
+            human = human | given.hands.unpack()
+        sight = Sight(settled.hands | settled.stray, settled.human | settled.stray)
+        if frame.limbs:
+            # The limb finder takes a small pink object for fingers. It was seen lying free, and is excused.
+            seen = sight_of(frame.limbs, [hand.joints_px for hand in frame.hands])
+            others = ~shapes.resized_mask(shapes.grown(settled.things, 2), *size_wh)
+            sight = Sight(seen.hands & others, seen.limbs & others)
+        return FrameMasks(
+            PackedMask(human),
+            PackedMask(held & ~human),
+            PackedMask(shapes.resized_mask(sight.hands, *map_wh)),
+            PackedMask(shapes.resized_mask(sight.limbs, *map_wh)),
+            None if given.human or not human.any() else settled.confidence,
+            settled.unposed,
+        )
+
+
+def _shows_a_limb(masks: FrameMasks) -> bool:
+    sight = masks.unpacked_sight()
+    human, held = (
+        shapes.resized_mask(it.unpack(), *sight.limbs.shape[::-1]) for it in (masks.human, masks.held)
+    )
+    left = leftovers(sight, shapes.grown(human, _MARGIN * max(human.shape)), held)
+    return bool(left.hands.mean() > _MOST_HAND_LEFT or left.limbs.sum() > _MOST_LEFT * sight.limbs.sum())

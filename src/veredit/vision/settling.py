@@ -1,0 +1,123 @@
+"""From the chances of each class in a frame of a clip to its masks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.core.hands import TIPS, WRIST, palm_axis, palm_length
+from veredit.vision import shapes
+from veredit.vision.appearance import ARM, BACKGROUND, HAND, THING
+
+# Erasing a little background costs nothing, and erasing a little of an object does.
+_HUMAN_MARGIN = np.array([[-0.4, 1, 1, -1.2]], np.float32)
+_ZONE_PX = 120
+_FOREARM_SPREAD = 0.55  # the tangent of the half angle in which a forearm leaves its wrist
+_ALONG_FOREARM, _AT_FINGERS = np.float32([1, 1, 1, 0.03]), np.float32([1, 1, 0.1, 1])
+_TOUCH = 0.02  # this and the rest are shares of the longer side
+_THINNEST_ARM = 0.012
+_SEAM = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """The masks have the size of the chances."""
+
+    human: Mask
+    hands: Mask
+    things: Mask
+    held: Mask
+    """The things that a hand touches."""
+    stray: Mask
+    """What looks like skin and lies by the joints, and yet is not in `human`."""
+    margin: Floats
+    """Positive inside the human. It is smooth at the outline, which can thus be enlarged."""
+    confidence: float
+    """The overlap with the true mask that the chances expect, from 0 to 1."""
+    unposed: int
+    """How many hands show where no joints are."""
+
+
+class Zones:
+    """Where the joints say that fingers and forearms are, give or take a tracker's error."""
+
+    def __init__(self, hands_px: Sequence[Floats], shape: tuple[int, ...]) -> None:
+        self._size_wh = shape[1], shape[0]
+        width, height = shapes.shrunk_size(*self._size_wh, _ZONE_PX)
+        forearms, fingers, hands = (np.zeros((height, width), np.uint8) for _ in range(3))
+        for joints in (np.clip(it * width / shape[1], -1e4, 1e4) for it in hands_px):
+            palm, back = min(palm_length(joints), _ZONE_PX), shapes.unit(-palm_axis(joints))
+            across = np.array([-back[1], back[0]])
+            sides = [0.5 * palm * across, 2 * _ZONE_PX * (back + _FOREARM_SPREAD * across)]
+            corners = [*sides, *(it - 2 * (it @ across) * across for it in sides[::-1])]
+            cv2.fillConvexPoly(forearms, (joints[WRIST] + corners).astype(np.int32), 1)
+            cv2.circle(fingers, joints[TIPS].mean(axis=0).astype(int).tolist(), round(1.2 * palm), 1, -1)
+            hands |= shapes.hand_silhouette(joints, 0.7 * palm, hands.shape)
+        self._forearms, self._fingers, self._hands = (it.view(bool) for it in (forearms, fingers, hands))
+        self.palm_px = max((palm_length(it) for it in hands_px), default=0.1 * max(shape[:2]))
+
+    def weigh(self, look: Floats) -> Floats:
+        """A cuff may have an object's colour, but it is not at the fingertips, nor the object on the arm."""
+        weights = np.ones((*self._hands.shape, 4), np.float32)
+        weights[self._forearms & ~self._fingers] = _ALONG_FOREARM
+        weights[self._fingers & ~self._forearms] = _AT_FINGERS
+        weighed = cv2.multiply(look, cv2.resize(cv2.blur(weights, (3, 3)), self._size_wh))
+        return cv2.divide(weighed, cv2.transform(weighed, np.ones((4, 4), np.float32)))
+
+    @property
+    def hands(self) -> Mask:
+        return shapes.resized_mask(self._hands, *self._size_wh)
+
+    @property
+    def forearms(self) -> Mask:
+        return shapes.resized_mask(self._forearms, *self._size_wh)
+
+
+def settle(chances: Floats, look: Floats, zones: Zones) -> Settled:
+    """`look` holds the chances by the frame's look alone."""
+    side = max(chances.shape[:2])
+    margin = cv2.transform(chances, _HUMAN_MARGIN)
+    background, hand, arm, thing = (cv2.extractChannel(chances, it) for it in (BACKGROUND, HAND, ARM, THING))
+    near_joints, forearms = zones.hands, zones.forearms
+    things = shapes.opened((thing > background) & (margin <= 0), 2)
+
+    likely = margin > 0
+    thick = _square(cv2.MORPH_ERODE, likely, _THINNEST_ARM * side)
+    entering = shapes.touching(likely, shapes.rim(likely.shape)) & thick
+    human = shapes.touching(
+        likely, (shapes.eroded(likely, 1) & near_joints) | entering | (thick & (hand > 0.9))
+    )
+    arms = _square(cv2.MORPH_CLOSE, human & (arm > hand), _SEAM * side)
+    human |= arms & (forearms | ~things)
+    human |= _holes(human, 0.07 * side) & ~(things & ~forearms)
+    margin = np.where(human, np.maximum(margin, 0.2), np.minimum(margin, -0.2))
+
+    hands = human & (hand > 0.5 * arm) & ~forearms
+    things &= ~human
+    held = shapes.touching(shapes.closed(things, 2) & ~human, _square(cv2.MORPH_DILATE, hands, _TOUCH * side))
+    stray = near_joints & (cv2.extractChannel(look, HAND) > 0.97) & ~human & ~things
+    apart = _square(cv2.MORPH_OPEN, hands & ~near_joints, 0.12 * zones.palm_px)
+    return Settled(
+        human,
+        hands,
+        things,
+        held,
+        shapes.touching(shapes.opened(stray, 2), shapes.grown(human, 2)),
+        margin,
+        shapes.expected_overlap(human, hand + arm),
+        len(shapes.pieces(apart, (0.7 * zones.palm_px) ** 2, most=2)),
+    )
+
+
+def _square(operation: int, mask: Mask, radius_px: float) -> Mask:
+    """Morphology with a square, which takes the same time at any size."""
+    kernel = np.ones((2 * round(radius_px) + 1,) * 2, np.uint8)
+    return cv2.morphologyEx(mask.view(np.uint8), operation, kernel).view(bool)
+
+
+def _holes(mask: Mask, widest_px: float) -> Mask:
+    """The small gaps that the mask encloses, alone or with the picture's border."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((~mask).view(np.uint8), connectivity=4)
+    return (stats[:, cv2.CC_STAT_AREA] < widest_px**2)[labels] & ~mask

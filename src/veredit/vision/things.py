@@ -1,0 +1,65 @@
+"""The objects that a clip's hands handle, outlined while they lie free: before a grasp, or after it."""
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.vision import shapes
+from veredit.vision.colour_model import colour_odds
+from veredit.vision.sam import SamView
+
+_MAP_PX = 480
+_MOST_PROMPTS = 3
+_SIZES = (0.2, 3.0)  # the square root of a thing's area, in palm lengths
+_LEAST_CONTRAST = 0.13
+_LEAST_STABILITY = 0.75
+_LEAST_DISTINCT = 0.7
+
+
+def things_at(view: SamView, rgb: Rgb, places_px: Floats, palm_px: float, human: Mask) -> list[Mask]:
+    """What stands out near the (N, 2) places that fingertips visit. The masks have `rgb`'s size."""
+    small = shapes.shrunk(rgb, _MAP_PX)
+    size_wh, scale = small.shape[1::-1], max(small.shape[:2]) / max(human.shape)
+    palm, limbs = palm_px * scale, shapes.resized_mask(human, *size_wh)
+    free, visited = shapes.distance_to(limbs) > 0.08 * palm + 1, np.zeros_like(limbs)
+    for place in places_px * scale:
+        visited |= shapes.disc(place, 0.5 * palm, limbs.shape)
+    candidates = visited & free & (_contrast(small, free, palm) > _LEAST_CONTRAST)
+
+    things: list[Mask] = []
+    for _ in range(_MOST_PROMPTS):
+        centre, radius = shapes.deepest(candidates)
+        if radius < max(0.06 * palm, 1.5):
+            break
+        candidates &= ~shapes.disc(centre, radius + 0.25 * palm, limbs.shape)
+        segments = [it for it in view.segments([centre / scale]) if it.stability > _LEAST_STABILITY]
+        for segment in sorted(segments, key=lambda it: -int((it.logits > 0).sum())):
+            mask = shapes.touching(segment.resized(*size_wh) > 0, shapes.disc(centre, 2, limbs.shape))
+            if mask[limbs].sum() < 0.2 * mask.sum() and is_thing(small, mask, palm, limbs):
+                things.append(shapes.resized_mask(mask, *human.shape[::-1]) & ~human)
+                candidates &= ~shapes.grown(mask, 2)
+                break
+    return things
+
+
+def _contrast(rgb: Rgb, free: Mask, palm_px: float) -> Floats:
+    """How far each pixel's colour lies from the prevailing one round it. Shade counts for little."""
+    coarse = shapes.shrunk(rgb, _MAP_PX // 4)
+    limbs = ~shapes.resized_mask(free, *coarse.shape[1::-1])
+    width = 2 * int(np.clip(palm_px * coarse.shape[1] / rgb.shape[1], 1, 30)) + 1
+    usual = cv2.medianBlur(cv2.inpaint(coarse, limbs.view(np.uint8), 1, cv2.INPAINT_NS), width)
+    logs = np.log((rgb + np.float32(12)) / (cv2.resize(usual, rgb.shape[1::-1]) + np.float32(12)))
+    lighter = logs.mean(axis=2)
+    return np.linalg.norm(logs - lighter[..., None], axis=2) + np.maximum(0.5 * lighter, -0.15 * lighter)
+
+
+def is_thing(rgb: Rgb, mask: Mask, palm_px: float, human: Mask) -> bool:
+    """Whether it could be handled, and is more than a piece of the surface round it, or a shadow on that."""
+    small = shapes.shrunk(rgb, _MAP_PX)
+    palm_px *= small.shape[1] / rgb.shape[1]
+    rgb, mask, human = small, *(shapes.resized_mask(it, *small.shape[1::-1]) for it in (mask, human))
+    if not _SIZES[0] < mask.sum() ** 0.5 / palm_px < _SIZES[1] or mask[shapes.rim(mask.shape)].mean() > 0.05:
+        return False
+    away = shapes.distance_to(mask)
+    around = (away > 2) & (away < 0.6 * palm_px + 4) & ~shapes.grown(human, 2)
+    return bool(around.any() and (colour_odds(rgb, mask, around)[mask] > 1.5).mean() > _LEAST_DISTINCT)
