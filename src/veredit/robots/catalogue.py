@@ -9,7 +9,7 @@ import unicodedata
 from pathlib import Path
 
 from veredit.core.errors import UsageError
-from veredit.robots.custom.store import PROFILE, added_names, robots_dir
+from veredit.robots.custom.store import PROFILE, added_names, name_from, robots_dir
 from veredit.robots.mentions import Spelling, exact_pattern, key_of, loose_pattern, names_in
 from veredit.robots.sources import HandEntry, is_at_hand, read_entry
 
@@ -127,7 +127,7 @@ def _added(name: str) -> HandEntry:
 
 
 def _from_path(path: Path) -> HandEntry:
-    from veredit.robots.custom.adding import derived_in_cache, name_from
+    from veredit.robots.custom.adding import derived_in_cache
     from veredit.robots.custom.entries import own_entry
 
     path = path / PROFILE if (path / PROFILE).is_file() else path

@@ -15,6 +15,8 @@ from veredit.robots.profile import axis_vector
 from veredit.robots.sources import HandFiles, hand_files
 from veredit.robots.urdf import read_urdf
 
+__all__ = ["RobotHand", "axis_vector", "load_hand"]
+
 
 def load_hand(name: str, side: Side) -> "RobotHand":
     """Load any hand that `find_hand` knows, downloading its model if that is not at hand."""
@@ -87,6 +89,12 @@ class RobotHand:
             elif self.is_gripper:
                 labels[link] = inherited
         return labels
+
+    @property
+    def jaw_ends(self) -> Floats:
+        """(2, motors) a gripper closed, then open. Motors that its profile does not name stay at zero."""
+        ends = np.array([self.profile.jaws.get(name, (0.0, 0.0)) for name in self.joint_names], float)
+        return np.clip(ends.T, self.lower, self.upper)
 
     def _nearest_jaw(self, link: int) -> int:
         q = (self.lower + self.upper) / 2

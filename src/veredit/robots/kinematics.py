@@ -34,7 +34,7 @@ class Kinematics:
     """
 
     def __init__(self, urdf: Urdf, couplings: Mapping[str, Coupling]) -> None:
-        self.link_names = _links_from_root(urdf)
+        self.link_names = links_from_root(urdf)
         by_child = {joint.child: joint for joint in urdf.joints}
         self.joint_of = {link: by_child[name] for link, name in enumerate(self.link_names) if link}
         """The joint that carries each link but the root."""
@@ -94,7 +94,8 @@ class Kinematics:
         return poses
 
 
-def _links_from_root(urdf: Urdf) -> list[str]:
+def links_from_root(urdf: Urdf) -> list[str]:
+    """Each parent before its children."""
     children = {joint.child for joint in urdf.joints}
     ordered = [link for link in urdf.links if link not in children][:1]
     if len(children) == len(urdf.joints):

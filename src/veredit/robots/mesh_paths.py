@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from veredit.core.errors import AssetError
 
-_PACKAGE = re.compile(r"(?:package|model)://([^/]+)/(.+)")
+_PACKAGE = re.compile(r"(?:package|model)://+([^/]+)/(.+)")
 
 
 def find_mesh(urdf_path: Path, filename: str, search: Path | None = None) -> Path:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import numpy as np
 
@@ -105,8 +105,8 @@ def read_xml(path: Path) -> Element:
     """The `<robot>` element of a plain URDF file."""
     try:
         content = path.read_bytes().lstrip()
-        robot = None if _XACRO.search(_COMMENT.sub(b"", content)) else ElementTree.fromstring(content)
-    except (OSError, ElementTree.ParseError, ValueError, LookupError) as error:
+        robot = None if _XACRO.search(_COMMENT.sub(b"", content)) else _parse(content)
+    except (OSError, expat.ExpatError, ValueError, LookupError) as error:
         raise _unusable(path, getattr(error, "strerror", None) or str(error)) from error
     if robot is None:
         raise AssetError(
@@ -114,9 +114,6 @@ def read_xml(path: Path) -> Element:
             f"`xacro {shlex.quote(str(path))} -o {shlex.quote(str(path.with_name('expanded.urdf')))}`, "
             "and give that file."
         )
-    namespace = "".join(robot.tag.rpartition("}")[:2])
-    for element in robot.iter():
-        element.tag = element.tag.removeprefix(namespace)
     if robot.tag != "robot":
         kind = {"mujoco": "an MJCF", "sdf": "an SDF"}.get(robot.tag, f"a <{robot.tag}>")
         raise AssetError(f"{path} is {kind} file, and not a URDF. Export the robot as a URDF, and give that.")
@@ -146,6 +143,15 @@ def urdf_from(robot: Element, path: Path) -> Urdf:
     if not links:
         raise _unusable(path, "it has no links")
     return Urdf(path, links, joints, visuals)
+
+
+def _parse(content: bytes) -> Element:
+    """Without namespaces, as ROS does: many files use prefixes such as `drake:` and never declare them."""
+    parser, tree = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler = tree.data
+    parser.Parse(content, True)
+    return tree.close()
 
 
 def _unusable(path: Path, fault: str) -> AssetError:

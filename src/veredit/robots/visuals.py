@@ -77,7 +77,7 @@ def _load(visual: Visual, urdf: Urdf) -> list[_Surface]:
     if visual.shape == "mesh":
         pieces = mesh_pieces(urdf.mesh_path(visual.filename))
     else:
-        pieces = [(np.eye(4), _unit_primitive(visual.shape))]
+        pieces = [(np.eye(4), unit_primitive(visual.shape))]
     surfaces = []
     for T_file_piece, piece in pieces:
         vertices = trimesh.transform_points(piece.vertices, T_file_piece) * visual.scale
@@ -113,7 +113,7 @@ def _to_metres(piece: Any) -> Floats:
     return np.diag([float(factor)] * 3 + [1.0]) if times else np.eye(4)
 
 
-def _unit_primitive(shape: str) -> Any:
+def unit_primitive(shape: str) -> Any:
     if shape == "box":
         return trimesh.creation.box()
     if shape == "sphere":

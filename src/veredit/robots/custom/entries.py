@@ -49,11 +49,11 @@ def own_entry(path: Path, name: str, label: str) -> HandEntry:
 
 def model_digests(urdf: Urdf) -> dict[str, str]:
     """The SHA-256 of the URDF, its meshes and their companions, by names that survive a move."""
-    digests = {"urdf": _digest(urdf.path)}
+    digests = {"urdf": digest_of(urdf.path)}
     for filename in sorted({visual.filename for visual in urdf.visuals if visual.shape == "mesh"}):
         mesh = urdf.mesh_path(filename)
-        digests[filename] = _digest(mesh)
-        digests |= {f"{filename}/{name}": _digest(mesh.parent / name) for name in companions(mesh)}
+        digests[filename] = digest_of(mesh)
+        digests |= {f"{filename}/{name}": digest_of(mesh.parent / name) for name in companions(mesh)}
     return digests
 
 
@@ -66,7 +66,7 @@ def companions(mesh: Path) -> list[str]:
     return sorted(name.as_posix() for name in inside if (mesh.parent / name).is_file())
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     status = path.stat()
     if status.st_size < 100_000:
         return file_digest(path)

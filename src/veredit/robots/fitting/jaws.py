@@ -19,7 +19,7 @@ class JawFitter:
 
     def __init__(self, hand: RobotHand, depth_weight: float, smoothing: float) -> None:
         self._hand, self._depth_weight, self._smoothing = hand, depth_weight, smoothing
-        self._closed, self._open = jaw_ends(hand)
+        self._closed, self._open = hand.jaw_ends
         self._travel = np.linspace(0, 1, _STEPS)
         tips_m = np.array([hand.fingertips(self._q(share)) for share in self._travel])
         gaps_m = np.linalg.norm(tips_m[:, 0] - tips_m[:, 1], axis=1)
@@ -51,12 +51,6 @@ class JawFitter:
 
     def _q(self, share: float) -> Floats:
         return np.clip(self._closed + share * (self._open - self._closed), self._hand.lower, self._hand.upper)
-
-
-def jaw_ends(hand: RobotHand) -> Floats:
-    """(2, motors) a gripper closed, then open. Motors that its profile does not name stay at zero."""
-    ends = np.array([hand.profile.jaws.get(name, (0.0, 0.0)) for name in hand.joint_names], float)
-    return np.clip(ends.T, hand.lower, hand.upper)
 
 
 def _heading(joints_m: Floats, palm: Floats) -> tuple[Floats, Floats]:

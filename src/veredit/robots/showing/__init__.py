@@ -1,0 +1,1 @@
+"""Pictures of a robot by itself: test poses, and reference views."""
