@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from veredit.core.arrays import Floats, Rgb
+from veredit.core.arrays import Rgb
 from veredit.embody.steadying import Steadied
 from veredit.vision import torch_models
 from veredit.vision.harmonizer.arguments import for_robot
@@ -16,6 +14,7 @@ from veredit.vision.harmonizer.view import view_of
 if TYPE_CHECKING:
     from veredit.vision.harmonizer.network import Network
 
+_MEMORY_S = 2.0
 _TELLING_COVER = 0.02  # of the picture. What is predicted for a smaller robot counts for less.
 
 
@@ -32,7 +31,7 @@ class Harmonizing:
 
     def __init__(self, checkpoint: Path | None, device: str) -> None:
         self._network = _network(checkpoint, device) if checkpoint else None
-        self._arguments = Steadied()
+        self._arguments = Steadied(_MEMORY_S)
 
     def apply(self, rgb: Rgb, patches: Sequence[Patch], dt_s: float | None) -> None:
         """Grade the robot in place. Each patch is a `box_xyxy` and its alpha, and no two cover one pixel."""
@@ -42,11 +41,11 @@ class Harmonizing:
         if patches and self._arguments.is_due:
             view = view_of(rgb, patches)
             if cover := float(view[3].mean()) / 255:
-                predicted: Floats = for_robot(self._network.predict(view, is_skin=False))
+                predicted = for_robot(self._network.predict(view, is_skin=False))
                 self._arguments.add(predicted, min(cover / _TELLING_COVER, 1))
-        if (arguments := self._arguments.value) is not None and np.any(arguments):
+        if self._arguments.has_value:
             for patch in patches:
-                grade(rgb, patch, arguments, is_guarded=True)
+                grade(rgb, patch, self._arguments.value, is_guarded=True)
 
 
 def _network(path: Path, device: str) -> "Network":

@@ -2,43 +2,46 @@
 
 import math
 
+import numpy as np
+
 from veredit.core.arrays import Floats
 
 _INTERVAL_S = 0.25
-_MEMORY_S = 1.5
 _GLIDE_S = 0.4
+_HEAD_START = 0.7  # the first reading stands for this much of a memory, or the next would tug at it
 
 
 class Steadied:
-    """A weighted mean of the recent readings, which `value` follows without a step.
+    """A weighted mean of the recent readings, which `value` follows without a step."""
 
-    The mean starts from the first reading, and not from a guess. Only a new reading fades the old ones, so
-    it holds still through a gap.
-    """
+    def __init__(self, memory_s: float) -> None:
+        self.value: Floats = np.empty(0)
+        self._mean = self.value
+        self._memory_s = memory_s
+        self._weight = self._waited_s = 0.0
 
-    def __init__(self) -> None:
-        self.value: Floats | None = None
-        self._mean: Floats | None = None
-        self._weight = 0.0
-        self._waited_s = math.inf
+    @property
+    def has_value(self) -> bool:
+        return self._weight > 0
 
     @property
     def is_due(self) -> bool:
-        return self._waited_s >= _INTERVAL_S
+        return not self.has_value or self._waited_s >= _INTERVAL_S
 
     def advance(self, dt_s: float | None) -> None:
         """Go on to the next frame. None starts afresh."""
         if dt_s is None:
-            self.value, self._mean, self._weight, self._waited_s = None, None, 0.0, math.inf
-        elif self.value is not None and self._mean is not None and dt_s > 0:
+            self._weight = 0.0
+        elif dt_s > 0:
             self._waited_s += dt_s
-            self.value = self.value + (self._mean - self.value) * -math.expm1(-dt_s / _GLIDE_S)
+            self.value = self.value - math.expm1(-dt_s / _GLIDE_S) * (self._mean - self.value)
 
     def add(self, reading: Floats, weight: float) -> None:
-        """`weight` is above 0, and 1 for a reading that can be trusted."""
-        self._weight = self._weight * math.exp(-self._waited_s / _MEMORY_S) + weight
-        self._waited_s = 0.0
-        if self._mean is None:
-            self.value = self._mean = reading
-        else:
+        """`weight` is above 0, and 1 for an ordinary reading."""
+        if self.has_value:
+            self._weight = self._weight * math.exp(-self._waited_s / self._memory_s) + weight
             self._mean = self._mean + (reading - self._mean) * (weight / self._weight)
+        else:
+            self.value = self._mean = reading
+            self._weight = weight * _HEAD_START * self._memory_s / _INTERVAL_S
+        self._waited_s = 0.0

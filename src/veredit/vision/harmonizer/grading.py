@@ -36,7 +36,7 @@ def grade(rgb: Rgb, patch: Patch, arguments: Floats, *, is_guarded: bool) -> Non
         raise ValueError(f"An alpha of shape {alpha.shape} does not fit {patch[0]} in {width} x {height}.")
     settings = np.concatenate([np.exp(arguments[:3] @ LOG_GAINS), arguments[3:]]).astype(_F)
     packed = np.ascontiguousarray(rgb)
-    _grade(packed.reshape(height, -1), left, top, np.ascontiguousarray(alpha, _F), settings, is_guarded)
+    _grade(packed.reshape(height, -1), left, top, np.asarray(alpha, _F), settings, is_guarded)
     if packed is not rgb:
         rgb[top:bottom, left:right] = packed[top:bottom, left:right]
 
@@ -85,11 +85,13 @@ def _grade(
     rows: NDArray[np.uint8], left: int, top: int, alpha: Floats, settings: Floats, is_guarded: bool
 ) -> None:
     height, width = alpha.shape
+    run = np.empty(_RUN_PX, _F)  # `alpha` may be one channel of several
     for y in range(height):
         for start in range(0, width, _RUN_PX):
-            alphas = alpha[y, start : start + _RUN_PX]
-            covered = np.int32(0)
-            for x in range(len(alphas)):
+            count, covered = min(_RUN_PX, width - start), np.int32(0)
+            alphas = alpha[y, start:]
+            for x in range(count):
+                run[x] = alphas[x]
                 covered |= np.int32(alphas[x] > _FAINTEST)
             if covered:
-                _grade_run(rows[top + y, 3 * (left + start) :], alphas, settings, is_guarded)
+                _grade_run(rows[top + y, 3 * (left + start) :], run[:count], settings, is_guarded)

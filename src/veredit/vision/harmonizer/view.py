@@ -24,6 +24,6 @@ def view_of(rgb: Rgb, patches: Sequence[Patch]) -> View:
     for (left, top, right, bottom), alpha in patches:
         down = slice(*np.searchsorted(rows, (top, bottom)))
         across = slice(*np.searchsorted(columns, (left, right)))
-        cover[down, across] += alpha.take(rows[down] - top, 0).take(columns[across] - left, 1)
+        cover[down, across] += alpha[np.ix_(rows[down] - top, columns[across] - left)]
     sampled = np.dstack([rgb.take(rows, 0).take(columns, 1), (cover.clip(0, 1) * 255).astype(np.uint8)])
     return cv2.resize(sampled, (VIEW_PX, VIEW_PX), interpolation=cv2.INTER_AREA).transpose(2, 0, 1).copy()

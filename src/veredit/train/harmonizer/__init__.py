@@ -1,0 +1,1 @@
+"""Training a harmonizer without labels: spoil the look of real hands, and learn to restore it."""
