@@ -21,9 +21,9 @@ def test_reads_json_with_absent_frames(tmp_path, encoding):
     poses = read_poses(
         written(tmp_path, {"Right": [HAND, None, 0 * HAND], "left": None}, encoding), 3, (64, 48)
     )
-    assert [len(poses.at(index)) for index in range(3)] == [1, 0, 0]
-    assert poses.at(0)[0].side == "right"
-    assert poses.at(0)[0].joints_m == pytest.approx(HAND)
+    assert list(poses.joints_m) == ["right"]
+    assert np.isfinite(poses.joints_m["right"]).all(axis=(1, 2)).tolist() == [True, False, False]
+    assert poses.joints_m["right"][0] == pytest.approx(HAND)
     assert poses.camera is None
 
 

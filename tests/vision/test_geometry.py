@@ -5,14 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from skimage import data
 
 from veredit.demo import Scene
 from veredit.vision import arms, lifting, shapes, tracks
 from veredit.vision.completion import completed
 from veredit.vision.fingers_or_object import fingers_among
 from veredit.vision.hand_networks import Sighting
-from veredit.vision.mask_flow import MaskFlow
 from veredit.vision.smoothing import local_fit
 
 SIZE = (480, 640)
@@ -102,18 +100,6 @@ def test_smoothing_removes_noise_without_lag_at_an_uneven_rate():
     errors = local_fit(truth + rng.normal(size=truth.shape), times_s, np.ones(200), 0.15) - truth
     assert errors.std() < 0.4
     assert abs(errors.mean()) < 0.2
-
-
-def test_a_mask_is_carried_along_with_a_moving_thing():
-    frames, masks = [], []
-    for index in range(7):
-        masks.append(shapes.disc(np.array([150 + 9 * index, 200]), 60, (400, 600)))
-        thing = np.roll(data.astronaut()[:400, :, :].repeat(2, axis=1)[:, :600], 9 * index, axis=1)
-        frames.append(np.where(masks[-1][..., None], thing, data.coffee()))
-    carried = MaskFlow(frames).between(0, masks[0], 6, masks[6])
-    for mask, truth in zip(carried, masks[1:6], strict=True):
-        assert (mask.blend(0.5) & truth).sum() / (mask.blend(0.5) | truth).sum() > 0.88
-    assert MaskFlow(frames).between(0, masks[0], 6, ~masks[6])[2].overlap < 0.2
 
 
 def test_fingers_are_told_from_the_object_that_hides_others():

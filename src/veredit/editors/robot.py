@@ -83,6 +83,8 @@ def _without_arms(instruction: str) -> tuple[str, list[str]]:
         if not (arm := arm_called(match[1])):
             return match[0]
         found.append(arm.name)
+        if match[2] and not hands_named_in(f"{match[2]} hand {instruction[match.end() :][:12]}"):
+            find_hand(match[2])  # which says what to ask for instead
         return f"{_ARM_WORD} {match[2].capitalize()} hand" if match[2] else _ARM_WORD
 
     spellings = sorted({it for arm in arms() for it in arm.spellings}, key=len, reverse=True)

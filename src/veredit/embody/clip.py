@@ -14,6 +14,7 @@ from veredit.core.stopwatch import Stopwatch
 from veredit.embody import bridging
 from veredit.embody.looking import Eyes
 from veredit.embody.observation import Hand, Observation, PackedMask, is_in_front
+from veredit.embody.registering import camera_shift
 from veredit.embody.spool import Spool
 from veredit.embody.still import with_forearm
 from veredit.embody.subject import Subject
@@ -28,12 +29,13 @@ _UNKNOWN = np.full(3, np.nan)
 
 @dataclass(frozen=True, eq=False)
 class ClipObservations:
+    subject: Subject
+    """With its camera registered."""
     hands: list[list[Hand]]
     """By frame."""
     _masks: Spool
     _without_pose: Ints
     """How many hands each frame shows that have no pose."""
-    _is_supplied: bool
     _holds: Mask
 
     @property
@@ -58,8 +60,8 @@ class ClipObservations:
                 kept.human.unpack(),
                 kept.held.unpack(),
                 kept.unpacked_sight(),
-                hands_missing=0 if self._is_supplied else count,
-                hands_lost=count if self._is_supplied else None,
+                hands_missing=0 if self.subject.hands else count,
+                hands_lost=count if self.subject.hands else None,
                 confidence=kept.confidence,
             )
 
@@ -68,9 +70,7 @@ def observe_clip(
     load_eyes: Callable[[], Eyes], subject: Subject, spool: Spool, scratch: Path, seed: int, clock: Stopwatch
 ) -> ClipObservations:
     camera, times_s = subject.working_camera, subject.footage.times_s
-    supplied = {
-        it: bridging.bridged(subject.hands[it], times_s, subject.T_world_camera) for it in subject.hands
-    }
+    supplied = _bridged(subject)
     given = (
         Given(
             _projected(supplied, index, camera) if supplied else None,
@@ -89,6 +89,10 @@ def observe_clip(
             human = frame.masks.human.unpack()
             readings.append([tracks.Reading(hand, arms.rightness(hand, human)) for hand in frame.hands])
 
+    if not subject.is_registered:
+        with clock("register the camera"):
+            subject = subject.shifted(camera_shift(supplied, spool, camera))
+        supplied = _bridged(subject)
     if supplied:
         hands = _supplied_hands(subject.hands, supplied)
         lost = sum(bridging.lost_in_view(track, camera) for track in supplied.values())
@@ -98,7 +102,12 @@ def observe_clip(
         hands = _estimated_hands(readings, times_s, camera)
         without_pose = np.maximum(in_view - [len(it) for it in hands], 0)
     _aim_forearms(hands, spool, times_s, camera)
-    return ClipObservations(hands, spool, without_pose, bool(supplied), holds)
+    return ClipObservations(subject, hands, spool, without_pose, holds)
+
+
+def _bridged(subject: Subject) -> dict[Side, HandTrack]:
+    times_s, path = subject.footage.times_s, subject.T_world_camera
+    return {side: bridging.bridged(track, times_s, path) for side, track in subject.hands.items()}
 
 
 def _projected(supplied: Mapping[Side, HandTrack], index: int, camera: Camera) -> list[Floats]:

@@ -25,7 +25,7 @@ from veredit.embody.observation import Observation
 from veredit.embody.scene_depth import with_depth
 from veredit.embody.settings import Settings
 from veredit.embody.spool import Spool
-from veredit.embody.still import StillObservation, observe_still
+from veredit.embody.still import StillObservation, observe_picture
 from veredit.embody.subject import Subject
 from veredit.embody.take import Cleared, Outcome, SharedFrame, Take
 from veredit.robots.embodiments import Embodiment
@@ -66,6 +66,7 @@ class _Edit:
         with clock("load the robots"):
             robots = [Robot(embodiment) for embodiment in folders]
         seen = self._observe(spool)
+        self._subject = subject = seen.subject
         if (shown_index := seen.clearest) is None:
             raise NoHandError(
                 f"No hand was found in {subject.name}. Use a view in which a hand shows clearly, "
@@ -99,7 +100,7 @@ class _Edit:
         with self._clock("load the models"):
             eyes.loaded(False)
         with self._clock("find and mask the hands"):
-            return observe_still(eyes, subject, human)
+            return observe_picture(eyes, subject, human)
 
     def _prepare(
         self, seen: ClipObservations | StillObservation, backgrounds: Iterator[Rgb] | None, pool: Executor
@@ -166,8 +167,11 @@ class _Edit:
 
     def _provenance(self, shown_index: int) -> dict[str, Any]:
         subject, count = self._subject, len(self._times_s)
+        camera = {"fov_deg": round(subject.camera.fov_deg, 2), "origin": subject.camera_origin}
+        if subject.camera_shift_m.any():
+            camera["shift_m"] = subject.camera_shift_m.tolist()
         return {
-            "camera": {"fov_deg": round(subject.camera.fov_deg, 2), "origin": subject.camera_origin},
+            "camera": camera,
             "poses": "supplied" if subject.hands else "estimated",
             "models": self._eyes.provenance(count > 1),
         } | ({"frames": count, "stages_frame": shown_index} if count > 1 else {})

@@ -22,6 +22,7 @@ _LEAST_PRESENCE = 0.35
 class StillObservation:
     """A still in the form of a clip's observations."""
 
+    subject: Subject
     _seen: Observation
 
     @property
@@ -36,17 +37,19 @@ class StillObservation:
         yield self._seen
 
 
-def observe_still(eyes: Eyes, subject: Subject, human: Mask | None) -> StillObservation:
+def observe_picture(eyes: Eyes, subject: Subject, human: Mask | None) -> StillObservation:
     """`human` is the user's mask at the working size, if there is one."""
     camera = subject.working_camera
     poses = [
         HandPose(side, it.joints_m[0]) for side, it in subject.hands.items() if is_in_front(it.joints_m[0])
     ]
     rgb = next(subject.footage.small_frames(camera.size_wh))
-    return StillObservation(_observe(eyes, rgb, camera, poses if subject.hands else None, human))
+    return StillObservation(
+        subject, observe_still(eyes, rgb, camera, poses if subject.hands else None, human)
+    )
 
 
-def _observe(
+def observe_still(
     eyes: Eyes, rgb: Rgb, camera: Camera, poses: list[HandPose] | None, human: Mask | None
 ) -> Observation:
     joints_px = None if poses is None else [camera.project(pose.joints_m) for pose in poses]

@@ -1,7 +1,7 @@
 """What is known of an input before any model looks at it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from veredit.embody.supplied import read_poses
 from veredit.formats.episode import Episode, HandTrack, hand_tracks
 from veredit.vision import shapes
 
+_COMPOSED_PICTURES = ("egodex",)
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -29,6 +31,10 @@ class Subject:
     """The user's or the dataset's. Empty if they are to be estimated."""
     mask: Path | None
     episode: Episode | None
+    is_registered: bool
+    """False where the dataset's camera pose is known not to be the picture's own."""
+    camera_shift_m: Floats = field(default_factory=lambda: np.zeros(3))
+    """What `shifted` has added to `hands`."""
 
     @property
     def working_camera(self) -> Camera:
@@ -36,7 +42,21 @@ class Subject:
 
     @property
     def T_world_camera(self) -> Floats | None:
-        return self.episode.T_world_camera if self.episode else None
+        if self.episode is None or self.episode.T_world_camera is None:
+            return None
+        back = np.eye(4)
+        back[:3, 3] = -self.camera_shift_m
+        return self.episode.T_world_camera @ back
+
+    def shifted(self, shift_m: Floats) -> "Subject":
+        """As seen by a camera that lies `-shift_m` from this one. Nothing moves in the world."""
+
+        def moved(track: HandTrack) -> HandTrack:
+            names = [it for it in ("joints_m", "elbow_m", "shoulder_m") if getattr(track, it) is not None]
+            return replace(track, **{name: getattr(track, name) + shift_m for name in names})
+
+        hands = {side: moved(track) for side, track in self.hands.items()}
+        return replace(self, hands=hands, is_registered=True, camera_shift_m=self.camera_shift_m + shift_m)
 
     def masks(self) -> Iterator[tuple[Mask | None, Mask | None, Mask | None]]:
         """For each frame at the working size: the user's human, and the dataset's hands and objects."""
@@ -76,4 +96,5 @@ def open_subject(path: Path, name: str, episode: Episode | None, settings: Setti
     hands = hand_tracks(poses.joints_m) if poses else episode.hands if episode else {}
     if not any(np.isfinite(track.joints_m).any() for track in hands.values()):
         hands = {}
-    return Subject(name, footage, camera, origin, hands, settings.mask, episode)
+    is_composed = bool(hands and not poses and episode and episode.dataset in _COMPOSED_PICTURES)
+    return Subject(name, footage, camera, origin, hands, settings.mask, episode, not is_composed)

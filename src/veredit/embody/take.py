@@ -113,10 +113,9 @@ class Take:
     def finish(self, shown_index: int, provenance: dict[str, Any]) -> Outcome:
         motion, subject = self._motion, self._subject
         causes = [cause_of(frame, self._limits) for frame in self._measures]
-        times_s, task = subject.footage.times_s, subject.episode.task if subject.episode else None
-        write_trajectory(self._folder / _TRAJECTORY, motion, causes, subject.camera, times_s, task)
+        write_trajectory(self._folder / _TRAJECTORY, motion, causes, subject)
         with self._clock("third-person view"):
-            video, bases = write_overview(motion, times_s, shown_index, self._folder)
+            video, bases = write_overview(motion, subject.footage.times_s, shown_index, self._folder)
         files = (
             subject.footage.file_names
             | {"trajectory": _TRAJECTORY}

@@ -6,30 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from veredit.core.arrays import Floats
-from veredit.core.camera import Camera
 from veredit.core.hands import SIDES, Side
 from veredit.embody.motion import Motion
 from veredit.embody.posing import Posed
+from veredit.embody.subject import Subject
 
 FORMAT_VERSION = 1
 
 
-def write_trajectory(
-    path: Path, motion: Motion, causes: Sequence[str], camera: Camera, times_s: Floats, task: str | None
-) -> None:
+def write_trajectory(path: Path, motion: Motion, causes: Sequence[str], subject: Subject) -> None:
     """Rows of NaN stand for the frames in which a side has no pose. `causes` are empty for valid frames."""
+    camera, times_s = subject.camera, subject.footage.times_s
     valid = np.array([not cause for cause in causes])
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "robot": motion.robot.embodiment.name,
-        "task": task or "",
+        "task": (subject.episode and subject.episode.task) or "",
         "times_s": times_s,
         "valid": valid,
         "cause": np.array(causes, str),
         "size_wh": camera.size_wh,
         "intrinsics": [[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]],
         "T_world_camera": motion.world.T_world_camera,
+        "camera_shift_m": subject.camera_shift_m,
         "world_origin": motion.world.origin,
     }
     if motion.world.up is not None:
@@ -39,6 +38,7 @@ def write_trajectory(
         for hand in motion.at(index):
             _add(by_side.setdefault(hand.human.pose.side, {}), hand, index, len(times_s))
     for side, its in by_side.items():
+        its["T_world_wrist"] = motion.world.T_world_camera @ its["T_camera_wrist"]
         its["valid"] = valid & (its["origin"] != "absent")
         arrays |= {f"{side}_{name}": value for name, value in (its | _arm(motion, side)).items()}
     np.savez_compressed(path, sides=np.array([it for it in SIDES if it in by_side], "U5"), **arrays)
