@@ -1,31 +1,40 @@
 """Measure the background fill against Telea, and against pypatchmatch when it can be imported.
 
-    python benchmarks/filling.py [../shared/data]
+    python benchmarks/filling.py [../shared/data] [--only stills|clips|cost]
 
 Holes are cut where the truth is known: into scikit-image's photos and, given the data folder, into the
-hand-free part of real first-person frames. Times are CPU seconds on one thread.
+hand-free part of real first-person frames. Clips come from `filling_scene.py`. Times are CPU time on one
+thread, and the peak of memory is read as Linux gives it.
 """
 
 import argparse
+import multiprocessing
+import tempfile
 import time
 import tracemalloc
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+from filling_scene import DISC, PERIOD, SKIN, Frame, Scene, arm
 from rich.console import Console
 from rich.table import Table
 from skimage import data
 
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.video import Clip, open_clip, write_clip
+from veredit.embody.erasing import ClipEraser, erase_with
+from veredit.vision import shapes
 from veredit.vision.fill import ClipFiller, fill
 
 Filler = Callable[[Rgb, Mask], Rgb]
 Case = tuple[Rgb, Mask, Mask]
 """The truth, the hole, and the part of the hole that is scored."""
-
-FRAMES = 40
+Masks = Callable[[int], tuple[Mask, Mask]]
 
 
 def telea(rgb: Rgb, hole: Mask) -> Rgb:
@@ -43,16 +52,6 @@ def still_fillers() -> dict[str, Filler]:
             rgb, hole.view(np.uint8), patch_size=3
         )
     return fillers
-
-
-def arm(shape: tuple[int, ...], hand_xy: tuple[float, float], elbow_x: float) -> Mask:
-    """A hand and a forearm that widens to the bottom border. Positions are fractions of the picture."""
-    height, width = shape[:2]
-    mask = np.zeros((height, width), np.uint8)
-    x, y, elbow, wrist = hand_xy[0] * width, hand_xy[1] * height, elbow_x * width, 0.035 * width
-    outline = [(x - wrist, y), (x + wrist, y), (elbow + 2.2 * wrist, height), (elbow - 2.2 * wrist, height)]
-    cv2.fillConvexPoly(mask, np.array(outline, np.int32), 1)
-    return cv2.circle(mask, (round(x), round(y)), round(1.7 * wrist), 1, -1) > 0
 
 
 def photos() -> list[Rgb]:
@@ -128,75 +127,162 @@ def measure_sizes() -> Table:
     return table
 
 
-def pan(photo: Rgb, size_wh: tuple[int, int]) -> Iterator[tuple[Rgb, Mask, Floats]]:
-    """Frames of a camera that pans, rolls and dims, their holes, and the photo-to-frame homographies."""
-    width, height = size_wh
-    zoom = 1.4 * max(width / photo.shape[1], height / photo.shape[0])
-    rng = np.random.default_rng(0)
-    for t in np.linspace(0, 1, FRAMES):
-        centre = (
-            np.array(photo.shape[1::-1]) / 2
-            + np.array([0.2 * (t - 0.5), 0.02 * np.sin(6 * t)]) * width / zoom
+def generated(scene: Scene, folder: Path, count: int = PERIOD) -> tuple[Clip, Masks]:
+    """The scene as an H.264 file, and its masks at 960 px or less. They are kept packed, on disk."""
+    folder.mkdir()
+    width, height = shapes.shrunk_size(scene.camera.width, scene.camera.height, 960)
+
+    def frames() -> Iterator[Rgb]:
+        for index in range(count):
+            frame = scene.frame(index)
+            pair = [shapes.resized_mask(mask, width, height) for mask in (frame.human, frame.held)]
+            np.packbits(pair).tofile(folder / str(index))
+            yield frame.rgb
+
+    write_clip(folder / "clip.mp4", frames(), 30)
+    return open_clip(folder / "clip.mp4"), partial(stored_masks, folder, (2, height, width))
+
+
+def stored_masks(folder: Path, shape: tuple[int, int, int], index: int) -> tuple[Mask, Mask]:
+    human, held = np.unpackbits(np.fromfile(folder / str(index), np.uint8)).reshape(shape).view(bool)
+    return human, held
+
+
+def studied(clip: Clip, masks: Masks) -> ClipEraser:
+    eraser = ClipEraser(clip, masks, seed=0, inpainter=None, scratch=clip.path.parent / "scratch")
+    eraser.study()
+    return eraser
+
+
+class Scores:
+    """Of one fill, frame by frame."""
+
+    def __init__(self) -> None:
+        self.db: list[float] = []
+        self.flicker: list[float] = []
+        self.strays: list[float] = []
+        self._last: tuple[Floats, Mask, Floats] | None = None
+
+    def add(self, result: Rgb, frame: Frame, hole: Mask) -> None:
+        """Flicker is the change of the error at a point of the table that two frames in a row hide."""
+        self.db.append(psnr_db(result, frame.truth, hole))
+        error, judged = cv2.subtract(result, frame.truth, dtype=cv2.CV_32F), hole & frame.on_table
+        foreign = np.abs(error[hole]).max(axis=1) > 50
+        like = [np.abs(result[hole] - 0.9 * np.array(colour)).max(axis=1) < 35 for colour in (SKIN, DISC)]
+        self.strays.append(float(np.mean(foreign & (like[0] | like[1]))))
+        if self._last is not None:
+            motion, size_wh = frame.frame_from_table @ np.linalg.inv(self._last[2]), hole.shape[::-1]
+            both = judged & (cv2.warpPerspective(self._last[1] * np.uint8(255), motion, size_wh) == 255)
+            self.flicker.append(
+                np.abs(error - cv2.warpPerspective(self._last[0], motion, size_wh))[both].mean()
+            )
+        self._last = error, judged, frame.frame_from_table
+
+
+def measure_clips(folder: Path) -> tuple[Table, Table]:
+    """The quality of the fills, and how well the seam tells them from wrong backgrounds."""
+    columns = "table, turn", "fill", "PSNR dB", "over Telea", "flicker", "skin or ghost, % of hole"
+    table = Table(*columns, "turn error, deg", title=f"Generated clips of {PERIOD} frames, 960x540")
+    seams: dict[str, list[float]] = defaultdict(list)
+    pictures = {"coffee": data.coffee(), "brick": np.dstack([data.brick()] * 3), "cat": data.chelsea()}
+    for (name, photo), turn_deg in zip(pictures.items(), (10, 44, 25), strict=True):
+        scene = Scene(photo, data.rocket(), (960, 540), turn_deg)
+        clip, masks = generated(scene, folder / name)
+        eraser, live = studied(clip, masks), ClipFiller()
+        scores = {method: Scores() for method in ("Telea", "ClipFiller", "ClipEraser")}
+        turns, turn_errors_deg = eraser.T_first_camera(scene.camera), []
+        for index, rgb in enumerate(clip.frames()):
+            frame, erased = scene.frame(index), eraser.erase(index, rgb)
+            results = telea(rgb, erased.hole), live.next(rgb, erased.hole, avoid=frame.held), erased.rgb
+            for score, result in zip(scores.values(), results, strict=True):
+                score.add(result, frame, erased.hole)
+            miss = turns[index, :3, :3].T @ frame.T_first_camera[:3, :3]
+            turn_errors_deg.append(np.degrees(np.linalg.norm(cv2.Rodrigues(miss)[0])))
+            backgrounds = {
+                "the true background": frame.truth,
+                "that of one second later": scene.frame(index + 30).truth,
+                "another photo": cv2.resize(data.astronaut(), clip.size_wh),
+            }
+            measured = {it: erase_with(rgb, *masks(index), behind).seam for it, behind in backgrounds.items()}
+            for it, seam in {"ClipEraser": erased.seam, **measured}.items():
+                seams[it] += [] if seam is None else [seam]
+        for method, score in scores.items():
+            db = np.mean(score.db)
+            figures = f"{db:.1f}", f"{db - np.mean(scores['Telea'].db):+.1f}", f"{np.mean(score.flicker):.2f}"
+            turn = f"{max(turn_errors_deg):.1f}" * (method == "ClipEraser")
+            table.add_row(
+                f"{name}, {turn_deg}°", method, *figures, f"{100 * np.mean(score.strays):.3f}", turn
+            )
+    gate = Table("background", "least", "median", "most", title="The seam, over the frames of those clips")
+    for name, values in seams.items():
+        gate.add_row(name, *(f"{value:.2f}" for value in np.percentile(values, [0, 50, 100])))
+    return table, gate
+
+
+def erasing_cost(clip: Clip, masks: Masks) -> tuple[float, float, float]:
+    """The ms a frame to study and to erase, less the caller's own decoding; and the process's peak in MB."""
+    cv2.setNumThreads(1)
+    warm_up()
+    start = time.process_time()
+    eraser = studied(clip, masks)
+    study_s, erase_s = time.process_time() - start, 0.0
+    for index, rgb in enumerate(clip.frames()):
+        start = time.thread_time()
+        eraser.erase(index, rgb)
+        erase_s += time.thread_time() - start
+    peak_kb = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    return 1000 * study_s / clip.frame_count, 1000 * erase_s / clip.frame_count, int(peak_kb) / 1000
+
+
+def measure_cost(folder: Path) -> Table:
+    columns = "size", "frames", "study, ms", "erase, ms", "both / Telea", "peak of the process, MB"
+    table = Table(*columns, title="A clip's cost for each frame")
+    for size_wh, count in ((1920, 1080), PERIOD), ((640, 360), PERIOD), ((640, 360), 10 * PERIOD):
+        scene = Scene(data.coffee(), data.rocket(), size_wh)
+        clip, masks = generated(scene, folder / f"{size_wh[0]}-{count}", count)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            study_ms, erase_ms, peak_mb = fresh.submit(erasing_cost, clip, masks).result()
+        frames = map(scene.frame, range(0, PERIOD, 13))
+        telea_ms = 1000 * np.mean(
+            [timed(telea, it.rgb, shapes.grown(it.human, 0.012 * size_wh[0]))[1] for it in frames]
         )
-        frame_from_photo = np.vstack([cv2.getRotationMatrix2D(tuple(centre), 4 * t - 2, zoom), [0, 0, 1]])
-        frame_from_photo[:2, 2] += np.array(size_wh) / 2 - centre
-        frame = cv2.warpPerspective(photo, frame_from_photo, size_wh, flags=cv2.INTER_CUBIC)
-        noise = rng.integers(0, 3, frame.shape, np.uint8)
-        reach = 0.15 * np.sin(5 * t)
-        hole = arm(frame.shape, (0.3 + reach, 0.5), 0.15 + reach / 2) | arm(
-            frame.shape, (0.7, 0.5 - reach), 0.85
+        figures = (
+            f"{study_ms:.1f}",
+            f"{erase_ms:.1f}",
+            f"{(study_ms + erase_ms) / telea_ms:.2f}",
+            f"{peak_mb:.0f}",
         )
-        yield cv2.addWeighted(frame, 1 - 0.1 * t, noise, 1, 0), hole, frame_from_photo
-
-
-def run_clip(filler: Filler, photo: Rgb, size_wh: tuple[int, int]) -> tuple[float, float, float, float]:
-    """Mean PSNR, flicker, and the median and mean time of a frame in ms.
-
-    Flicker is the mean change in grey levels of a point of the scene that two frames in a row hide.
-    """
-    scores, flicker, times_ms, last = [], [], [], None
-    for truth, hole, frame_from_photo in pan(photo, size_wh):
-        result, seconds = timed(filler, truth, hole)
-        scores.append(psnr_db(result, truth, hole))
-        times_ms.append(1000 * seconds)
-        if last is not None:
-            motion = frame_from_photo @ np.linalg.inv(last[1])
-            before = cv2.warpPerspective(last[0], motion, size_wh)
-            flicker.append(cv2.absdiff(result, before[..., :3].copy())[hole & (before[..., 3] == 255)].mean())
-        last = np.dstack([result, hole * np.uint8(255)]), frame_from_photo
-    return (
-        float(np.mean(scores)),
-        float(np.mean(flicker)),
-        float(np.median(times_ms)),
-        float(np.mean(times_ms)),
-    )
-
-
-def measure_clips() -> Table:
-    columns = "size", "fill", "PSNR dB", "flicker", "median ms", "mean ms", "mean time / Telea"
-    table = Table(*columns, title=f"Generated clips of {FRAMES} frames")
-    for size_wh, scenes in ((640, 480), photos()), ((1920, 1080), photos()[:1]):
-        baseline = np.mean([run_clip(telea, photo, size_wh) for photo in scenes], axis=0)
-        ours = np.mean([run_clip(ClipFiller().next, photo, size_wh) for photo in scenes], axis=0)
-        for name, row in ("Telea", baseline), ("ClipFiller", ours):
-            figures = [f"{value:.1f}" for value in row]
-            table.add_row("{}x{}".format(*size_wh), name, *figures, f"{row[3] / baseline[3]:.2f}")
+        table.add_row("{}x{}".format(*size_wh), str(count), *figures)
     return table
+
+
+def warm_up() -> None:
+    """Compile or load the loops, which a process does once."""
+    scene, filler = Scene(data.coffee(), data.rocket(), (320, 180)), ClipFiller()
+    for frame in map(scene.frame, range(40, 60)):
+        filler.next(frame.rgb, frame.human, avoid=frame.held)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", nargs="?", type=Path, help="the folder that holds handedit-frames")
-    folder = parser.parse_args().data
-    real = list(real_cases(folder)) if folder else []
+    parser.add_argument("--only", choices=["stills", "clips", "cost"], help="one part of the three")
+    arguments = parser.parse_args()
+    real = list(real_cases(arguments.data)) if arguments.data else []
     cv2.setNumThreads(1)
-    fillers, console = still_fillers(), Console(width=110)
-    ClipFiller().next(data.chelsea(), arm(data.chelsea().shape, (0.5, 0.5), 0.5))  # compiles the loops
-    if real:
-        console.print(measure_stills(f"{len(real)} first-person frames", real, fillers))
-    console.print(measure_stills(f"{len(photos())} photos", list(photo_cases()), fillers))
-    console.print(measure_sizes())
-    console.print(measure_clips())
+    console = Console(width=110)
+    warm_up()
+    if arguments.only in (None, "stills"):
+        fillers = still_fillers()
+        if real:
+            console.print(measure_stills(f"{len(real)} first-person frames", real, fillers))
+        console.print(measure_stills(f"{len(photos())} photos", list(photo_cases()), fillers))
+        console.print(measure_sizes())
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.only in (None, "clips"):
+            console.print(*measure_clips(Path(folder)))
+        if arguments.only in (None, "cost"):
+            console.print(measure_cost(Path(folder)))
 
 
 if __name__ == "__main__":

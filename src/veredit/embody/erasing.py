@@ -96,8 +96,8 @@ class ClipEraser:
         frames = progress.track(self._clip.frames(), "Studying the background", self._clip.frame_count)
         for index, rgb in enumerate(frames):
             human, held = self._masks(index)
-            # A square margin is far quicker than a round one, and near enough for choosing what to copy.
-            hole = grow(human, round(0.8 * _CLIP_MARGIN * max(human.shape)))
+            # A square margin is far quicker than a round one. The fill adds one of its own.
+            hole = grow(human, round(0.5 * _CLIP_MARGIN * max(human.shape)))
             self._background.study(rgb, hole, avoid=held)
 
     def erase(self, index: int, rgb: Rgb) -> Erased:

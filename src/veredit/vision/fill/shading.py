@@ -15,6 +15,8 @@ from veredit.vision.fill.membrane import membrane
 _F = np.float32
 _SOFT = 0.05  # tone per cell: anything steeper is an edge, and stays as its source has it
 _FLAT = 0.008
+_TINT = 0.025
+_MOST_LIFT = 0.7
 _ANCHOR = 5e-4  # ties the plate to its sources' light, over some 45 cells
 
 
@@ -31,7 +33,7 @@ def lifts(candidates: list[Candidate], weights: Floats) -> dict[int, Floats]:
         change, share = (
             cv2.GaussianBlur(plane, (7, 7), 1.5) for plane in ((even - tones[k]) * weight, weight)
         )
-        result[int(k)] = change / (share + _F(1e-9))
+        result[int(k)] = np.clip(change / (share + _F(1e-9)), -_MOST_LIFT, _MOST_LIFT)
     return result
 
 
@@ -40,6 +42,7 @@ def _slopes(tones: Floats, weights: Floats, say: Floats) -> tuple[Floats, Floats
     """The blend of the sources, and the push that bends it to their shared slopes."""
     count, height, width = weights.shape
     blend, push = np.zeros_like(tones[0]), np.zeros_like(tones[0])
+    bend = np.empty(3, np.float32)
     for k in range(count):
         for y in range(height):
             for x in range(width):
@@ -71,7 +74,12 @@ def _slopes(tones: Floats, weights: Floats, say: Floats) -> tuple[Floats, Floats
                 soft = _F(1) / (_F(1) + (steep / _F(3 * _SOFT**2)) ** 2)
                 for c in range(3):
                     slope = (_F(1) - soft) * own * sums[y, x, c] + soft * shared * sums[y, x, 4 + c]
-                    bend = slope - (blend[y + dy, x + dx, c] - blend[y, x, c])
-                    push[y, x, c] -= bend
-                    push[y + dy, x + dx, c] += bend
+                    bend[c] = slope - (blend[y + dy, x + dx, c] - blend[y, x, c])
+                # A change of hue is the outline of a thing that only one source has, and must not bleed.
+                light = (bend[0] + bend[1] + bend[2]) / _F(3)
+                hue = (bend[0] - light) ** 2 + (bend[1] - light) ** 2 + (bend[2] - light) ** 2
+                heed = _F(1) / (_F(1) + (hue / (_F(_TINT) + _F(0.4) * abs(light)) ** 2) ** 2)
+                for c in range(3):
+                    push[y, x, c] -= heed * bend[c]
+                    push[y + dy, x + dx, c] += heed * bend[c]
     return blend, push
