@@ -95,7 +95,7 @@ def test_instructions_name_hands_but_not_ordinary_words(text, names):
 
 
 def test_an_instruction_that_names_a_missing_hand_is_refused():
-    with pytest.raises(UsageError, match="RH5DG2 has no public model.*--name rh5dg2"):
+    with pytest.raises(UsageError, match=r"RH5DG2 has no public model.*--name rh5dg2"):
         hands_named_in("replace my hands with Inspire RH5DG2 hands")
 
 

@@ -84,6 +84,13 @@ def test_wrong_joint_values_are_refused(tmp_path, q):
             "limits of b lock its motor",
         ),
         ("<link", "not a usable URDF"),
+        ('<xacro:include filename="hand.xacro"/>', "xacro template.*pip install xacro"),
+        (joint("a", "o", limits=("${low}", 1)), "xacro template"),
+        (joint("a", "o", limits=("0,5", 1)), "<joint name='a'>, lower='0,5' should be 1 number"),
+        (joint("a", "o", limits=(1, 0)), "lower limit, 1, lies above"),
+        (joint("a", "o"), "names the link 'o', which is not defined"),
+        ('<link name="o"/><link name="o"/>', "more than one link is called 'o'"),
+        ("<link/>", "attribute 'name' is missing"),
         (joint("a", "o", "floating"), "joint a is floating"),
         ('<link name="o"><visual/></link>', "lacks its geometry"),
         ('<link name="o"/><link name="p"/>', "do not form one tree"),
@@ -104,6 +111,37 @@ def test_meshes_are_found_scaled_and_placed(tmp_path, filename):
     (tmp_path / "meshes/cube.STL").write_bytes(trimesh.creation.box((20, 20, 20)).export(file_type="stl"))
     plugin = '<gazebo><plugin filename="lib.so"/></gazebo>'
     assert mesh_of(tmp_path, [visual], plugin).vertices_m.max(axis=0) == pytest.approx([0.01, 0.01, 1.02])
+
+
+def test_undeclared_prefixes_and_commented_macros_do_no_harm(tmp_path):
+    body = '<!-- <xacro:hand/> --><link name="o"/><drake:group name="g"/>'
+    assert robot(tmp_path, body).links == ["o"]
+
+
+def test_a_windows_path_is_found_in_any_case(tmp_path):
+    (tmp_path / "meshes").mkdir()
+    trimesh.creation.box().export(tmp_path / "meshes/cube.stl")
+    assert len(mesh_of(tmp_path, [r'<geometry><mesh filename="..\Meshes\Cube.STL"/></geometry>']).faces) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.stl", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        ("a.glb", "x", "cannot be read"),
+    ],
+)
+def test_a_file_that_is_no_mesh_names_its_cure(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(AssetError, match=message):
+        mesh_of(tmp_path, [f'<geometry><mesh filename="../{name}"/></geometry>'])
+
+
+def test_a_collada_file_keeps_its_unit(tmp_path):
+    text = trimesh.creation.box((20, 20, 20)).export(file_type="dae").decode()
+    (tmp_path / "a.dae").write_text(text.replace("<up_axis>", '<unit name="mm" meter="0.001"/><up_axis>'))
+    mesh = mesh_of(tmp_path, ['<geometry><mesh filename="../a.dae"/></geometry>'])
+    assert mesh.vertices_m.max() == pytest.approx(0.01)
 
 
 def test_a_glb_keeps_its_node_transforms_and_its_own_materials(tmp_path):

@@ -1,4 +1,4 @@
-"""The profile of a hand with three fingers or more, from its geometry and its joints. No name is read."""
+"""The profile of a hand with three fingers or more, from its geometry and its joints."""
 
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -37,9 +37,14 @@ class Reading:
 
 
 def read_hand(
-    solid: Solid, palm: int, digits: list[Digit], side: Side | None, thumb_link: str | None
+    solid: Solid,
+    palm: int,
+    digits: list[Digit],
+    side: Side | None,
+    thumb_link: str | None,
+    named: Side | None,
 ) -> Reading:
-    """`side` and `thumb_link` overrule what the model suggests."""
+    """`side` and `thumb_link` overrule what the model suggests. `named` only settles an open side."""
     doubts: list[str] = []
     bases = np.mean([solid.origin(digit.bodies[0]) for digit in digits], axis=0)
     centre = solid.points(palm).mean(axis=0) if len(solid.points(palm)) else bases
@@ -54,13 +59,22 @@ def read_hand(
     thumb = _named(bendings, thumb_link) if thumb_link else _odd_one_out(bendings, doubts)
     fingers = [it for it in bendings if it is not thumb]
 
-    fingers, x, z = _facing(fingers, thumb, centre, doubts)
+    fingers, x, z, is_sure = _facing(fingers, thumb, centre)
     knuckles = np.mean([it.knuckle for it in fingers], axis=0)
     thumb_at = 0.7 * thumb.knuckle + 0.3 * thumb.digit.tip - knuckles
     aside_m = thumb_at @ np.cross(z, x)
     found: Side | None = None if abs(aside_m) < _CENTRAL_M else SIDES[int(aside_m > 0)]
+    if not is_sure and not side:
+        side = named
+        doubts.append(
+            "The joints' limits do not show which face is the palm, nor therefore the side. "
+            "If the test poses bend backward, give the other --side."
+        )
     if side and found and side != found:
-        doubts.append(f"It looks like a {found} hand. To make it a {side} one, its palm was turned round.")
+        if is_sure:
+            doubts.append(
+                f"It looks like a {found} hand. To make it a {side} one, its palm was turned round."
+            )
         fingers, x, found = [it.toward(-it.axis) for it in fingers], -x, side
     link, axes = palm_frame(solid, palm, x, along_palm(solid, palm, knuckles, z), _SNAP_DEG)
     fingers.sort(key=lambda it: -(it.knuckle @ axes[:, 1]))  # from a right hand's index finger on
@@ -121,23 +135,18 @@ def _odd_one_out(bendings: list[Bending], doubts: list[str]) -> Bending:
 
 
 def _facing(
-    fingers: list[Bending], thumb: Bending, centre: Floats, doubts: list[str]
-) -> tuple[list[Bending], Floats, Floats]:
-    """The fingers, all closing the same way, and the directions out of the palm and along the fingers."""
+    fingers: list[Bending], thumb: Bending, centre: Floats
+) -> tuple[list[Bending], Floats, Floats, bool]:
+    """The fingers, all closing one way; the directions out of the palm and along them; whether sure."""
     row = np.linalg.eigh(sum(np.outer(it.axis, it.axis) for it in fingers))[1][:, -1]
     fingers = [it.toward(row) for it in fingers]
     outward = np.cross(row, unit(np.mean([it.heading() for it in fingers], axis=0)))
     knuckles = np.mean([it.knuckle for it in fingers], axis=0)
     thumb_out_m = ((thumb.knuckle + thumb.digit.tip) / 2 - knuckles) @ outward
     vote = np.mean([it.curl_rad(centre) for it in fingers]) + np.clip(thumb_out_m / 0.04, -0.8, 0.8)
-    if abs(vote) < 0.4:
-        doubts.append(
-            "The joints' limits do not show which face is the palm, nor therefore the side. "
-            "If the test poses bend backward, give the other --side."
-        )
     fingers = [it.toward(row * (vote or 1.0)) for it in fingers]
     z = unit(np.mean([it.heading() for it in fingers], axis=0))
-    return fingers, unit(np.cross(np.mean([it.axis for it in fingers], axis=0), z)), z
+    return fingers, unit(np.cross(np.mean([it.axis for it in fingers], axis=0), z)), z, bool(abs(vote) > 0.4)
 
 
 def _width_m(fingers: list[Bending]) -> float:

@@ -13,6 +13,7 @@ from veredit.robots.custom.anatomy import NotAHandError, read_hand
 from veredit.robots.custom.digits import find_digits
 from veredit.robots.custom.grippers import is_gripper, read_gripper
 from veredit.robots.custom.locating import hand_roots, is_in_millimetres
+from veredit.robots.custom.opening import opened
 from veredit.robots.custom.solid import Solid, triangles_in
 from veredit.robots.custom.store import side_in_name
 from veredit.robots.kinematics import links_from_root
@@ -107,8 +108,12 @@ def _model(robot: Element, whole: Urdf, root: str, hints: Hints, is_alone: bool)
     if is_gripper(solid, digits):
         reading = read_gripper(solid, palm, digits)
     else:
+        if (q := opened(solid, palm, digits)) is not None:
+            solid.rest_at(q)
+            palm, digits = find_digits(solid)
+        named = side_in_name(path.stem if is_alone else root)
         thumb = hints.thumb if is_alone or hints.thumb in solid.urdf.links else None
-        reading = read_hand(solid, palm, digits, hints.side if is_alone else None, thumb)
+        reading = read_hand(solid, palm, digits, hints.side if is_alone else None, thumb, named)
     if len(solid.urdf.links) < len(whole.links):
         doubts.insert(0, f"The hand was taken to begin at {root}. The rest of the robot is left out.")
     return Model(path, robot, root, reading.profiles, doubts + reading.doubts)

@@ -116,7 +116,10 @@ def _attach_as_bar(solid: Solid, bar: Digit, others: list[Digit], lengths: dict[
     for digit in others:
         if np.linalg.norm(digit.tip - pin) < _SHORTEST_M or lengths[bar] > lengths[digit] - 0.005:
             continue
-        is_single = len(set(bar.bodies) - set(digit.bodies)) == 1
+        own = set(bar.bodies) - set(digit.bodies)
+        if len(own) > 2 and all(solid.travel(it) is not None and not solid.slides(it) for it in own):
+            continue  # a finger that rests against another
+        is_single = len(own) == 1
         for order, body in enumerate(digit.bodies):
             is_in_plane = solid.slides(last) or abs(solid.axis(last) @ solid.axis(body)) > 0.98
             if body in bar.bodies or not (is_in_plane or lengths[bar] < 0.6 * lengths[digit]):

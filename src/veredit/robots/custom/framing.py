@@ -25,8 +25,8 @@ def palm_frame(solid: Solid, palm: int, x: Floats, z: Floats, snap_deg: float) -
             local = solid.poses[link, :3, :3].T @ axes
             snapped = np.sign(local) * (np.abs(local) > 0.75)
             angle_deg = np.degrees(np.arccos(np.clip((np.vdot(snapped, local) - 1) / 2, -1, 1)))
-            if angle_deg < best[0] - 0.5:
-                best = angle_deg, link, solid.poses[link, :3, :3] @ snapped
+            if angle_deg < best[0]:  # a later link, such as a tilted sensor, must fit clearly better
+                best = angle_deg - 5, link, solid.poses[link, :3, :3] @ snapped
     return best[1:]
 
 

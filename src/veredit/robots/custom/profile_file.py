@@ -55,7 +55,7 @@ class _Model(_Table):
 
 
 def read_profile_file(path: Path) -> tuple[str | None, dict[Side, Profile]]:
-    """The title, and both sides. This checks the form, and `checks` whether it fits the URDF."""
+    """The title, and both sides, the spelt-out one first. `checks` says whether they fit their URDFs."""
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
@@ -77,7 +77,8 @@ def read_profile_file(path: Path) -> tuple[str | None, dict[Side, Profile]]:
     for side in SIDES:
         if not isinstance(table.get(side), dict):
             raise profile_error(path, f"it has no [{side}] table")
-    return table.get("title"), {side: _side(path, table, side) for side in SIDES}
+    in_order = sorted(SIDES, key=lambda side: bool(table[side].keys() & {"mirror_of", "same_as"}))
+    return table.get("title"), {side: _side(path, table, side) for side in in_order}
 
 
 def profile_error(path: Path, fault: str) -> AssetError:

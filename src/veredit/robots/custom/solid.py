@@ -37,8 +37,10 @@ class Solid:
 
     def couple(self, couplings: Mapping[str, Coupling]) -> None:
         self.tree = Kinematics(self.urdf, couplings)
-        self.rest = np.clip(0.0, self.tree.lower, self.tree.upper)
-        self.poses = self.tree.link_poses(self.rest)
+        self.rest_at(np.clip(0.0, self.tree.lower, self.tree.upper))
+
+    def rest_at(self, q: Floats) -> None:
+        self.rest, self.poses = q, self.tree.link_poses(q)
 
     def points(self, body: int, q: Floats | None = None) -> Floats:
         """(N, 3), where N may be 0."""

@@ -10,8 +10,9 @@ _TOUCHING_M, _APART_M = 0.015, 0.04
 """Tracked tips lie inside the flesh. The jaws shut at the first distance, and match it from the second on."""
 _MOST_LEAN = 0.45
 """How far the line between the jaws may lean toward the wrist, as a tangent."""
-_LAG = 0.8
-"""Of the turn and the opening, in frames at 30 a second, at full smoothing."""
+_LAG, _LAG_IN_PALM = 0.8, 5.0
+"""In frames at 30 a second, at full smoothing. Fingertips are noisier than the palm, so the gripper takes up
+their turn against the palm slowly, and that of the whole hand at once."""
 
 
 class JawFitter:
@@ -24,7 +25,9 @@ class JawFitter:
         tips_m = np.array([hand.fingertips(self._q(share)) for share in self._travel])
         gaps_m = np.linalg.norm(tips_m[:, 0] - tips_m[:, 1], axis=1)
         self._gaps_m = np.maximum.accumulate(gaps_m) + self._travel * 1e-9  # rising, so that it inverts
-        self._axes, self._share = np.eye(3), 0.0
+        self._axes: Floats = np.eye(3)
+        self._axes_in_palm: Floats = np.eye(3)
+        self._share = 0.0
 
     def fit(
         self, joints_m: Floats, palm: Floats, toward_elbow: Floats, memory: float
@@ -34,13 +37,12 @@ class JawFitter:
         ray = _unit(centre)
         seen_m = float(np.linalg.norm(span + (self._depth_weight**0.5 - 1) * (span @ ray) * ray))
         gap_m = np.linalg.norm(span) * np.clip((seen_m - _TOUCHING_M) / (_APART_M - _TOUCHING_M), 0, 1)
-        share, (x, z) = float(np.interp(gap_m, self._gaps_m, self._travel)), _heading(joints_m, palm)
+        share = float(np.interp(gap_m, self._gaps_m, self._travel))
 
-        kept = 1 - 1 / (1 + _LAG * self._smoothing * memory)
+        kept, kept_in_palm = (1 - 1 / (1 + lag * self._smoothing * memory) for lag in (_LAG, _LAG_IN_PALM))
         self._share = share + kept * (self._share - share)
-        z = _unit(z + kept * (self._axes[:, 2] - z))
-        y = _unit(np.cross(z, x + kept * (self._axes[:, 0] - x)))
-        self._axes = np.column_stack([np.cross(y, z), y, z])
+        self._axes_in_palm = _blend(palm[:3] @ _heading(joints_m, palm), self._axes_in_palm, kept_in_palm)
+        self._axes = _blend(palm[:3].T @ self._axes_in_palm, self._axes, kept)
 
         hand, q = self._hand, self._q(self._share)
         T_root_wrist, tips_m = hand.link_poses(q)[hand.wrist_link] @ hand.T_link_wrist, hand.fingertips(q)
@@ -53,8 +55,8 @@ class JawFitter:
         return np.clip(self._closed + share * (self._open - self._closed), self._hand.lower, self._hand.upper)
 
 
-def _heading(joints_m: Floats, palm: Floats) -> tuple[Floats, Floats]:
-    """The direction from the index finger's jaw to the thumb's, and that in which both point.
+def _heading(joints_m: Floats, palm: Floats) -> Floats:
+    """The wrist's axes as columns: x runs from the index finger's jaw to the thumb's, and z along both.
 
     The line between the tips means nothing once they touch or cross. So it counts only as far as it agrees
     with a direction that the palm and the thumb's base fix, which no pinch can turn round.
@@ -69,7 +71,14 @@ def _heading(joints_m: Floats, palm: Floats) -> tuple[Floats, Floats]:
     trust *= trust * (3 - 2 * trust)
     lean = np.clip(span @ ahead / max(float(np.linalg.norm(across)), 1e-6), -_MOST_LEAN, _MOST_LEAN)
     x = _unit(trust * _unit(_unit(across) + lean * ahead) + (1 - trust) * steady)
-    return x, _unit(ahead - (ahead @ x) * x)
+    y = _unit(np.cross(ahead, x))
+    return np.column_stack([x, y, np.cross(x, y)])
+
+
+def _blend(axes: Floats, past: Floats, kept: float) -> Floats:
+    """The rotation nearest to their weighted mean."""
+    u, _, vt = np.linalg.svd(axes + kept * (past - axes))
+    return u * (1, 1, np.linalg.det(u @ vt)) @ vt
 
 
 def _unit(vector: Floats) -> Floats:
