@@ -55,6 +55,7 @@ class LightMeter:
 
     def __init__(self) -> None:
         self._colours, self._direction = Steadied(_MEMORY_S), Steadied(_DIRECTION_MEMORY_S)
+        self._disagreements = 0
 
     def read(self, rgb: Rgb, seen: Observation, camera: Camera, dt_s: float | None) -> Lighting:
         """Until a hand is in view, the light is read off the scene alone."""
@@ -62,13 +63,15 @@ class LightMeter:
         self._direction.advance(dt_s)
         if self._colours.is_due:
             now, trust = _measure(rgb, seen.human, _hands_map(seen, camera))
-            weight = _SWITCHED_WEIGHT if self._is_switched(now) else max(trust, 0.1)
+            self._disagreements = self._disagreements + 1 if self._disagrees(now) else 0
+            is_switched = self._disagreements > 1  # one alone may be a flash
+            weight = _SWITCHED_WEIGHT if is_switched else max(trust, 0.1)
             self._colours.add(np.hstack([now.white, now.bounce, now.black, now.grain]), weight)
             self._direction.add(now.direction, max(trust**2, 0.02))
         white, bounce, black, [grain] = np.split(self._colours.value, [3, 6, 9])
         return Lighting(white, self._direction.value, bounce, black, float(grain))
 
-    def _is_switched(self, now: Lighting) -> bool:
+    def _disagrees(self, now: Lighting) -> bool:
         """Whether the hands and their surroundings both say that the light itself has changed."""
         if not self._colours.has_value:
             return False
@@ -82,7 +85,7 @@ def estimate_lighting(rgb: Rgb, seen: Observation, camera: Camera) -> Lighting:
 
 def lighting_near(rgb: Rgb, human: Mask) -> Lighting:
     """Without poses: the hands are taken to be the parts of the human furthest from where it enters."""
-    human = shapes.resized_mask(human, *shapes.shrunk_size(*rgb.shape[1::-1], _MAP_PX))
+    human = shapes.resized_mask(human, *shapes.shrunk_size(rgb.shape[1], rgb.shape[0], _MAP_PX))
     entry = human & shapes.rim(human.shape)
     along = shapes.distance_to(entry) * human
     return _measure(rgb, human, along > 0.6 * along.max() if entry.any() else human)[0]

@@ -16,7 +16,7 @@ class Steadied:
 
     def __init__(self, memory_s: float) -> None:
         self.value: Floats = np.empty(0)
-        self._mean = self.value
+        self._mean: Floats = np.empty(0)
         self._memory_s = memory_s
         self._weight = self._waited_s = 0.0
 

@@ -1,7 +1,6 @@
 """The training loop, and the error that it lowers: the mean CIE76 distance over the disturbed region."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -33,7 +32,7 @@ def fit(samples: Sequence[Sample], steps: int, seed: int, device: torch.device) 
             scored = _some_pixels(lesson, rng)
         arguments = network(lesson.disturbed, lesson.region, lesson.is_skin)
         optimiser.zero_grad()
-        _errors(scored, arguments).mean().backward()
+        errors(scored, arguments).mean().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
     return network.eval()
@@ -41,15 +40,15 @@ def fit(samples: Sequence[Sample], steps: int, seed: int, device: torch.device) 
 
 def examine(network: Network, samples: Sequence[Sample], *, is_skin: bool) -> tuple[float, float]:
     """The error before and after the network's filters. The disturbances are the same on every call."""
-    rng, errors = np.random.default_rng(0), []
+    rng, found = np.random.default_rng(0), []
     order = np.tile(np.arange(len(samples)), max(_EXAMINED // len(samples), 1))
     with torch.inference_mode():
         for start in range(0, len(order), _BATCH):
             batch = _batch(samples, order[start : start + _BATCH], network.head.weight.device)
             lesson = examination(*batch, rng, is_skin=is_skin)
             arguments = network(lesson.disturbed, lesson.region, lesson.is_skin)
-            errors.append(torch.stack([_errors(lesson, 0 * arguments), _errors(lesson, arguments)]))
-    before, after = torch.cat(errors, 1).mean(1).tolist()
+            found.append(torch.stack([errors(lesson, 0 * arguments), errors(lesson, arguments)]))
+    before, after = torch.cat(found, 1).mean(1).tolist()
     return before, after
 
 
@@ -71,7 +70,8 @@ def _some_pixels(lesson: Lesson, rng: np.random.Generator) -> Lesson:
     return Lesson(truth, disturbed, region, lesson.is_skin)
 
 
-def _errors(lesson: Lesson, arguments: Tensor) -> Tensor:
+def errors(lesson: Lesson, arguments: Tensor) -> Tensor:
+    """(B) for each picture, after the filters."""
     restored = lesson.disturbed.lerp(filtered(lesson.disturbed, arguments), lesson.region)
     distances = (((_lab(restored) - _lab(lesson.truth)) ** 2).sum(1, keepdim=True) + 1e-4).sqrt()
     return (distances * lesson.region).sum((1, 2, 3)) / (lesson.region.sum((1, 2, 3)) + 1e-6)

@@ -103,9 +103,8 @@ def _roughened(mask: Tensor, rng: np.random.Generator) -> Tensor:
     radius = max(round(_OUTLINE * max(mask.shape[2:])), 1)
     size, soft = 2 * radius + 1, functional.pad(mask, [radius] * 4, "replicate")
     soft = functional.avg_pool2d(functional.avg_pool2d(soft, (size, 1), 1), (1, size), 1)
-    level, steepness = (
-        _tensor(mask, rng.uniform(*span, (len(mask), 1))) for span in ((0.35, 0.65), (1.5, 5))
-    )
+    level = _tensor(mask, rng.uniform(0.35, 0.65, (len(mask), 1)))
+    steepness = _tensor(mask, rng.uniform(1.5, 5, (len(mask), 1)))
     return (0.5 + (soft - level) * steepness).clamp(0, 1)
 
 

@@ -37,10 +37,11 @@ class Split:
 
 def sample_of(rgb: Rgb, human: Mask, scene: str) -> Sample | None:
     """None if the frame shows too little of the human, or of the scene. The mask may have any size."""
-    human = shapes.resized_mask(human, *rgb.shape[1::-1])
+    height, width = rgb.shape[:2]
+    human = shapes.resized_mask(human, width, height)
     if not _LEAST_COVER <= human.mean() <= _MOST_COVER:
         return None
-    view = view_of(rgb, [((0, 0, *rgb.shape[1::-1]), human.astype(np.float32))])
+    view = view_of(rgb, [((0, 0, width, height), human.astype(np.float32))])
     return Sample(view, lighting_near(rgb, human).white, scene)
 
 
