@@ -6,7 +6,7 @@ from pathlib import Path
 
 from veredit.core.errors import UsageError
 from veredit.robots.arms.catalogue import ArmEntry, arm_called, arm_is_at_hand, arms, name_key
-from veredit.robots.catalogue import HandEntry, find_hand
+from veredit.robots.catalogue import HandEntry, find_hand, is_path, known_name
 
 __all__ = ["DEFAULT_PAIR", "ArmEntry", "Embodiment", "arm_is_at_hand", "arms", "find_robot", "pairs"]
 
@@ -16,7 +16,6 @@ _PAIRS = (
     *("jaka_zu7+dexhand021", "iiwa+sharpa", "panda+allegro", "panda+orca", "rm65+revo2", "rm75+rohand"),
     *("ur5+rh56dfx", "ur5+rh5dg2", "ur5+svh", "ur5+shadow", "ur5+wuji", "xarm+ability", "xarm+leap"),
 )
-_FILES = (".urdf", ".xacro")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,11 @@ class Embodiment:
     title: str
     hand: HandEntry
     arm: ArmEntry | None
+
+    @property
+    def label(self) -> str:
+        """`name`, but with a short name in place of a user's path."""
+        return f"{self.arm.label}+{self.hand.label}" if self.arm else self.hand.label
 
 
 def pairs() -> list[str]:
@@ -42,9 +46,9 @@ def find_robot(name: str) -> Embodiment:
     ('rm65+revo2', 'panda+allegro')
     """
     name = name.strip()
-    if _is_file(name):
+    if _is_file(name) or ("+" not in name and known_name(name)):
         return _joined(None, find_hand(name))
-    if arm := arm_called(name):
+    if "+" not in name and (arm := arm_called(name)):
         first = next(pair for pair in _PAIRS if pair.startswith(f"{arm.name}+"))
         return _joined(arm, find_hand(first.partition("+")[2]))
 
@@ -54,7 +58,7 @@ def find_robot(name: str) -> Embodiment:
             if not after:
                 raise UsageError(f"{name!r} names no hand. Add one, as in '{arm.name}+allegro'.")
             return _joined(arm, find_hand(after))
-    if splits and not name.lower().endswith(_FILES):
+    if splits and not is_path(splits[-1][1]):
         raise _unknown_arm(*splits[-1])
     return _run_together(name) or _joined(None, find_hand(name))
 
@@ -67,7 +71,7 @@ def _joined(arm: ArmEntry | None, hand: HandEntry) -> Embodiment:
 
 def _is_file(name: str) -> bool:
     try:
-        return name.lower().endswith(_FILES) and Path(name).expanduser().is_file()
+        return is_path(name) and Path(name).expanduser().is_file()
     except (OSError, RuntimeError):  # too long for a path, or in the home of an unknown user
         return False
 
@@ -82,7 +86,7 @@ def _own_arm(name: str) -> ArmEntry | None:
 
 def _run_together(name: str) -> Embodiment | None:
     """A pair with other punctuation than a plus, such as `ur5_shadow`."""
-    if name.lower().endswith(_FILES):
+    if is_path(name):
         return None
     key = name_key(name)
     for at in range(len(key) - 1, 0, -1):
@@ -90,13 +94,14 @@ def _run_together(name: str) -> Embodiment | None:
             try:
                 return _joined(arm, find_hand(key[at:]))
             except UsageError:
-                continue
+                if f"{arm.name}+{key[at:]}" in _PAIRS:  # a hand that the user must add first
+                    raise
     return None
 
 
 def _unknown_arm(before: str, after: str) -> UsageError:
     known = f"The arms are: {', '.join(arm.name for arm in arms())}, or the path of a URDF file."
-    if before.lower().endswith(_FILES):
+    if is_path(before):
         return UsageError(f"The arm's file {before!r} does not exist. Check the path. {known}")
     if arm := arm_called(after):
         return UsageError(f"The arm comes first. Ask for '{arm.name}+{before}'.")

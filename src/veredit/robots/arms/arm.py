@@ -1,5 +1,6 @@
 """A robot arm: a chain of turning joints that ends in a flange."""
 
+import hashlib
 import math
 from dataclasses import replace
 from functools import cached_property
@@ -82,8 +83,8 @@ class Arm:
 
 def load_arm(entry: ArmEntry) -> Arm:
     """Load an arm, downloading its model if that is not at hand."""
-    files = arm_files(entry) if entry.repo else _own_files(entry)
-    key = (files.folder, *files.digests.values())
+    files = arm_files(entry) if entry.repo else _own_files(Path(entry.name))
+    key = (entry.name, files.folder, *files.digests.values())
     if (arm := _LOADED.get(key)) is None:
         arm = _LOADED[key] = Arm(entry.name, files)
     return arm
@@ -93,8 +94,11 @@ def own_arm(path: Path) -> ArmEntry:
     """The entry of a user's URDF file."""
     path = path.resolve()
     urdf, _ = read_arm_urdf(path, None)
-    dof = sum(joint.kind != "fixed" for joint in urdf.joints)
-    return ArmEntry(str(path), path.stem, dof, "the user's own", None, "", "", (), ArmProfile(path.name))
+    dof, files = sum(joint.kind != "fixed" for joint in urdf.joints), _own_files(path)
+    digest = files.source.rpartition("@")[2]
+    return ArmEntry(
+        str(path), path.stem, dof, "the user's own", None, "", "", (path.stem,), files.profile, digest=digest
+    )
 
 
 def read_arm_urdf(path: Path, flange: str | None) -> tuple[Urdf, str]:
@@ -118,8 +122,8 @@ def read_arm_urdf(path: Path, flange: str | None) -> tuple[Urdf, str]:
         )
     if not _FEWEST_JOINTS <= len(moving) <= _MOST_JOINTS:
         raise UsageError(
-            f"{path} has {len(moving)} joints in a row, and an arm needs {_FEWEST_JOINTS} to {_MOST_JOINTS} to "
-            "follow a wrist. Give the URDF of one arm alone, before the plus sign."
+            f"{path} has {len(moving)} joints in a row, and an arm needs {_FEWEST_JOINTS} to {_MOST_JOINTS} "
+            "to follow a wrist. Give the URDF of one arm alone, before the plus sign."
         )
     if stuck := [joint.name for joint in moving if not joint.lower < joint.upper]:
         raise UsageError(
@@ -165,9 +169,9 @@ def _last_link(tree: Kinematics) -> int:
         link = onward[0]
 
 
-def _own_files(entry: ArmEntry) -> ArmFiles:
-    path = Path(entry.name)
+def _own_files(path: Path) -> ArmFiles:
     urdf, _ = read_arm_urdf(path, None)
-    paths = {path, *(urdf.mesh_path(it.filename) for it in urdf.visuals if it.shape == "mesh")}
-    digests = {str(it): file_digest(it) for it in sorted(paths)}
-    return ArmFiles(f"{path.name}@{digests[str(path)][:12]}", path.parent, entry.profile, digests)
+    paths = dict.fromkeys([path, *(urdf.mesh_path(it.filename) for it in urdf.visuals if it.shape == "mesh")])
+    digests = {str(it): file_digest(it) for it in paths}
+    digest = hashlib.sha256("".join(digests.values()).encode()).hexdigest()[:16]
+    return ArmFiles(f"{path.name}@{digest}", path.parent, ArmProfile(path.name), digests)

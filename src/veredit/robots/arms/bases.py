@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from veredit.core.arrays import Floats
-from veredit.robots.arms.frames import frame_about, pose_of, unit
+from veredit.robots.arms.frames import pose_of, unit
 from veredit.robots.arms.stage import Task
 
 _STRETCH = 0.62
@@ -39,17 +40,21 @@ def first_site(task: Task) -> Site:
     return Site(float(np.clip(bearing_deg, 0, 70)), _STRETCH, float(up_m))
 
 
-def base_at(task: Task, site: Site) -> Floats:
-    """(4, 4) with its x toward the work."""
-    linkage, goals = task.pair.linkage, task.scene.goals
+def bases_at(task: Task, sites: Iterable[Site]) -> list[Floats]:
+    """Poses with their x toward the work."""
+    linkage, goals, (back, out, up) = task.pair.linkage, task.scene.goals, _axes(task)
     path_m = goals[:, :3, 3] - linkage.tool_m * goals[:, :3, 2]
     centre_m = np.percentile(path_m, (3, 97), axis=0).mean(axis=0)
-    bearing = math.radians(site.bearing_deg)
-    away = (math.cos(bearing), math.sin(bearing), 0) @ _axes(task)
-    pose = frame_about(np.array([0.0, 0.0, 1.0]), -away)
-    pose[:3, 3] = centre_m + site.stretch * linkage.reach_m * away
-    pose[2, 3] += site.rise_m - linkage.shoulder_height_m
-    return pose
+    poses = []
+    for site in sites:
+        away = (
+            math.cos(math.radians(site.bearing_deg)) * back + math.sin(math.radians(site.bearing_deg)) * out
+        )
+        place_m = (
+            centre_m + site.stretch * linkage.reach_m * away + (site.rise_m - linkage.shoulder_height_m) * up
+        )
+        poses.append(pose_of(place_m, [0, 0, math.degrees(math.atan2(-away[1], -away[0]))]))
+    return poses
 
 
 def shifted_and_yawed(task: Task, T_level_start: Floats) -> list[Floats]:
@@ -76,10 +81,10 @@ def other_starts(task: Task, far: bool) -> list[Floats]:
         ((0.35, 0.55, 0.75), (-0.55, 0.0, 0.45)) if far else ((0.45, 0.64, 0.82), (-0.3, 0.0, 0.3))
     )
     reach_m = task.pair.linkage.reach_m
-    return [
-        base_at(task, Site(bearing_deg, stretch, rise * reach_m))
-        for bearing_deg, stretch, rise in itertools.product(bearings_deg, stretches, rises)
-    ]
+    sites = itertools.product(bearings_deg, stretches, rises)
+    return bases_at(
+        task, (Site(bearing_deg, stretch, rise * reach_m) for bearing_deg, stretch, rise in sites)
+    )
 
 
 def _axes(task: Task) -> Floats:

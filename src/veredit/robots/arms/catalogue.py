@@ -51,6 +51,13 @@ class ArmEntry:
     wheel: assets.Wheel | None = field(default=None, repr=False)
     """A wheel that holds the same arm. It is preferred to a download from the repository."""
     wheel_profile: ArmProfile | None = field(default=None, repr=False, compare=False)
+    digest: str | None = None
+    """For a user's arm, a hash of its URDF and meshes."""
+
+    @property
+    def label(self) -> str:
+        """A short name, for ids and tables."""
+        return self.spellings[0]
 
 
 @dataclass(frozen=True)
@@ -142,7 +149,8 @@ def _read_entry(name: str, table: Mapping[str, Any]) -> ArmEntry:
 
 def _read_profile(table: dict[str, Any]) -> ArmProfile:
     paints = {key: [Paint(**paint) for paint in table.get(key, [])] for key in ("paint", "recolour")}
-    return ArmProfile(**table | paints)
+    settings: dict[str, Any] = table | paints
+    return ArmProfile(**settings)
 
 
 @functools.cache

@@ -42,7 +42,7 @@ def place_frames(chain: Chain, T_base: Floats, q: Floats, frames: Floats) -> Non
 
 @helper
 def measure_miss(frames: Floats, goal: Floats, miss: Floats) -> tuple[float, float]:
-    """Fill (6,) with the shift and the rotation vector that take the wrist to `goal`, and return their sizes."""
+    """Fill (6,) with the shift and rotation vector from the wrist to `goal`, and return their sizes."""
     w = len(frames) - 1
     x = y = z = trace = 0.0
     for k in range(3):

@@ -48,7 +48,7 @@ def parse_base(text: str) -> BaseChoice:
         return BaseChoice(rank=int(text))
     if text.lower().endswith((".toml", ".json")):
         return _from_table(_read(Path(text).expanduser()), text)
-    match = re.fullmatch(r"(?:(\w+)\s*:)?\s*(\w+\s*=.*)", text, re.DOTALL)
+    match = re.fullmatch(r"(?:(\w+)\s*:)?\s*([A-Za-z]\w*\s*=.*)", text, re.DOTALL)
     if not match:
         raise UsageError(f"The base {text!r} cannot be read. {_FORMS}")
     table: dict[str, Any] = {"frame": (match[1] or "level").lower()}
@@ -77,7 +77,8 @@ def _from_table(table: Any, origin: str) -> BaseChoice:
     if not isinstance(table, dict) or not table.keys() & set(SIDES) or table.keys() - {"frame", *SIDES}:
         found = ", ".join(table) if isinstance(table, dict) else type(table).__name__
         raise UsageError(
-            f"The base {origin} must hold 'left', 'right' or both, and may hold 'frame'. It has: {found or 'nothing'}."
+            f"The base {origin} must hold 'left', 'right' or both, and may hold 'frame'. "
+            f"It has: {found or 'nothing'}."
         )
     frame = table.get("frame", "level")
     if frame not in _FRAMES:

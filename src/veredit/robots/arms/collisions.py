@@ -87,7 +87,7 @@ def group_depths(body: Body, hand: Floats, frames: Floats) -> Floats:
 def deepest_contact(
     a: Floats, a_starts: Ints, g: int, b: Floats, b_starts: Ints, h: int
 ) -> tuple[float, int, int]:
-    """Between group `g` of `a` and group `h` of `b`: the depth, which is 0 if they are apart, and the spheres."""
+    """Between group `g` of `a` and group `h` of `b`: the depth, or 0, and the two spheres."""
     deepest, first, second = 0.0, 0, 0
     if _depth(a, a_starts[g], b, b_starts[h]) > 0:
         for i in range(a_starts[g] + 1, a_starts[g + 1]):

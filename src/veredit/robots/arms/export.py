@@ -29,7 +29,7 @@ _MOST_STL_FACES = 199_999  # MuJoCo reads no more from one file
 
 
 def write_joined_urdf(pair: "Pair", path: Path, arm_prefix: str, hand_prefix: str) -> None:
-    """Joints and looks are exact. Collision shapes, masses and efforts are estimates from the visual meshes."""
+    """Joints and looks are exact. Collision shapes, masses and efforts are estimates."""
     arm, hand = pair.arm.kinematics, pair.hand.kinematics
     robot = Element("robot", name=_plain(path.stem))
     SubElement(

@@ -9,6 +9,8 @@ from veredit.core.arrays import Floats
 from veredit.robots.arms.chain import Chain, fill_jacobian, measure_miss, place_frames
 from veredit.robots.fitting.jit import helper, kernel
 
+LEAST_GAP_S = 0.2
+"""A shorter pause gives an arm no time to change its posture."""
 _LEVER_M = 0.12
 """A radian counts as this much distance."""
 _DAMPING_M = 0.015
@@ -60,9 +62,12 @@ def solve_from(
 
 @kernel
 def follow(
-    chain: Chain, T_base: Floats, goals: Floats, times_s: Floats, anchor: int, start: Floats
+    chain: Chain, T_base: Floats, goals: Floats, pauses_s: Floats, anchor: int, start: Floats
 ) -> Floats:
-    """(N, C) from `start` at the frame `anchor`, forward and backward, each frame begun from its neighbour."""
+    """(N, C) from `start` at the frame `anchor`, both ways, each frame begun from its neighbour.
+
+    `pauses_s` is (N,): for how long before each frame the hand was not seen.
+    """
     joints = len(start)
     work = _new_work(joints)
     q, again = np.empty((len(goals), joints)), np.empty(joints)
@@ -74,10 +79,10 @@ def follow(
                 again[j] = start[j]
             missed_m = _descend(chain, T_base, goals[n], q[n], work, 10, True)
             # A wound arm may unwind only while the clip gives it the time, as in a gap.
-            gap_s = abs(times_s[n] - times_s[previous])
+            gap_s = pauses_s[max(n, previous)]
             if (
                 missed_m > _LOST_M
-                and gap_s > 0.2
+                and gap_s > LEAST_GAP_S
                 and _descend(chain, T_base, goals[n], again, work, 20, True) < _LOST_M
             ):
                 in_time = True

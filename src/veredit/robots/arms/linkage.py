@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _SAMPLES = 200
 _SLACK_M = 0.003
+_SAME_SHARE = 0.03
+"""Fingers that moved less than this share of their range keep their spheres."""
 
 
 class Linkage:
@@ -90,8 +92,13 @@ class Linkage:
 
     def hand_shape(self, hand_q: Floats) -> tuple[Floats, Floats]:
         """In the wrist's frame, the hand's (N, H, 4) group of spheres and its (N, F, 3) fingertips."""
-        hand, spheres, tips_m = self._hand, [], []
+        hand, spheres, tips_m, last = self._hand, list[Floats](), list[Floats](), np.inf
         for q in hand_q:
+            if (np.abs(q - last) <= _SAME_SHARE * (hand.upper - hand.lower)).all():
+                spheres.append(spheres[-1])
+                tips_m.append(tips_m[-1])
+                continue
+            last = q
             poses = hand.link_poses(q)
             poses = np.linalg.inv(poses[hand.wrist_link] @ hand.T_link_wrist) @ poses
             spheres.append(_placed(poses, self._hand_spheres))

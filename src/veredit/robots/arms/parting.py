@@ -11,6 +11,7 @@ from veredit.robots.fitting.jit import kernel
 
 _WEIGHT, _KNEE_M = 1e7, 0.001
 """Huber's loss on the depth. Its force is less than what holds the wrist within its tolerance."""
+_CLEARANCE_M = 0.005
 
 
 @kernel
@@ -38,6 +39,8 @@ def contact_cost(
         place_frames(chain, T_base, q[n], frames)
         place_spheres(body, hands[n], frames, placed)
         place_spheres(other, other_hands[at], other_frames[at], other_placed)
+        for s in range(len(other_placed)):
+            other_placed[s, 3] += _CLEARANCE_M
         for g in range(1, hand + 1):
             for h in range(other_hand + (g < hand)):
                 depth, i, j = deepest_contact(placed, body.starts, g, other_placed, other.starts, h)

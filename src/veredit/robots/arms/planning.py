@@ -16,7 +16,7 @@ from veredit.robots.arms.plan import FAULTS, ArmMotion, ArmPlan, Candidate, Reac
 from veredit.robots.arms.refusal import refusal_of
 from veredit.robots.arms.scoring import NO_FAULT, WEIGHTS
 from veredit.robots.arms.search import Search
-from veredit.robots.arms.sight import MEASURES
+from veredit.robots.arms.sight import HEAD_M, MEASURES
 from veredit.robots.arms.stage import Stage, set_stage
 
 _KEPT = 3
@@ -53,7 +53,7 @@ def plan_arms(
     free = {side: search for side, search in searches.items() if side not in base.poses}
     for side, search in searches.items():
         if side in free:
-            start = bases.base_at(search.task, bases.first_site(search.task))
+            [start] = bases.bases_at(search.task, [bases.first_site(search.task)])
             search.sketch(bases.shifted_and_yawed(search.task, start))
             search.finish(_KEPT)
         else:
@@ -114,6 +114,8 @@ def _candidate(match: Match, stage: Stage, reaches: Mapping[Side, Reach]) -> Can
         "position_error_m": float(means[:, 0].mean()),
         "angle_error_rad": float(means[:, 1].mean()),
         "speed_share": float(np.mean([trial.speed_share.mean() for trial in trials])),
+        "camera_clearance_m": HEAD_M
+        - max(float(trial.measures[:, MEASURES.index("head_m")].max()) for trial in trials),
         "uneven_m": match.uneven_m,
         **{name: float(means[:, MEASURES.index(name)].sum()) for name in WEIGHTS},
     }

@@ -9,17 +9,17 @@ import numpy as np
 from veredit.robots.arms.plan import LEAST_VALID_SHARE, Candidate
 
 _CAUSES = {
-    "wrist_flip": ("would flip its wrist", "Try an arm with seven joints, or cut the clip at that turn"),
+    "wrist_flip": ("would flip its wrist", "Cut the clip at that turn, or try an arm with seven joints"),
     "joint_limit": ("would pass a joint's limit", "Try an arm with wider limits, such as ur5 or xarm"),
-    "unreachable": ("cannot reach the hand", "Try a longer arm, or cut the clip where the person moves on"),
-    "self_collision": ("would hit itself", "Try another arm, or a smaller hand"),
-    "arm_collision": ("would hit the other arm", "Try a slimmer arm, such as rm75, or a smaller hand"),
-    "too_fast": ("would pass its speed limits", "Try a faster arm, such as xarm or ur5"),
+    "unreachable": ("cannot reach the hand", "Cut the clip where the person moves on, or try a longer arm"),
+    "self_collision": ("would hit itself", "Try another arm"),
+    "arm_collision": ("would hit the other arm", "Try a slimmer arm, such as rm75"),
+    "too_fast": ("would pass its speed limits", "Try a faster arm with seven joints, such as xarm"),
 }
 
 
 def refusal_of(candidates: Sequence[Candidate], rank: int, own_rig: bool, bases_tried: int) -> str | None:
-    """None if the candidate of that rank is plausible: it has enough valid frames, and never flips a wrist."""
+    """None if the candidate of that rank is plausible: enough frames are valid, and no wrist flips."""
     candidate = candidates[rank - 1]
     if _is_plausible(candidate):
         return None
@@ -37,12 +37,10 @@ def refusal_of(candidates: Sequence[Candidate], rank: int, own_rig: bool, bases_
         f"{share}. The {side} arm {cause} in {frames} frame{'s' * (frames > 1)}, first in frame {first}."
     )
     if own_rig:
-        return f"The given base cannot follow the hands: {finding} Check its frame and units, or leave out --base."
+        return f"The given base does not work: {finding} Check its frame and units, or leave out --base."
     if others := [str(at) for at, it in enumerate(candidates, 1) if _is_plausible(it)]:
         return f"Base {rank} is not plausible: {finding} Use --base {others[0]}."
-    return (
-        f"None of {bases_tried} bases is plausible. With the best, {finding} {cure}, or use the hand alone."
-    )
+    return f"None of {bases_tried} bases is plausible. With the best, {finding} {cure}, or the hand alone."
 
 
 def _is_plausible(candidate: Candidate) -> bool:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from veredit.core.arrays import Floats
 from veredit.robots.arms.chain import Chain
-from veredit.robots.arms.frames import turn_rad
+from veredit.robots.arms.frames import moved, turn_rad
 from veredit.robots.arms.plan import ANGLE_TOLERANCE_RAD, FAULTS, POSITION_TOLERANCE_M
-from veredit.robots.arms.sight import MEASURES
+from veredit.robots.arms.sight import HEAD_M, MEASURES
+from veredit.robots.arms.stage import Task
 
 NO_FAULT = len(FAULTS)
 ARM_COLLISION = FAULTS.index("arm_collision")
@@ -23,8 +24,12 @@ _BROKEN_COST = 10.0
 _FLIP_COST = 3.0
 _STRAIN_COST = 0.5
 _CRAMPED_COST, _CRAMPED_RAD = 0.3, 0.4
+_GRAZING_M = 0.06
+"""Nearer to the camera than this, a frame's cost rises, to that of an invalid one at contact."""
 _AT_LIMIT_RAD = 0.05
 _FLIP_RAD, _FLIP_RATIO = math.radians(45), 3.0
+_JUMP_M = 0.1
+"""A swing is the arm's own doing only if the hand moved less than this, and hardly turned."""
 _LOOKS = np.array([WEIGHTS.get(name, 0.0) for name in MEASURES])
 
 
@@ -47,17 +52,18 @@ class Trial:
         return self.style_cost + fault_cost(self.faults)
 
 
-def judge(
-    chain: Chain, T_level_base: Floats, q: Floats, goals: Floats, times_s: Floats, measures: Floats
-) -> Trial:
+def judge(task: Task, T_level_base: Floats, q: Floats, measures: Floats) -> Trial:
+    linkage, goals, times_s = task.pair.linkage, task.scene.goals, task.times_s
+    chain, shoulder_m = linkage.chain, moved(T_level_base, np.array([0, 0, linkage.shoulder_height_m]))
+    spans_m = np.linalg.norm(goals[:, :3, 3] - linkage.tool_m * goals[:, :3, 2] - shoulder_m, axis=1)
     speed_share = speed_shares(chain, q, times_s)
     missed = (measures[:, 0] > POSITION_TOLERANCE_M) | (measures[:, 1] > ANGLE_TOLERANCE_RAD)
     swing_rad = np.abs(np.diff(q, axis=0)).max(axis=1)
     swung = np.append(False, swing_rad > np.maximum(_FLIP_RAD, _FLIP_RATIO * turn_rad(goals[1:], goals[:-1])))
-    jumped = np.append(False, np.linalg.norm(np.diff(goals[:, :3, 3], axis=0), axis=1) > 0.1)
+    jumped = np.append(False, np.linalg.norm(np.diff(goals[:, :3, 3], axis=0), axis=1) > _JUMP_M)
     found = {
         "wrist_flip": swung & ~jumped & (speed_share > 2),
-        "joint_limit": missed & (_room_rad(chain, q) < _AT_LIMIT_RAD),
+        "joint_limit": missed & (_room_rad(chain, q) < _AT_LIMIT_RAD) & (spans_m < linkage.reach_m),
         "unreachable": missed,
         "self_collision": measures[:, 2] > 0,
         "too_fast": speed_share > 1,
@@ -94,7 +100,13 @@ def speed_shares(chain: Chain, q: Floats, times_s: Floats) -> Floats:
 
 def _style(chain: Chain, q: Floats, measures: Floats, speed_share: Floats) -> Floats:
     cramped = np.maximum(1 - _room_rad(chain, q) / _CRAMPED_RAD, 0)
-    return measures @ _LOOKS + _STRAIN_COST * np.minimum(speed_share, 3) ** 2 + _CRAMPED_COST * cramped
+    grazing = np.maximum(measures[:, MEASURES.index("head_m")] - HEAD_M + _GRAZING_M, 0) / _GRAZING_M
+    return (
+        measures @ _LOOKS
+        + INVALID_COST * grazing
+        + _STRAIN_COST * np.minimum(speed_share, 3) ** 2
+        + _CRAMPED_COST * cramped
+    )
 
 
 def _room_rad(chain: Chain, q: Floats) -> Floats:

@@ -20,6 +20,8 @@ from veredit.robots.arms.stage import Task
 SAME_PLACE_M = 0.03
 _SAME_BRANCH_RAD = 0.5
 _SEEDS, _BRANCHES = 16, 3
+_HOPELESS_COST = 2.0
+"""A branch that costs this much more than its base's best is not followed."""
 _USUAL_TWISTS = np.diag([0.1, 0.1, 0.1, 0.3, 0.3, 0.3])
 """Metres and radians a second. Even for a still, an arm should be free to move."""
 
@@ -45,6 +47,7 @@ class Search:
         self._chain = self._linkage.chain
         self._keyed = _rows(task.scene, task.keys)
         self._key_times_s = task.times_s[task.keys]
+        self._pauses_s = np.diff(task.times_s, prepend=task.times_s[0])
         middles = (task.keys[1:] + task.keys[:-1]) / 2
         self._key_shares = np.diff([-0.5, *middles, len(task.frames) - 0.5]) / len(task.frames)
         self._anchor = _most_typical(self._keyed.goals)
@@ -103,7 +106,7 @@ class Search:
         costs = likely_costs(self._chain, q, measures, strain) + 2 * strain
         starts: list[Floats] = []
         for seed in np.argsort(costs):
-            if len(starts) == _BRANCHES or costs[seed] > costs.min() + INVALID_COST:
+            if len(starts) == _BRANCHES or costs[seed] > costs.min() + _HOPELESS_COST:
                 break
             if all(np.abs(q[seed] - it).max() > _SAME_BRANCH_RAD for it in starts):
                 starts.append(q[seed])
@@ -111,7 +114,9 @@ class Search:
 
     def _sketched(self, T_level_base: Floats, start: Floats) -> Sketch:
         chain, body = self._chain, self._linkage.body
-        q = follow(chain, T_level_base, self._keyed.goals, self._key_times_s, self._anchor, start)
+        q = follow(
+            chain, T_level_base, self._keyed.goals, self._pauses_s[self.task.keys], self._anchor, start
+        )
         frames = chain_frames(chain, T_level_base, q)
         measures = inspect(body, self._keyed, self.task.room, frames)
         costs = likely_costs(chain, q, measures, speed_shares(chain, q, self._key_times_s))
@@ -131,7 +136,7 @@ class Search:
     def _finished(self, sketch: Sketch) -> Trial:
         task, base, anchor = self.task, sketch.T_level_base, self._anchor
         q = follow(
-            self._chain, base, task.scene.goals, task.times_s, int(task.keys[anchor]), sketch.q[anchor]
+            self._chain, base, task.scene.goals, self._pauses_s, int(task.keys[anchor]), sketch.q[anchor]
         )
         return self._optimised(base, q, None)
 
@@ -139,7 +144,7 @@ class Search:
         task, chain, goals = self.task, self._chain, self.task.scene.goals
         q = smooth(chain, base, goals, task.times_s, task.grasp_m, q, extra)
         measures = inspect(self._linkage.body, task.scene, task.room, chain_frames(chain, base, q))
-        return judge(chain, base, q, goals, task.times_s, measures)
+        return judge(task, base, q, measures)
 
 
 def arm_in(task: Task, trial: Trial, rows: Ints) -> tuple[Body, Floats, Floats]:

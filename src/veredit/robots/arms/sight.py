@@ -16,7 +16,7 @@ around the camera and in the other arm's half; the share of the picture that it 
 weighted by its distance from the human's arm; and the share of the points of interest that it hides."""
 
 _COLUMNS, _ROWS = 24, 14
-_HEAD_M = 0.14
+HEAD_M = 0.14
 _NEAR_ARM_M, _STRAY_M = 0.06, 0.1
 _BEFORE_POINT_M = 0.06
 
@@ -86,7 +86,7 @@ def _add_sphere(
     y = T[1, 0] * sphere[0] + T[1, 1] * sphere[1] + T[1, 2] * sphere[2] + T[1, 3]
     z = T[2, 0] * sphere[0] + T[2, 1] * sphere[1] + T[2, 2] * sphere[2] + T[2, 3]
     distance = math.sqrt(x * x + y * y + z * z)
-    row[4] = max(row[4], _HEAD_M + radius - distance)
+    row[4] = max(row[4], HEAD_M + radius - distance)
     if z < -radius:
         return
 

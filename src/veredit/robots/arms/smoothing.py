@@ -124,7 +124,7 @@ def _part(twist: Floats, term: int, axis: int, goal: Floats, grasp_m: Floats) ->
 
 @helper
 def _wall(excess: float) -> tuple[float, float, float]:
-    """Huber's loss on a pose's excess, with half its slope and curvature: lost frames do not drag the rest."""
+    """Huber's loss, so that lost frames do not drag the rest; and half its slope and curvature."""
     if excess <= 0:
         return 0.0, 0.0, 0.0
     held = min(excess, _POSE_KNEE)

@@ -20,7 +20,7 @@ class Finish:
 
 
 def lathe(outline_m: Sequence[tuple[float, float]], pose: Floats, finish: Finish, steps: int = 40) -> Mesh:
-    """The closed solid swept about `pose`'s z by (radius, height) points, from the bottom up. Its link is 0."""
+    """The closed solid that (radius, height) points, from the bottom up, sweep about `pose`'s z."""
     outline = np.array([(0, outline_m[0][1]), *outline_m, (0, outline_m[-1][1])])
     rings = np.stack([outline[:-1], outline[1:]], axis=1).reshape(-1, 2)
     slopes = np.repeat(unit(np.diff(outline, axis=0)[:, ::-1] * (1, -1)), 2, axis=0)

@@ -12,16 +12,16 @@ from veredit.core.assets import cache_dir
 from veredit.core.files import file_digest, replacing
 from veredit.robots.mesh import Mesh
 
-_CELLS = 40
+_CELLS = 64
 """Along a link's longest side."""
 _FINEST_CELL_M = 0.002
 _COVERED_M = 0.011
 """Surface this near a sphere that fits inside the link needs no further sphere."""
 _SWELL_M = 0.004
 """Added to each radius, so that the spheres stick out of a link about as far as they fall short of it."""
-_LEAST_GAIN = 0.01
-_MOST_SPHERES = 24
-_SURFACE_POINTS, _CENTRES = 800, 1000
+_LEAST_GAIN = 0.006
+_MOST_SPHERES = 40
+_SURFACE_POINTS, _CENTRES = 1200, 1200
 
 
 def link_spheres(mesh: Mesh) -> Floats:
@@ -70,7 +70,8 @@ def _fit(triangles_m: Floats) -> Floats:
     rng = np.random.default_rng(0)
     skin = rng.permutation(np.argwhere((depth_m > 0) & (depth_m < cell_m / 2)))[:_SURFACE_POINTS]
     ridges = (depth_m > 0) & (depth_m > ndimage.maximum_filter(depth_m, 3) - 0.6 * cell_m)
-    centres = rng.permutation(np.argwhere(ridges))[:_CENTRES]
+    inner = (ridges, depth_m > 0)  # the largest spheres lie on the ridges, and those for corners elsewhere
+    centres = np.concatenate([rng.permutation(np.argwhere(cells))[:_CENTRES] for cells in inner])
     radii_m = depth_m[*centres.T]
     covers = cdist(centres, skin) * cell_m < radii_m[:, None] + _COVERED_M
 

@@ -11,6 +11,7 @@ from veredit.core.camera import Camera
 from veredit.core.errors import UsageError
 from veredit.core.hands import SIDES, Side
 from veredit.robots.arms.frames import frame_about, is_rigid, moved, turn_rad, unit
+from veredit.robots.arms.ik import LEAST_GAP_S
 from veredit.robots.arms.pair import Pair
 from veredit.robots.arms.plan import Reach
 from veredit.robots.arms.sight import Room, Scene
@@ -22,7 +23,7 @@ _USUAL_FOREARM_M = 0.26
 _USUAL_UPPER_ARM_M = (-0.22, -0.08, 0.18)
 """From a left elbow to its shoulder: ahead, to the left and up."""
 _UNDER_HANDS_M, _BEHIND_WRISTS_M = 0.03, 0.05
-_KEY_TURN_RAD, _KEY_SHIFT_M, _KEY_GAP_S = 0.4, 0.08, 0.2
+_KEY_TURN_RAD, _KEY_SHIFT_M, _CLOSEST_KEYS_S = 0.4, 0.08, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +194,7 @@ def _human_arm(goals: Floats, elbow_m: Floats, shoulder_m: Floats, upper_arm_m: 
 def _key_frames(goals: Floats, times_s: Floats) -> Ints:
     shifts_m = np.linalg.norm(np.diff(goals[:, :3, 3], axis=0), axis=1)
     steps = np.maximum(turn_rad(goals[1:], goals[:-1]) / _KEY_TURN_RAD, shifts_m / _KEY_SHIFT_M)
-    travel = np.floor(np.cumsum([0, *np.minimum(steps, np.diff(times_s) / 0.1)]))
-    gaps = np.flatnonzero(np.diff(times_s) > _KEY_GAP_S)
+    travel = np.floor(np.cumsum([0, *np.minimum(steps, np.diff(times_s) / _CLOSEST_KEYS_S)]))
+    gaps = np.flatnonzero(np.diff(times_s) > LEAST_GAP_S)
     spread = np.linspace(0, len(goals) - 1, 6).round().astype(int)
     return np.unique(np.concatenate([np.flatnonzero(np.diff(travel)) + 1, gaps, gaps + 1, spread]))

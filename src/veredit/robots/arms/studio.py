@@ -82,6 +82,7 @@ class _Studio:
         self._table = lathe(outline_m, pose_of(table_m, [0, 0, 0]), _TABLE, steps=96)
         self._head = _head_camera()
         self._stands: dict[bytes, Mesh] = {}
+        self._floors: dict[bytes, Floats] = {}
 
         points_m = [self._table.vertices_m[::8], self._T_level_head[:, :3, 3], bases_m * (1, 1, 0)]
         points_m[-1][:, 2] = self._floor_m
@@ -104,8 +105,13 @@ class _Studio:
                 pair.posed_arm(q, view @ T_level_base),
                 pair.hand.posed(_between(motion.hand_q, index), view @ T_level_base @ pair.T_base_root(q)),
             ]
-        shade = shadow(meshes, camera, self._light, (0, 0, camera.width, camera.height), self._floor_depth_m)
-        linear = self._floor * (1 - 0.7 * shade[..., None])
+        if (key := b"".join(it.T_world_base.tobytes() for it in sides.values())) not in self._floors:
+            props = [meshes[0], *meshes[2::3]]  # the arms are too high above the floor to shade it
+            shade = shadow(
+                props, camera, self._light, (0, 0, camera.width, camera.height), self._floor_depth_m
+            )
+            self._floors[key] = self._floor * (1 - 0.7 * shade[..., None])
+        linear = self._floors[key].copy()
         layer = render(meshes, camera, self._light)
         linear[layer.window] += layer.alpha[..., None] * (layer.rgb - linear[layer.window])
         rgb = to_srgb(linear)
