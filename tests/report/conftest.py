@@ -1,9 +1,18 @@
+import shutil
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from veredit.core.images import write_mask, write_rgb
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
+from veredit.report import write_report
+
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+FLAGS += " --disable-component-update --disable-sync"
 
 
 @pytest.fixture
@@ -39,3 +48,69 @@ def add(folder):
         folder.add(Record(id=id, **defaults | fields))
 
     return add_record
+
+
+@pytest.fixture(scope="module")
+def tab():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (executable := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
+        expect.set_options(timeout=30_000)
+        yield browser.new_page(has_touch=True)
+        browser.close()
+
+
+@pytest.fixture
+def show(tab, folder, tmp_path):
+    """Writes and opens the report. The test fails on a script error, or a request that leaves the folder."""
+    moved, faults = tmp_path / "moved #1 100%", []
+
+    def on_request(request):
+        if not request.url.startswith((moved.as_uri(), "data:")):
+            faults.append(request.url)
+
+    def on_error(error):
+        faults.append(error)
+
+    def open_report(width=900):
+        write_report(folder)
+        folder.path.rename(moved)
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto((moved / "report.html").as_uri())
+        return tab
+
+    tab.on("request", on_request)
+    tab.on("pageerror", on_error)
+    yield open_report
+    tab.remove_listener("request", on_request)
+    tab.remove_listener("pageerror", on_error)
+    assert faults == []
+
+
+@pytest.fixture
+def film(tmp_path):
+    """Writes an untagged video of RGB frames, which appear at `times_ms`."""
+
+    def write(name, frames, times_ms, codec="libx264", pixels="yuv420p", turn=0, sound=False):
+        with av.open(str(tmp_path / name), "w") as output:
+            stream = output.add_stream(codec, 10, {"bf": "0"})
+            stream.height, stream.width = frames[0].shape[:2]
+            stream.pix_fmt = pixels
+            stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+            if turn:
+                stream.set_display_rotation(turn)
+            if sound:
+                track = output.add_stream("aac", 8000, layout="mono")
+                silence = av.AudioFrame.from_ndarray(np.zeros((1, 4096), np.float32), "fltp", "mono")
+                silence.sample_rate, silence.pts = 8000, 0
+                output.mux([*track.encode(silence), *track.encode(None)])
+            for rgb, time_ms in zip(frames, times_ms, strict=True):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")
+                frame.pts, frame.time_base = time_ms, Fraction(1, 1000)
+                output.mux(stream.encode(frame))
+            output.mux(stream.encode(None))
+        return tmp_path / name
+
+    return write

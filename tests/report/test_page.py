@@ -9,54 +9,12 @@ from urllib.request import url2pathname
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from veredit.core.record import Principle, Step
+from veredit.core.record import FrameAudit, FrameRun, Principle, Step
 from veredit.core.video import write_clip
-from veredit.report import write_report
 
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync"
 RED, BLUE = (200, 30, 30), (30, 30, 200)
-
-
-@pytest.fixture(scope="module")
-def tab():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (executable := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
-        expect.set_options(timeout=30_000)
-        yield browser.new_page(has_touch=True)
-        browser.close()
-
-
-@pytest.fixture
-def show(tab, folder, tmp_path):
-    """Writes and opens the report. The test fails on a script error, or a request that leaves the folder."""
-    moved, faults = tmp_path / "moved #1 100%", []
-
-    def on_request(request):
-        if not request.url.startswith((moved.as_uri(), "data:")):
-            faults.append(request.url)
-
-    def on_error(error):
-        faults.append(error)
-
-    def open_report(width=900):
-        write_report(folder)
-        folder.path.rename(moved)
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.goto((moved / "report.html").as_uri())
-        return tab
-
-    tab.on("request", on_request)
-    tab.on("pageerror", on_error)
-    yield open_report
-    tab.remove_listener("request", on_request)
-    tab.remove_listener("pageerror", on_error)
-    assert faults == []
 
 
 @pytest.fixture
@@ -107,7 +65,7 @@ def test_the_divider_follows_mouse_touch_and_keyboard(show, add, pair):
 def test_a_check_shows_its_outcome_and_its_boxes(show, add, pair):
     add(*pair, principles=[check(True), check(False, boxes_xyxy=[(20, 10, 120, 60)]), check(None)], score=0)
     page = show()
-    expect(page.locator(".outcome")).to_have_text(["Passed", "Failed", "Not checked"])
+    expect(page.locator(".outcome")).to_have_text(["Failed", "Not checked", "Passed"])
     expect(page.locator(".findings h3")).to_contain_text("1 of 3 passed")
     expect(page.locator(".score")).to_have_text("0.0 / 10")
     boxes, failed = page.locator(".boxes"), page.locator(".check.failed")
@@ -121,6 +79,27 @@ def test_a_check_shows_its_outcome_and_its_boxes(show, add, pair):
     expect(boxes).to_be_hidden()
     failed.focus()
     expect(boxes).to_be_visible()
+
+
+def test_a_passed_check_takes_one_line_until_it_is_opened(show, add, pair):
+    add(*pair, principles=[*[check(True)] * 18, check(True, boxes_xyxy=[(0, 0, 9, 9)]), check(False)])
+    page = show(width=340)
+    expect(page.locator(".check.failed:first-child .evidence")).to_be_visible()
+    expect(page.locator(".evidence:visible")).to_have_count(1)
+    page.locator(".check.passed summary").last.press("Enter")
+    expect(page.locator(".evidence:visible")).to_have_count(2)
+    page.keyboard.press("Tab")
+    expect(page.locator(".boxes")).to_be_visible()
+
+
+def test_an_episode_is_named_and_found_by_its_task(show, add, pair):
+    add(*pair, task="Pour the tea.", provenance={"dataset": "egodex", "episode": "pour/0"})
+    add(*pair)
+    page = show()
+    expect(page.locator(".card h2 > bdi:first-child")).to_have_text(["pour/0", "kitchen.heic"])
+    expect(page.locator(".audit")).to_have_count(0)
+    page.get_by_role("searchbox").fill("tea")
+    expect(page.locator(".card:visible h2")).to_have_text(["pour/0 egodex"])
 
 
 def test_a_stage_enlarges_and_leads_to_the_next(show, add, pair):
@@ -161,12 +140,24 @@ def test_users_words_stay_text_and_links_lead_to_their_files(show, add, pair, tm
         robot=words,
         principles=[check(True, question=words, evidence=words)],
         steps=[Step(instruction=words, editor=words)],
-        provenance={words: "</pre></script><b id=x>"},
+        task=words,
+        notes=[words],
+        frames=FrameAudit(
+            total=2,
+            tracked=2,
+            valid=1,
+            causes={words: 1},
+            invalid=[FrameRun(first=0, last=0, cause=words, stage=words)],
+        ),
+        provenance={words: "</pre></script><b id=x>", "dataset": words, "seconds": {words: 1, "odd": "x"}},
     )
     page = show(width=340)
     for part in ("h2 > bdi:first-child", ".instruction", ".reason", ".robot", ".question", ".evidence"):
         expect(page.locator(part)).to_contain_text(words)
+    for part in (".task", ".note", ".dataset", ".by-cause", ".tally", ".seconds"):
+        expect(page.locator(part)).to_contain_text(words)
     expect(page.locator("#x")).to_have_count(0)
+    page.locator(".compare").scroll_into_view_if_needed()
     expect(page.locator("img.before")).to_have_js_property("naturalWidth", 200)
     expect(page.locator("pre")).to_be_hidden()
     page.get_by_text("Provenance").click()

@@ -3,7 +3,6 @@
 import json
 import os
 from collections import Counter
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import get_args
@@ -12,28 +11,13 @@ from urllib.parse import quote
 import jinja2
 
 from veredit.core import progress
-from veredit.core.errors import InputError, RunFolderError
+from veredit.core.errors import RunFolderError
 from veredit.core.files import printable, replacing
-from veredit.core.record import Record, Status
+from veredit.core.record import Status
 from veredit.core.runfolder import RunFolder
-from veredit.report.previews import Preview, Previews
-
-
-@dataclass(frozen=True)
-class Card:
-    """A record with what there is to show of it."""
-
-    record: Record
-    before: Preview | None
-    after: Preview | None
-    stages: dict[str, Preview]
-    links: dict[str, str]
-    problems: list[str]
-    """Why a file is not shown."""
-
-    @property
-    def name(self) -> str:
-        return Path(self.record.source).name
+from veredit.report import audit
+from veredit.report.cards import make_card
+from veredit.report.previews import Previews
 
 
 def write_report(folder: RunFolder) -> Path:
@@ -42,11 +26,12 @@ def write_report(folder: RunFolder) -> Path:
     previews = Previews(folder)
     counts = Counter(record.status for record in records)
     try:
-        cards = [_card(record, folder, previews) for record in progress.track(records, "Writing the report")]
+        cards = [make_card(it, folder, previews) for it in progress.track(records, "Writing the report")]
         page = _template().render(
             title=folder.path.resolve().name,
             cards=cards,
             counts={status: counts[status] for status in get_args(Status)},
+            audit=audit.add_up([record.frames for record in records if record.frames]),
         )
         with replacing(folder.report_path) as temporary:
             temporary.write_text(printable(page), encoding="utf-8")
@@ -57,37 +42,6 @@ def write_report(folder: RunFolder) -> Path:
         ) from error
     previews.remove_unused()
     return folder.report_path
-
-
-def _card(record: Record, folder: RunFolder, previews: Previews) -> Card:
-    problems: list[str] = []
-
-    def show(what: str, name: str, *, doubtful: bool = False) -> Preview | None:
-        try:
-            return previews.get(name, doubtful=doubtful)
-        except InputError as error:
-            cause = str(error).replace(f"{folder.path}{os.sep}", "")
-            if cause not in (record.reason or ""):
-                problems.append(f"{what} cannot be shown. {cause}")
-            return None
-
-    before = show("The source", record.source, doubtful=record.result is None)
-    after = show("The result", record.result) if record.result else None
-    stages = {title: show(f"The stage “{title}”", name) for title, name in record.stages.items()}
-    links = {
-        "Result": record.result,
-        "Source": record.source,
-        **{f"Mask: {name}": path for name, path in record.masks.items()},
-        "Trajectory": record.trajectory,
-    }
-    return Card(
-        record,
-        before,
-        after,
-        {title: stage for title, stage in stages.items() if stage},
-        {label: name for label, name in links.items() if name and folder.resolve(name).exists()},
-        problems,
-    )
 
 
 @cache
@@ -101,6 +55,10 @@ def _template() -> jinja2.Template:
     )
     environment.filters["url"] = _url
     environment.filters["indented_json"] = partial(json.dumps, indent=2, ensure_ascii=False)
+    environment.filters["in_words"] = audit.in_words
+    environment.filters["percent"] = audit.percent
+    environment.filters["grouped"] = "{:,}".format
+    environment.globals["NO_HAND"] = audit.NO_HAND
     return environment.get_template("report.html.j2")
 
 

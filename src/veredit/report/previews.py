@@ -9,22 +9,26 @@ from typing import Literal
 
 import cv2
 import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
 from pydantic import BaseModel, ValidationError
 
+from veredit.core.arrays import Rgb
 from veredit.core.files import first_bytes, replacing
 from veredit.core.images import read_picture, write_rgb
 from veredit.core.images.decode import open_picture
 from veredit.core.images.exif import is_turned, read_tags
 from veredit.core.inputs import media_kind
 from veredit.core.runfolder import RunFolder
-from veredit.core.video import Clip, ClipWriter, open_clip
+from veredit.core.video import Clip, open_clip
 from veredit.core.video.containers import open_video
 from veredit.core.video.pixels import Orientation
+from veredit.report.transcoding import transcode
 
 _LONGEST_SHOWN = 2048
 _LONGEST_PICTURE = 1920
-_LONGEST_VIDEO = 1280
-_VIDEO_CRF = 21
+_LONGEST_VIDEO = 960
 _BACKDROP = 128
 _SUFFIXES = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",), "WEBP": (".webp",)}
 _KEY_LENGTH = 20
@@ -104,15 +108,12 @@ class Previews:
 
     def _video(self, name: str | None, clip: Clip, cache: Path) -> Preview:
         width, height = (max(2, side - side % 2) for side in _fitted(clip.size_wh, _LONGEST_VIDEO))
-        small = clip.resized(width, height)
-        write_rgb(cache / "poster.jpg", next(small.frames()))
         with open_video(clip.path) as (container, stream):
+            write_rgb(cache / "poster.jpg", _poster(clip.resized(width, height), container, stream))
             has_sound = bool(container.streams.audio)
             is_plain = "mp4" in container.format.name and stream.pix_fmt in ("yuv420p", "yuvj420p")
         if name is None or not (is_plain and _plays_as_it_is(clip)):
-            with ClipWriter(cache / "video.mp4", small, crf=_VIDEO_CRF) as writer:
-                for frame in small.frames():
-                    writer.write(frame)
+            transcode(clip, cache / "video.mp4", (width, height))
             name = self._name(cache / "video.mp4")
         return Preview(
             kind="video",
@@ -138,6 +139,16 @@ def _size_if_shown(path: Path) -> tuple[int, int] | None:
             and not (("exif" in image.info or "xmp" in image.info) and is_turned(read_tags(image)))
         )
         return image.size if is_shown else None
+
+
+def _poster(clip: Clip, container: InputContainer, stream: VideoStream) -> Rgb:
+    """From the first packet alone where that is enough. A decoder would otherwise read several ahead."""
+    packet = next(container.demux(stream))
+    frames = (packet.decode() or stream.decode(None)) if packet.is_keyframe else []
+    if not frames or frames[0].time != float(clip.timing.start_s):
+        return next(clip.frames())
+    stored_wh = clip.orientation.size(clip.size_wh)
+    return clip.orientation.upright(clip.colour.decode(frames[0], stored_wh, VideoReformatter()))
 
 
 def _plays_as_it_is(clip: Clip) -> bool:

@@ -1,12 +1,10 @@
-"use strict";
-
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 function setUpFilter(cards) {
   const buttons = all("[data-filter]");
   const search = document.getElementById("search");
   const texts = cards.map((card) =>
-    all(".title, .reason", card).map((part) => part.textContent).join(" ").normalize().toLowerCase());
+    all(".title, .reason, .note, .tally bdi", card).map((part) => part.textContent).join(" ").normalize().toLowerCase());
   let status = "";
   const apply = () => {
     const words = search.value.normalize().toLowerCase().split(/\s+/);
@@ -50,66 +48,6 @@ function setUpSlider(input) {
   });
 }
 
-// Drives a card's videos as one, and returns the function that stops them on a frame.
-function setUpPlayer(card, player) {
-  const videos = all("video", card);
-  const [leader, follower] = videos;
-  const [play, scrub, clock, sound] = [".play", ".scrub", ".clock", ".sound"].map((s) => player.querySelector(s));
-  const times = player.dataset.times.split(",").map(Number);
-  const last = times.length - 2;
-
-  const display = (frame) => {
-    scrub.value = frame;
-    clock.textContent = `${times[frame].toFixed(1)} s · frame ${frame}`;
-  };
-  const currentFrame = () => Math.min(last, times.findLastIndex((time) => time <= leader.currentTime));
-  const showFrame = (wanted) => {
-    const frame = Math.max(0, Math.min(last, wanted));
-    for (const video of videos) {
-      video.pause();
-      if (video.preload === "none") {
-        video.preload = "auto";
-        if (video.readyState === 0) video.load();
-      }
-      video.currentTime = (times[frame] + times[frame + 1]) / 2;
-    }
-    display(frame);
-  };
-  const keepInStep = () => {
-    if (leader.paused) return;
-    if (follower && !follower.seeking && follower.readyState > 2) {
-      // A seek stutters, so a small lag is made up by speed.
-      const lag = leader.currentTime - follower.currentTime;
-      if (Math.abs(lag) > 0.4) follower.currentTime = leader.currentTime;
-      else follower.playbackRate = Math.abs(lag) < 0.008 ? 1 : 1 + Math.max(-0.5, Math.min(0.5, 5 * lag));
-    }
-    display(currentFrame());
-    requestAnimationFrame(keepInStep);
-  };
-
-  play.addEventListener("click", () => {
-    if (!leader.paused) return showFrame(currentFrame());
-    if (Number(scrub.value) === last) showFrame(0);
-    for (const video of videos) {
-      video.play().catch((error) => {
-        if (error.name !== "AbortError") clock.textContent = "This browser cannot play the clip";
-      });
-    }
-  });
-  leader.addEventListener("play", () => {
-    play.setAttribute("aria-label", "Pause");
-    keepInStep();
-  });
-  leader.addEventListener("pause", () => play.setAttribute("aria-label", "Play"));
-  leader.addEventListener("ended", () => showFrame(last));
-  scrub.addEventListener("input", () => showFrame(Number(scrub.value)));
-  sound?.addEventListener("click", () => {
-    leader.muted = !leader.muted;
-    sound.setAttribute("aria-pressed", !leader.muted);
-  });
-  return showFrame;
-}
-
 function setUpEvidence(card, showFrame) {
   const point = (check) => {
     for (const boxes of all(".boxes", card)) {
@@ -117,10 +55,10 @@ function setUpEvidence(card, showFrame) {
     }
     if (check?.dataset.frame) showFrame?.(Number(check.dataset.frame));
   };
-  for (const check of all(".check[data-check]", card)) {
+  for (const check of all(".findings [data-check]", card)) {
     check.addEventListener("mouseenter", () => point(check));
     check.addEventListener("focus", () => point(check));
-    check.addEventListener("mouseleave", () => point(card.querySelector(".check:focus")));
+    check.addEventListener("mouseleave", () => point(card.querySelector(".findings [data-check]:focus")));
     check.addEventListener("blur", () => point(null));
     check.addEventListener("click", () => card.querySelector(".compare").scrollIntoView({ block: "nearest" }));
   }
@@ -133,7 +71,7 @@ function setUpStages(dialog) {
   let index = 0;
   const show = (wanted) => {
     index = (wanted + stages.length) % stages.length;
-    const title = stages[index].querySelector("bdi").textContent;
+    const title = stages[index].dataset.title;
     Object.assign(dialog.querySelector("img"), { src: stages[index].href, alt: title });
     dialog.querySelector("h2").textContent = `${title} (${index + 1} of ${stages.length})`;
   };
@@ -141,7 +79,7 @@ function setUpStages(dialog) {
     stage.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      stages = all(".stage", stage.parentElement);
+      stages = all(".stage", stage.closest("section"));
       show(stages.indexOf(stage));
       dialog.showModal();
     });
