@@ -86,5 +86,6 @@ def test_doctor_reports_a_wrong_setting(tmp_path):
 
 
 def test_robots_are_listed():
-    assert len(json.loads(veredit("robots", "list", "--json").stdout)) == 12
+    kinds = [row["kind"] for row in json.loads(veredit("robots", "list", "--json").stdout)]
+    assert [kinds.count(kind) for kind in ("hand", "arm", "pair")] == [14, 7, 13]
     assert "Shadow Hand" in veredit("robots", "list").stdout

@@ -68,6 +68,7 @@ def test_reports_the_words_that_it_does_not_understand(instruction, unread):
         ("give me robot hands, don't use Allegro", "declines the default"),
         ("replace my hands with Allegro hands and make the table blue", "make the table blue"),
         ("use Allegro hands, keep the cup, then remove the spoon", "remove the spoon"),
+        ("replace my hands with a Robotiq gripper", "Unknown robot 'robotiq'"),
         ("remove the robot hands", "cannot be done"),
         ("replace my hands with panda+alegro", "Did you mean 'allegro'"),
         ("replace my left hand with a Shadow hand", "One hand cannot be replaced alone"),

@@ -2,6 +2,22 @@
 
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import Options, Run, demo, edit, embody
-from veredit.robots.catalogue import hands as list_robots
+from veredit.api.robots import RobotInfo, RobotReport, add_robot, list_robots, remove_robot, show_robot
+from veredit.api.training import train_harmonizer
 
-__all__ = ["Finding", "Options", "Run", "demo", "doctor", "edit", "embody", "list_robots"]
+__all__ = [
+    "Finding",
+    "Options",
+    "RobotInfo",
+    "RobotReport",
+    "Run",
+    "add_robot",
+    "demo",
+    "doctor",
+    "edit",
+    "embody",
+    "list_robots",
+    "remove_robot",
+    "show_robot",
+    "train_harmonizer",
+]

@@ -27,7 +27,7 @@ _ONE_SIDE = re.compile(r"\b(left|right|only one|just one) (hand|arm|one)\b")
 _ARM_WORD = "robot arm"
 _ARMS = re.compile(r"\brobot(ic)? arms?\b")
 _NOT_HANDS = re.compile(r"^(remove|erase|delete) (the |my )?robot")
-_TARGET = re.compile(r".*\b(?:with|by|into|to|for|use|me)\b(.*?)\b(?:hands?|robots?)\b")
+_TARGET = re.compile(r".*\b(?:with|by|into|to|for|use|me)\b(.*?)\b(?:hands?|robots?|grippers?)\b")
 # As in "the hands holding the mug with ...", which says whose hands are meant and asks for nothing.
 _DESCRIPTION = re.compile(r"(?<=hand)(s?) (?:that|which|\w+ing)\b.*?(?= (?:with|by|into|for)\b)")
 _PLAIN = re.compile(
@@ -51,13 +51,13 @@ def read_request(instruction: str) -> Request:
     text = " and ".join(asked)
     unwanted = [hand for clause in declined for hand in hands() if _is_named(hand, clause)]
     named = [hand for hand in hands_named_in(plain) if hand not in unwanted]
-    if "gripper" in text and not named:
-        named = [find_hand("gripper")]
     if not named:
         for target in filter(None, map(_TARGET.match, asked)):
             if strange := _unread_words(target[1]):
                 find_hand(" ".join(strange))
-        if not (_ROBOTIC.search(text) and _LIMB.search(text)):
+        if "gripper" in text:
+            named = [find_hand("gripper")]
+        elif not (_ROBOTIC.search(text) and _LIMB.search(text)):
             raise UsageError(f"The instruction {instruction!r} does not ask for robot hands. {_EXAMPLE}")
         if find_hand(DEFAULT_HAND) in unwanted:
             raise UsageError(

@@ -138,7 +138,10 @@ class Gauge:
     def _tip_error(self, hand: Posed) -> Measure:
         targets = hand.human.pose.joints_m[TIPS][hand.robot.fingers]
         rays = targets / np.linalg.norm(targets, axis=1, keepdims=True)
-        across = np.linalg.norm(np.cross(hand.pose.tips_m - targets, rays), axis=1)
+        misses = hand.pose.tips_m - targets
+        if hand.robot.is_gripper:  # a hand opens wider than the jaws can, so their middle is what counts
+            misses = misses.mean(axis=0)
+        across = np.linalg.norm(np.cross(misses, rays), axis=1)
         return Measure(1000 * float(across.mean()), [self._box_of(hand)])
 
     def _uncovered(self, human_hands: Mask, robot: Mask) -> Measure | None:
