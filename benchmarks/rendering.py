@@ -21,7 +21,7 @@ from veredit.core.camera import Camera
 from veredit.robots.hand import load_hand
 from veredit.robots.mesh import PosedMesh
 from veredit.robots.render import Light, render, shadow
-from veredit.robots.render.raster import Box, Projected, camera_points, pixel_box, rasterise
+from veredit.robots.render.raster import Box, Projected, link_matrices, move, rasterise
 
 HANDS = ("svh", "shadow", "leap")
 FOV_DEG = 70
@@ -49,6 +49,10 @@ def median_ms(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, 
     return {name: statistics.median(values[1:]) for name, values in times.items()}
 
 
+def camera_points(posed: PosedMesh) -> np.ndarray:
+    return move(posed.mesh.vertices_m, posed.mesh.link, link_matrices(posed))
+
+
 def rays(camera: Camera, box_xyxy: Box) -> tuple[np.ndarray, np.ndarray]:
     x0, y0, x1, y1 = box_xyxy
     pixels = np.stack(np.meshgrid(np.arange(x0, x1), np.arange(y0, y1)), axis=-1).reshape(-1, 2) + 0.5
@@ -62,7 +66,7 @@ def compare(posed: PosedMesh, camera: Camera, samples: int, repeats: int) -> tup
 
     def hits() -> tuple[Box, np.ndarray]:
         projected = [Projected.of(camera_points(posed), posed.mesh.faces, fine)]
-        box = pixel_box(projected, fine, 1)
+        box = projected[0].box_xyxy
         return box, rasterise(projected, box)[0]
 
     def scene() -> EmbreeScene:
@@ -103,7 +107,7 @@ def large_picture(width: int, height: int) -> str:
     layer = render(hands, camera, Light())
     seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    kept = sum(array.nbytes for array in (layer.rgb, layer.alpha, layer.depth_m, layer.instance, layer.link))
+    kept = sum(array.nbytes for array in (layer.rgba, layer.nearness, layer.face))
     return f"{seconds:.1f} s, peak {peak / 1e6:.0f} MB ({peak / kept:.2f}x the layer that it returns)"
 
 
