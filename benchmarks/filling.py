@@ -198,13 +198,16 @@ def measure_clips(folder: Path) -> tuple[Table, Table]:
                 score.add(result, frame, erased.hole)
             miss = turns[index, :3, :3].T @ frame.T_first_camera[:3, :3]
             turn_errors_deg.append(np.degrees(np.linalg.norm(cv2.Rodrigues(miss)[0])))
+            seams["ClipEraser"] += [] if erased.seam is None else [erased.seam]
+            if index % 5:
+                continue
             backgrounds = {
                 "the true background": frame.truth,
                 "that of one second later": scene.frame(index + 30).truth,
                 "another photo": cv2.resize(data.astronaut(), clip.size_wh),
             }
-            measured = {it: erase_with(rgb, *masks(index), behind).seam for it, behind in backgrounds.items()}
-            for it, seam in {"ClipEraser": erased.seam, **measured}.items():
+            for it, behind in backgrounds.items():
+                seam = erase_with(rgb, *masks(index), behind).seam
                 seams[it] += [] if seam is None else [seam]
         for method, score in scores.items():
             db = np.mean(score.db)

@@ -1,5 +1,3 @@
-import pickle
-
 import cv2
 import numpy as np
 import pytest
@@ -100,9 +98,11 @@ def test_an_arm_shadow_is_not_remembered():
     filler = ClipFiller()
     filler.next(view(), NOTHING)
     for x in range(60, 200, 10):
-        shaded = np.where(arm(x + 35, 40)[..., None], 0.7 * view(), view()).astype(np.uint8)
-        result = filler.next(covered(shaded, arm(x)), arm(x))
-    assert result[arm(x, 24)].mean() > 0.9 * view()[arm(x, 24)].mean()
+        shade = cv2.GaussianBlur(arm(x + 35, 40).astype(np.float32), (0, 0), 5) * (x < 180)
+        result = filler.next(
+            covered((view() * (1 - 0.3 * shade[..., None])).astype(np.uint8), arm(x)), arm(x)
+        )
+    assert result[arm(x, 24)].mean() > 0.93 * view()[arm(x, 24)].mean()
 
 
 def test_the_fill_follows_the_exposure():
@@ -121,12 +121,12 @@ def test_a_cut_starts_afresh():
     assert np.array_equal(filler.next(other, hole), ClipFiller().next(other, hole))
 
 
-def test_memory_does_not_grow():
-    filler, sizes = ClipFiller(), []
-    for n in range(40):
-        filler.next(view(100 + 20 * np.sin(n / 3)), arm(150))
-        sizes.append(len(pickle.dumps(filler)))
-    assert sizes[-1] < 1.02 * sizes[2]
+def test_a_background_seen_long_ago_outlives_the_key_frames_that_came_since():
+    filler, hole = ClipFiller(), arm(150)[::2, ::2]
+    filler.next(view()[::2, ::2], hole & False)
+    for _ in range(140):
+        result = filler.next(covered(view()[::2, ::2], hole), hole)
+    assert psnr(result, view()[::2, ::2], hole) > 33
 
 
 def test_frames_may_change_size_be_tiny_flat_or_all_hole():

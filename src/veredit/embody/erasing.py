@@ -77,7 +77,7 @@ def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
 class ClipEraser:
     """Erases a clip with the help of all of its frames. Call `study` first.
 
-    `masks` gives the human and what is held in a frame. Key frames go into `scratch`, which the caller removes.
+    `masks` gives the human and what is held in a frame. Key frames go into `scratch`: remove it afterwards.
     """
 
     def __init__(
@@ -155,7 +155,7 @@ def _full(mask: Mask, rgb: Rgb) -> Mask:
     full = np.zeros(rgb.shape[:2], np.bool_)
     if mask.any():
         parts, places = [], []
-        for span, small, large in zip(box_of(mask, 2), mask.shape, full.shape, strict=True):
+        for span, small, large in zip(box_of(mask, 2), mask.shape, rgb.shape[:2], strict=True):
             step = small // math.gcd(small, large)
             start, stop = span.start // step * step, -(-span.stop // step) * step
             parts.append(slice(start, stop))

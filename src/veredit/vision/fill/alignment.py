@@ -62,12 +62,12 @@ def _pulls(ours: Floats, theirs: Floats, shifts: Floats) -> Floats:
         for x in range(width):
             u, v = _F(x) + shifts[y, x, 0], _F(y) + shifts[y, x, 1]
             if ours[y, x] > 0 and 0 <= u < width - 1 and 0 <= v < height - 1:
-                i, j = np.uint64(v), np.uint64(u)
-                a, b, upper, lower = u - _F(j), v - _F(i), theirs[i], theirs[i + np.uint64(1)]
-                k = j + np.uint64(1)
-                if min(upper[j], upper[k], lower[j], lower[k]) > 0:
-                    top, bottom = upper[j] + a * (upper[k] - upper[j]), lower[j] + a * (lower[k] - lower[j])
-                    moved[y, x] = top + b * (bottom - top)
+                row, left = np.uint64(v), np.uint64(u)
+                a, b, upper, lower = u - _F(left), v - _F(row), theirs[row], theirs[row + np.uint64(1)]
+                right = left + np.uint64(1)
+                if min(upper[left], upper[right], lower[left], lower[right]) > 0:
+                    top = upper[left] + a * (upper[right] - upper[left])
+                    moved[y, x] = top + b * (lower[left] + a * (lower[right] - lower[left]) - top)
     pulls = np.zeros((shifts.shape[0] // _BLOCK, shifts.shape[1] // _BLOCK, 5), np.float32)
     for i in range(pulls.shape[0]):
         for j in range(pulls.shape[1]):

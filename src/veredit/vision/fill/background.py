@@ -64,6 +64,8 @@ class ClipBackground:
         self._check_shape(rgb)
         if not hole.any():
             return Filled(rgb.copy(), 0.0)
+        if min(hole.shape) < MIN_SIDE:
+            return Filled(self._inpainter(rgb, hole, seed=self._seed), 1.0)
         place = self._places[index]
         parts = self._parts(place)
         if not parts:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Ints, Mask
 from veredit.vision.fill.alignment import Aligner, relief
 from veredit.vision.fill.cells import Window, sample
 from veredit.vision.fill.evidence import doubt, exposure, unlikeness
@@ -16,6 +16,11 @@ from veredit.vision.fill.sources import Source
 
 _F = np.float32
 _REFUTED = 0.85  # the doubt at which synthesis is the lesser evil
+_MOVED = 0.6  # of what shows of a thing: with more of it wrong, it lies elsewhere
+_NUDGED = 0.12  # and with more than this, it may
+_STAYS = 0.5
+_HIDDEN = 0.15  # of a thing: with less of it in sight, nothing speaks for it
+_THING_SHADE = 2  # cells
 _SURE = 240  # of 255, after resampling a mark
 # Costs, on the scale of doubt:
 _AGE = 0.035  # each time that the distance in frames doubles
@@ -40,6 +45,8 @@ class Candidate:
     usable: Mask
     shade: Floats
     doubt: Floats
+    things: Mask
+    """What a hand holds at some time."""
     suspect: Mask
     """It may be a thing that is elsewhere by now, and nothing round the hole speaks for it."""
 
@@ -60,21 +67,49 @@ class Target:
             shifts += self._aligner.shifts(sample(source.relief, positions, outside=-1e20))
             positions = self.window.positions(source_from_frame, shifts)
         tone = sample(source.tone, positions)
-        shown, usable, holdable, shade = cv2.split(sample(source.marks, positions, outside=0))
+        shown, usable, things, shade = cv2.split(sample(source.marks, positions, outside=0))
         tested = (shown > _SURE) & self._shown
         lift = exposure(self._tone, tone, tested)
-        doubts, support = doubt(tone, unlikeness(self._tone, tone, lift), tested)
+        wrong = unlikeness(self._tone, tone, lift)
+        doubts = doubt(tone, wrong, tested)
+        moved, suspect = _whereabouts(things > 127, wrong, tested)
         return Candidate(
             source,
             source.place.index - self._own.place.index,
             positions,
             cv2.add(tone, (*lift.tolist(), 0)),
             lift,
-            (usable > _SURE) & ~grow((doubts > _REFUTED) & (shown > _SURE), 1),
+            (usable > _SURE) & ~grow((doubts > _REFUTED) & (shown > _SURE) | moved, 1),
             shade * _F(1 / 255),
             doubts,
-            (holdable > _SURE) & (support < 0.5) & ~self._shown,
+            things > 127,
+            suspect & (source is not self._own),
         )
+
+
+def _whereabouts(things: Mask, wrong: Floats, tested: Mask) -> tuple[Mask, Mask]:
+    """The things that the target has elsewhere, with their shade; and those that it cannot vouch for."""
+    if not things.any():
+        return things, things
+    broadly_wrong = tested & (cv2.erode(wrong, np.ones((2, 2), np.uint8)) > 0.5)
+    labels, (seen, refuted) = _shares(things, tested, broadly_wrong)
+    moved = (refuted > _MOVED * seen) & (seen >= _HIDDEN)
+    return grow(moved[labels], _THING_SHADE), ((refuted > _NUDGED * seen) | (seen < _HIDDEN))[labels] & things
+
+
+def _shares(things: Mask, *masks: Mask) -> tuple[Ints, list[Floats]]:
+    """Number the things from 1, and give for each mask the share of each thing that it covers."""
+    count, labels = cv2.connectedComponents(things.view(np.uint8))
+    sizes = np.maximum(np.bincount(labels[things], minlength=count), 1)
+    return labels, [np.bincount(labels[things & mask], minlength=count) / sizes for mask in masks]
+
+
+def _without_ghosts(one: Candidate, lasting: Mask) -> Mask:
+    """A suspect thing is kept only if it lies in the same place before and after."""
+    if not one.suspect.any():
+        return one.usable
+    labels, (stays,) = _shares(one.suspect, lasting)
+    return one.usable & ~grow((stays < _STAYS)[labels] & one.suspect, _THING_SHADE + 1)
 
 
 def offered(candidates: list[Candidate]) -> Mask:
@@ -89,9 +124,10 @@ def weigh(candidates: list[Candidate], favourites: list[Source]) -> Floats:
     costs = np.empty((len(candidates), *known.shape), np.float32)
     usable = np.empty(costs.shape, np.bool_)
     for k, one in enumerate(candidates):
-        cost = one.doubt + _F(_SHADE) * one.shade + _F(_CONTRADICTS) * known * unlikeness(lasting, one.tone)
+        unlike = unlikeness(lasting, one.tone)
+        cost = one.doubt + _F(_SHADE) * one.shade + _F(_CONTRADICTS) * known * unlike
         cost += _INVENTED if one.source.invented else _AGE * math.log2(1 + abs(one.frames_later))
-        usable[k] = one.usable & ~grow(one.suspect & ~known, 2) if one.suspect.any() else one.usable
+        usable[k] = _without_ghosts(one, known & (unlike < 0.5))
         costs[k] = cv2.blur(np.where(usable[k], cost, cost + _F(0.1)), (_FEATHER, _FEATHER))
         costs[k] += _F(1e3) * ~usable[k] - _F(_LOYALTY * (one.source.name in names))
     least = costs.min(axis=0)

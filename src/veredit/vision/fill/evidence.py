@@ -53,11 +53,10 @@ def _unlikeness(ours: Floats, theirs: Floats, lift: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def doubt(tone: Floats, wrong: Floats, tested: Mask) -> tuple[Floats, Floats]:
+def doubt(tone: Floats, wrong: Floats, tested: Mask) -> Floats:
     """Carry how `wrong` a view is in its `tested` cells along its own surfaces, up to their edges.
 
-    So a thing that sticks out of the hole is believed or doubted as a whole. Returns the doubt from 0 to 1,
-    and the share of it that rests on evidence.
+    So a thing that sticks out of the hole is believed or doubted as a whole. The result is from 0 to 1.
     """
     height, width = tested.shape
     down, across = np.zeros((height, width), np.float32), np.zeros((width, height), np.float32)
@@ -73,8 +72,7 @@ def doubt(tone: Floats, wrong: Floats, tested: Mask) -> tuple[Floats, Floats]:
     total = wrong * weight
     for _ in range(2):
         total, weight = _carried(_carried(total, down), across), _carried(_carried(weight, down), across)
-    whole = weight + _F(_PRESUMPTION)
-    return (total + _F(_PRESUMPTION * _UNSURE)) / whole, weight / whole
+    return (total + _F(_PRESUMPTION * _UNSURE)) / (weight + _F(_PRESUMPTION))
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -1,4 +1,4 @@
-"""Continue a moving object where fingers lie over it, in a clip. No plate has it, so it goes on from itself."""
+"""Continue a moving object from itself where fingers lie over it, since no plate of a clip has it."""
 
 import cv2
 import numpy as np

@@ -103,7 +103,7 @@ def _fit(source_xy: Floats, target_xy: Floats, shape: tuple[int, ...]) -> Floats
     design = np.array(
         [[x, y, one, zero, zero, zero, -u * x, -u * y], [zero, zero, zero, x, y, one, -v * x, -v * y]]
     )
-    design, error = np.hstack(design), np.concatenate([u - x, v - y])
+    design, error = np.hstack(list(design)), np.concatenate([u - x, v - y])
     change, stiffness = np.zeros(8), _STIFFNESS * np.eye(8)
     for tolerance in (2 * _TOLERANCE, _TOLERANCE, _TOLERANCE, _TOLERANCE / 2, _TOLERANCE / 2):
         miss = np.square((error - change @ design) * (unit / tolerance))

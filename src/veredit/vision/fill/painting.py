@@ -28,7 +28,7 @@ _FADE = 4e-4  # and how it returns to the plate's own, over some 50 cells
 _OTHER_HUE = 0.07
 _OTHER_LIGHT = 0.5
 _OTHER_SHADE = 1.2
-_EDGE = 0.2
+_EDGE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,9 @@ def parallax(plate: Plate, other: Plate) -> Floats:
     return aligner.shifts(sample(relief(other.tone, other.known), positions))
 
 
-def paint(rgb: Rgb, hole: Mask, held: Mask, place: Place, parts: list[Part]) -> tuple[Rgb, float]:
+def paint(
+    rgb: Rgb, hole: Mask, held: Mask, place: Place, parts: list[Part], mended: bool = True
+) -> tuple[Rgb, float]:
     """The frame filled, and the share of the hole that was synthesised. `held` may be of any size."""
     cell, hole_cells = cell_px(hole.shape), to_cells(hole, hole.shape)
     box = box_of(hole_cells, _RIM)
@@ -68,7 +70,7 @@ def paint(rgb: Rgb, hole: Mask, held: Mask, place: Place, parts: list[Part]) -> 
 
     near, bites = grow(inside, 1), []
     astray = to_cells(held, hole.shape)[box]
-    if (astray & near).any():
+    if mended and (astray & near).any():
         astray, cover, tone = mending(
             frame, behind, to_cells(held, hole.shape, whole=True)[box], astray, inside, max(hole_cells.shape)
         )
@@ -84,7 +86,7 @@ def paint(rgb: Rgb, hole: Mask, held: Mask, place: Place, parts: list[Part]) -> 
     result = rgb.copy()
     lay(result, np.ascontiguousarray(hole), window, lit + bites, cell)
     _keep_bars(result, rgb, hole)
-    return result, float(np.clip(invented[inside].mean(), 0, 1))
+    return result, float(np.clip(np.asarray(invented)[inside].mean(), 0, 1))
 
 
 def _layer(
@@ -99,7 +101,7 @@ def _layer(
     lift = exposure(frame, tone, tested)
     weight = sample_mask(plate.painted, positions) * _F(part.share) + _F(1e-9)
     if rivalled:
-        doubts = doubt(tone, unlikeness(frame, tone, lift), tested)[0]
+        doubts = doubt(tone, unlikeness(frame, tone, lift), tested)
         weight *= cv2.exp(_F(-_WARINESS) * cv2.blur(doubts, (3, 3)))
     return Layer(plate.rgb, positions, weight, lift), cv2.add(tone, (*lift.tolist(), 0))
 
@@ -139,8 +141,8 @@ def _grip(step: Floats, fill: Floats, shown: Mask) -> Floats:
                     other[y + 1, x],
                     other[y + 1, x + 2],
                 )
-                worst += (across * across + down * down) / _F(_EDGE**2)
-                grip[y, x] = _F(_GRIP) / (_F(1) + worst * worst) ** 8
+                edge = (across * across + down * down) / _F(_EDGE**2)
+                grip[y, x] = _F(_GRIP) / (_F(1) + worst * worst) ** 8 / (_F(1) + edge) ** 2
     return grip
 
 

@@ -14,7 +14,8 @@ from veredit.vision.shapes import touching
 _BINS = (12, 40, 40)  # of brightness, red over green, and green over blue
 _BIN_FROM_TONE = np.array([[1.25, 1.25, 1.25, -9.2], [20, -20, 0, 20.5], [0, 16, -16, 20.5]], np.float32)
 _HOLE_MARGIN = 0.012  # of the longer side: so much of a hole may be background
-_REACH = 0.1  # of the longer side: how far a missed hand, or its load, may lie from any mask
+_REACH = 0.1  # of the longer side: how far an arm's load or shade may lie from it
+_LIMB = 0.025  # of the longer side: skin so broad is a limb, even far from any mask
 _RESTING = 0.08  # the most of a held thing that differs from one key frame to the next while it is at rest
 
 
@@ -25,6 +26,10 @@ class Sight:
     tone: Floats
     hole: Mask
     held: Mask
+
+
+Other = tuple[Sight, Floats]
+"""Another key frame, and where the cells of this one lie in it."""
 
 
 class Palette:
@@ -46,7 +51,7 @@ class Palette:
         """The cells whose colour is mostly seen on the human, and those whose colour marks a held thing."""
         human, held, rest = self._counts
         bins = _bins(tone)
-        return (human > held + rest + 1)[bins], (held > 0.15 * rest + 1)[bins]
+        return (human > held + rest + 1)[bins], (held > 0.2 * rest + 1)[bins]
 
 
 def _bins(tone: Floats) -> Ints:
@@ -57,34 +62,44 @@ def _bins(tone: Floats) -> Ints:
     return (first * _BINS[1] + second) * _BINS[2] + third
 
 
-def passers(sight: Sight, skin: Mask, neighbours: list[tuple[Sight, Floats]]) -> Mask:
-    """The cells that no fill may copy, given the key frames on either side and where its cells lie in them."""
+def passers(sight: Sight, skin: Mask, neighbours: list[Other], further: list[Other]) -> Mask:
+    """The cells that no fill may copy. The `further` key frames speak where the next ones show nothing."""
     arms = sight.hole.copy()
     agreed, disputed, moving = (np.zeros_like(arms) for _ in range(3))
     count, things = cv2.connectedComponents(sight.held.view(np.uint8))
     for other, positions in neighbours:
         arms |= sample_mask(other.hole, positions)
-        both = sample_mask(~other.hole, positions) & ~sight.hole
-        theirs = sample(other.tone, positions)
-        differs = both & _differs(sight.tone, theirs, exposure(sight.tone, theirs, both))
+        both, differs = _compared(sight, other, positions)
         agreed |= both & ~differs
         disputed |= differs & ~sample_mask(other.held, positions)
         changes, compared = (np.bincount(things[it & sight.held], minlength=count) for it in (differs, both))
         moving |= (changes >= _RESTING * compared)[things]
+    unjudged = arms & ~(agreed | disputed | sight.hole)
+    for other, positions in further if broad(unjudged, 4).any() else []:
+        both, differs = _compared(sight, other, positions)
+        agreed |= unjudged & both & ~differs
+        disputed |= unjudged & differs & ~sample_mask(other.held, positions)
     near = grow(arms, round(_REACH * max(arms.shape)))
-    missed = touching(_broad(skin & near, 2) | sight.hole, arms) & ~sight.hole
-    fleeting = _broad(disputed & ~agreed & near, 2)
+    seeds = arms | broad(skin, round(_LIMB * max(arms.shape)) + 1)
+    missed = touching(broad(skin, 2) | sight.hole, seeds) & ~sight.hole
+    fleeting = broad(disputed & ~agreed & near, 2)
     carried = sight.held & moving if neighbours else sight.held
     return grow(sight.hole, 1) | grow(missed | carried | grow(fleeting, 1), 2)
 
 
-def _differs(ours: Floats, theirs: Floats, lift: Floats) -> Mask:
-    """From all that they have within a cell."""
-    theirs, block = cv2.add(theirs, (*lift.tolist(), 0)), np.ones((3, 3), np.uint8)
-    return unlikeness(ours, cv2.min(cv2.max(ours, cv2.erode(theirs, block)), cv2.dilate(theirs, block))) > 0.5
+def _compared(sight: Sight, other: Sight, positions: Floats) -> tuple[Mask, Mask]:
+    """The cells that both show, and those of them that differ from all that the other has within a cell."""
+    both, theirs = sample_mask(~other.hole, positions) & ~sight.hole, sample(other.tone, positions)
+    theirs, block = (
+        cv2.add(theirs, (*exposure(sight.tone, theirs, both).tolist(), 0)),
+        np.ones((3, 3), np.uint8),
+    )
+    nearest = cv2.min(cv2.max(sight.tone, cv2.erode(theirs, block)), cv2.dilate(theirs, block))
+    return both, both & (unlikeness(sight.tone, nearest) > 0.5)
 
 
-def _broad(mask: Mask, width: int) -> Mask:
+def broad(mask: Mask, width: int) -> Mask:
+    """Without what is thinner than `width`."""
     block = np.ones((width, width), np.uint8)
     core = cv2.erode(mask.view(np.uint8), block, anchor=(0, 0))
     return cv2.dilate(core, block, anchor=(width - 1, width - 1)).view(np.bool_)

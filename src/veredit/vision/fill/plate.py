@@ -90,7 +90,7 @@ class PlateMaker:
     def _composed(
         self, key: Place, window: Window, candidates: list[Candidate], weights: Floats, wanted: Mask
     ) -> Plate:
-        cell, known = self._survey.cell, weights.any(axis=0)
+        cell, known = self._survey.cell, np.asarray(weights.any(axis=0))
         tone, invented = np.zeros((*known.shape, 3), np.float32), (~known).astype(np.float32)
         changes = lifts(candidates, weights)
         for k, change in changes.items():
@@ -123,7 +123,12 @@ class PlateMaker:
         region, needed = region[box], needed[box]
         plate = self._composed(key, target.window, candidates, weights, np.ones_like(region))
         hole, cell = region & ~plate.known, self._survey.cell
-        avoid = ~plate.known & ~hole
+        things = np.logical_or.reduce(
+            [one.things & (it > 0) for one, it in zip(candidates, weights, strict=True)]
+        )
+        avoid = (
+            ~plate.known | grow(things, 2)
+        ) & ~hole  # a thing that went on in the patch would stay for good
         rgb = self._inpainter(plate.rgb, _pixels(hole, cell), avoid=_pixels(avoid, cell), seed=self._seed)
         name, self._invented = f"invention-{self._invented}", self._invented + 1
         self._survey.shelf.put(name, rgb)

@@ -28,7 +28,7 @@ class Routes:
         self._arrival = lru_cache(4 * LONGEST + 8)(self._followed)
 
     def shifts(self, key: Place, other: Place, window: Window) -> Floats:
-        """What to add to a window of `key`, so that the homography to `other` takes each cell to its place."""
+        """What to add to the cells of a window of `key` before the homography to `other`."""
         keys, at = self._survey.keys, self._survey.number(key)
         last = keys[min(max(self._survey.number(other), at - LONGEST), at + LONGEST)]
         back = cv2.perspectiveTransform(self._arrival(key, last), last.other_from_frame(key))
