@@ -45,11 +45,17 @@ def seen(page, selector):
     return np.array([shot.getpixel((share * shot.width, 0.8 * shot.height)) for share in (0.3, 0.7)])
 
 
+def assert_paints(page, selector, frame):
+    """A busy browser paints a frame some time after it has found it."""
+    expected = pytest.approx(30 + 20 * frame, abs=6)
+    assert any(seen(page, selector) == expected for _ in range(20)), seen(page, selector)
+
+
 def assert_shows(page, frame, state):
     expect(page.locator(".state")).to_have_text(state)
     expect(page.get_by_label("Validity")).to_have_attribute("aria-valuetext", f"Frame {frame}. {state}")
     expect(page.locator(".scrub")).to_have_value(str(frame))
-    assert seen(page, ".compare") == pytest.approx(30 + 20 * frame, abs=6)
+    assert_paints(page, ".compare", frame)
 
 
 @pytest.fixture
@@ -149,7 +155,7 @@ def test_the_third_person_view_follows_the_clip(show, add, clips, folder):
     page = show()
     for frame, outside in ((7, 3), (2, 0), (5, 1)):
         page.locator(".scrub").fill(str(frame))
-        assert seen(page, ".outside video") == pytest.approx(30 + 20 * outside, abs=6)
+        assert_paints(page, ".outside video", outside)
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".clock")).to_contain_text("frame 9")
     assert page.locator(".outside video").evaluate("video => video.played.length") > 0
