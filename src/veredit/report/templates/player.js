@@ -62,7 +62,9 @@ function setUpPlayer(card, player) {
     clock.textContent = `${times[frame].toFixed(1)} s · frame ${frame}`;
   };
   const currentFrame = () => Math.min(last, times.findLastIndex((time) => time <= leader.currentTime));
+  let wasPlaying = false;
   const showFrame = (wanted) => {
+    wasPlaying = false;
     const frame = Math.max(0, Math.min(last, wanted));
     for (const video of videos) {
       video.pause();
@@ -97,11 +99,13 @@ function setUpPlayer(card, player) {
     }
   });
   leader.addEventListener("play", () => {
+    wasPlaying = true;
     play.setAttribute("aria-label", "Pause");
     keepInStep();
   });
   leader.addEventListener("pause", () => play.setAttribute("aria-label", "Play"));
-  leader.addEventListener("ended", () => showFrame(last));
+  // A seek to the last frame can end the video too, and must not undo the seek that follows it.
+  leader.addEventListener("ended", () => wasPlaying && showFrame(last));
   scrub.addEventListener("input", () => showFrame(Number(scrub.value)));
   sound?.addEventListener("click", () => {
     leader.muted = !leader.muted;
