@@ -4,7 +4,7 @@ import pytest
 from skimage import data
 
 from veredit.core.errors import RunFolderError, UsageError
-from veredit.vision.fill import ClipBackground, fill, shelf
+from veredit.vision.fill import ClipBackground, fill, plate, shelf
 from veredit.vision.fill.cells import Window
 from veredit.vision.fill.layers import Layer, lay
 from veredit.vision.fill.membrane import membrane
@@ -137,11 +137,20 @@ def test_the_fill_meets_a_soft_shadow_and_follows_the_exposure(filled):
     for n in range(30):
         shade = cv2.GaussianBlur(arm(85 + 6 * n, 60).astype(np.float32), (0, 0), 12)[..., None]
         truths.append((view(photo=GRAVEL) * (1 - 0.01 * n) * (1 - 0.35 * shade)).astype(np.uint8))
-    for result, truth, hole in zip(
-        filled(list(map(covered, truths, holes)), holes), truths, holes, strict=True
-    ):
-        rim = hole & (cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3) < 3)
-        assert np.abs(result.rgb[rim].astype(int) - truth[rim]).mean() < 4  # the shadow takes up to 40
+    for n, result in enumerate(filled(list(map(covered, truths, holes)), holes)):
+        rim = holes[n] & (cv2.distanceTransform(holes[n].view(np.uint8), cv2.DIST_L2, 3) < 3)
+        unshaded = view(photo=GRAVEL) * (1 - 0.01 * n)
+        assert psnr(result.rgb, truths[n], rim) > psnr(unshaded, truths[n], rim) + 12
+
+
+def test_old_synthesised_patches_are_dropped(filled, tmp_path, monkeypatch):
+    monkeypatch.setattr(plate, "_MOST_INVENTIONS", 1)
+    hole = np.indices(SHAPE)[0] > 190  # a pan never shows what lies behind this
+    results = filled([covered(view(10 * n), hole) for n in range(28)], [hole] * 28)
+    assert not any(has(result.rgb, GREEN).any() for result in results)
+    kept = [path.name for path in tmp_path.glob("invention-*")]
+    assert 0 < len(kept) <= 2
+    assert "invention-0" not in kept
 
 
 def test_nothing_crosses_a_cut(filled):

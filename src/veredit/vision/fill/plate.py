@@ -56,6 +56,10 @@ class PlateMaker:
 
     def make(self, key: Place, wanted: Mask) -> Plate:
         """`wanted` lies on the key frame's canvas, and is not empty."""
+        if len(self._inventions) > _MOST_INVENTIONS:
+            idle = next((it for it in self._inventions if it not in self.in_use), self._inventions[0])
+            self._inventions.remove(idle)
+            self._survey.shelf.drop(idle.name)
         target, candidates, weights = self._choose(key, wanted)
         box = self._survey.canvas.box(target.window)
         missing = np.zeros_like(wanted)
@@ -136,10 +140,6 @@ class PlateMaker:
         self._inventions.append(
             Source.of_invention(name, plate.place, tone_of(shrink(rgb, cell)), ~avoid, usable)
         )
-        if len(self._inventions) > _MOST_INVENTIONS:
-            idle = next((it for it in self._inventions[:-1] if it not in self.in_use), self._inventions[0])
-            self._inventions.remove(idle)
-            self._survey.shelf.drop(idle.name)
         return self._inventions[-1]
 
 
