@@ -151,10 +151,17 @@ def acceptance(clips: list[Clip], names: list[str], variants: list[str]) -> None
             accepted += [it.plan.refusal is None for it in runs]
             for it in runs:
                 faults.update(str(fault) for side in it.plan.sides.values() for fault in side.faults if fault)
-                costs.append((it.plan_s, it.plan_s / it.retarget_s, it.plan.candidates[0].measures["view"]))
+                frames = len(next(iter(it.reaches.values())).hand_q)
+                costs.append(
+                    (
+                        it.plan_s * (150 / frames if frames > 1 else 1),
+                        it.plan_s / it.retarget_s,
+                        it.plan.candidates[0].measures["view"],
+                    )
+                )
         print(f"{'accepted':20}", *(f"{count:6} " for count in accepted), f"of {len(names)}")
         print("faults:", dict(faults))
-        labels = ("CPU s a plan", "times the retargeting", "share of the view covered")
+        labels = ("CPU s for 150 frames, or a still", "times the retargeting", "share of the view covered")
         for label, values in zip(labels, np.transpose(costs), strict=True):
             print(f"{label}: median {np.median(values):.2f}, most {values.max():.2f}")
 

@@ -12,7 +12,6 @@ from veredit.robots.arms.collisions import mutual_depths
 from veredit.robots.arms.scoring import ARM_COLLISION, NO_FAULT, Trial, fault_cost
 from veredit.robots.arms.search import SAME_PLACE_M, Search, arm_in
 
-_SLACK_M = 0.003
 _TRIALS_A_SIDE = 6
 _UNEVEN_COST = 0.4
 
@@ -73,7 +72,7 @@ class Matcher:
             left, right = (
                 arm_in(tasks[side], trials[side], rows) for side, rows in zip(SIDES, shared, strict=True)
             )
-            hit = mutual_depths(*left, *right) > _SLACK_M
+            hit = mutual_depths(*left, *right) > 0
             for side, rows in zip(trials, shared, strict=True):
                 faults[side][rows[hit]] = np.minimum(faults[side][rows[hit]], ARM_COLLISION)
         seen = np.unique(np.concatenate([task.frames for task in tasks.values()]))

@@ -70,7 +70,8 @@ class _Studio:
         self._camera = Camera.from_fov(*size_wh, _FOV_DEG)
         motions = [(pairs[side], it) for candidate in plan.candidates for side, it in candidate.sides.items()]
         bases_m = np.array([(self._T_level_world @ it.T_world_base)[:3, 3] for _, it in motions])
-        self._floor_m = min(bases_m[:, 2].min() - 0.04, plan.table_m - 0.2)
+        joints_m = np.concatenate([self._joints_m(pair, it) for pair, it in motions])
+        self._floor_m = min(joints_m[:, 2].min() - 0.09, plan.table_m - 0.2)
 
         ahead = unit(np.cross((0, 0, 1), self._T_level_head[:, :3, 0].mean(axis=0)))
         wrists_m = np.concatenate([self._path_m(it)[it.tracked] for it in plan.sides.values()])
@@ -86,8 +87,7 @@ class _Studio:
 
         points_m = [self._table.vertices_m[::8], self._T_level_head[:, :3, 3], bases_m * (1, 1, 0)]
         points_m[-1][:, 2] = self._floor_m
-        points_m += [self._joints_m(pair, it) for pair, it in motions]
-        self._T_view_level = _viewpoint(np.concatenate(points_m), ahead, self._camera)
+        self._T_view_level = _viewpoint(np.concatenate([*points_m, joints_m]), ahead, self._camera)
         turn = self._T_view_level[:3, :3]
         key = turn @ (0.45 * ahead + 0.35 * np.cross(ahead, (0, 0, 1)) + (0, 0, 1))
         self._light = Light(direction=tuple(key), up=tuple(turn[:, 2]), ground=(0.2, 0.21, 0.23))
