@@ -97,9 +97,9 @@ def _video() -> tuple[State, str]:
     import av
 
     with av.open(io.BytesIO(), "w", format="matroska") as container:
-        for codec in ("libx264", "ffv1", "aac"):
+        for codec in ("libx264", "aac"):
             container.add_stream(codec)
-    return "ok", "H.264, FFV1 and AAC encoders"
+    return "ok", "H.264 and AAC encoders"
 
 
 def _cache() -> tuple[State, str]:

@@ -33,7 +33,7 @@ def plain_errors(debug: bool) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        progress.notify("Interrupted. The edits that were finished are kept.")
+        progress.notify("Interrupted. What was finished is kept.")
         raise typer.Exit(_INTERRUPTED) from None
     except Exception as error:
         if debug:

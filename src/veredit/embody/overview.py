@@ -37,6 +37,7 @@ def write_overview(
             picture=f"base-{rank}.jpg",
         )
         for rank, candidate in enumerate(plan.candidates, start=1)
+        if plan.chosen or rank == 1  # the user's own rig has no alternatives
     ]
     for base in bases:
         write_rgb(folder / base.picture, view(shown, base.rank))

@@ -18,6 +18,7 @@ from veredit.core.stopwatch import Stopwatch
 from veredit.embody import looking, stages
 from veredit.embody.clip import ClipObservations, observe_clip
 from veredit.embody.erasing import ClipEraser, Erased, erase_still, erase_with
+from veredit.embody.grasp import grasp_of
 from veredit.embody.lighting import LightMeter
 from veredit.embody.measuring import Gauge
 from veredit.embody.motion import Motion, Robot, World, follow
@@ -163,6 +164,8 @@ class _Edit:
             dt_s = float(self._times_s[index] - self._times_s[index - 1]) if index else None
             with clock("read the light"):
                 lighting = meter.read(rgb, seen, subject.camera, dt_s)
+            with clock("draw"):
+                grasp_of(seen, subject.camera)  # here, so that the robots' threads do not each work it out
             yield SharedFrame(index, dt_s, seen, lighting, clearing)
 
     def _provenance(self, shown_index: int) -> dict[str, Any]:

@@ -105,19 +105,18 @@ def _blank(
         "limits": {name: float(value) for name, value in sorted(settings.limits.items())},
         "annotations": episode and _digest_of("", list(episode.files)),
         "hand": robot.hand.digest,
-        "arm": robot.arm and not robot.arm.repo and _digest(Path(robot.arm.name)),
+        "arm": robot.arm and robot.arm.digest,
     }
     chosen |= {name: value for name, value in optional.items() if value}
     stem = source.name[-24:] if source.dataset else source.path.stem[:24]
-    label = f"{Path(robot.arm.name).stem}+{robot.hand.label}" if robot.arm else robot.hand.label
     models = {"robot": robot.hand} | ({"arm": robot.arm} if robot.arm else {})
     return Record(
-        id=stable_id(f"{printable(stem)} {label}", copy, instruction, chosen),
+        id=stable_id(f"{printable(stem)} {robot.label}", copy, instruction, chosen),
         source=copy,
         result=None,
         instruction=instruction,
         status="failed",
-        robot=printable(robot.name),
+        robot=printable(robot.label),
         task=printable(episode.task) if episode and episode.task else None,
         notes=[printable(note) for note in episode.notes] if episode else [],
         provenance={"veredit": __version__, "input": printable(str(source.path)), "settings": chosen}

@@ -72,7 +72,7 @@ class Take:
     ) -> None:
         self._motion, self._folder, self._subject, self._clock = motion, folder, subject, clock
         self._limits = LIMITS | dict(settings.limits)
-        self._drawer = Drawer(subject.camera, settings.seed)
+        self._drawer = Drawer(subject.camera, settings.seed, is_still=subject.footage.clip is None)
         self._harmonizing = Harmonizing(settings.harmonizer, settings.device)
         self._measures: list[Measures] = []
         self._stages: dict[str, str] = {}
@@ -100,7 +100,8 @@ class Take:
         with self._clock("composite"):
             result = composite(cleared.erased, drawing)
             if drawing:
-                self._harmonizing.apply(result.rgb, [(drawing.box_xyxy, drawing.alpha)], frame.dt_s)
+                patches = [(patch.box_xyxy, patch.alpha) for patch in drawing.patches]
+                self._harmonizing.apply(result.rgb, patches, frame.dt_s)
         write(result.rgb, {"edit": result.edit, "human": cleared.erased.human, "robot": result.robot})
         with self._clock("check"):
             measures = cleared.gauge.measure(result, hands)

@@ -20,7 +20,7 @@ def write_trajectory(path: Path, motion: Motion, causes: Sequence[str], subject:
     valid = np.array([not cause for cause in causes])
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
-        "robot": motion.robot.embodiment.name,
+        "robot": motion.robot.embodiment.label,
         "task": (subject.episode and subject.episode.task) or "",
         "times_s": times_s,
         "valid": valid,

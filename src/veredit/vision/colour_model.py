@@ -10,6 +10,7 @@ _LEVELS = (16, 4, 4)  # of 8-bit Lab, in one bin
 _BINS = (16, 64, 64)
 # The density of a colour that a sample lacks. One that both lack is more likely some other thing's.
 _UNSEEN_INSIDE, _UNSEEN_OUTSIDE = 1e-4, 3e-4
+_SHADE_AND_HUE = np.array([[1, 1, 1], [1, -1, 0], [1, 1, -2]]) / np.sqrt([[9], [2], [6]])
 
 
 def colour_odds(rgb: Rgb, inside: Mask, outside: Mask) -> Floats:
@@ -22,3 +23,9 @@ def colour_odds(rgb: Rgb, inside: Mask, outside: Mask) -> Floats:
         return gaussian_filter(counts.reshape(_BINS), 0.7).ravel() / max(counts.sum(), 1)
 
     return np.log((density(inside) + _UNSEEN_INSIDE) / (density(outside) + _UNSEEN_OUTSIDE))[bins]
+
+
+def shade_and_hue(log_ratios: Floats) -> tuple[Floats, Floats]:
+    """Splits (H, W, 3) logarithms of one colour over another into how much lighter it is, and how far its hue."""
+    lighter, one, other = cv2.split(cv2.transform(log_ratios, _SHADE_AND_HUE))
+    return lighter, cv2.magnitude(one, other)

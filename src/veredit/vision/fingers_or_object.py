@@ -6,6 +6,7 @@ import numpy as np
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import OUTER_JOINTS, PALM, TIPS, back_of_hand, palm_length
 from veredit.vision import shapes
+from veredit.vision.colour_model import shade_and_hue
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
@@ -57,6 +58,15 @@ def fingers_among(held: Mask, rgb: Rgb, joints_px: Floats, human: Mask) -> Mask:
     return fingers
 
 
+def is_like_skin(thing: Mask, rgb: Rgb, skin: Mask) -> bool:
+    """Whether it could be a pinker or a shaded part of `skin`."""
+    if not (thing.any() and skin.any()):
+        return False
+    colours = [np.log(np.median(rgb[it], axis=0) + 12) for it in (thing, skin)]
+    lighter, hue = shade_and_hue(np.subtract(*colours)[None, None])
+    return bool(hue < _PINKEST_SKIN * _HUE_STEP and abs(lighter) < _LIGHTER_STEP)
+
+
 def missed_fingers(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, held: Mask) -> Mask:
     """Fingers that are neither masked nor behind the held object, such as pink ones on a tanned hand."""
     outer = joints_px[OUTER_JOINTS]
@@ -73,8 +83,6 @@ def _skin_sample(joints: Floats, shape: tuple[int, ...]) -> Mask:
 
 def _strangeness(rgb: Rgb, skin: Mask) -> Floats:
     """Shade darkens skin and keeps its hue. So what counts is another hue, or being much lighter."""
-    logs = np.log(cv2.blur(rgb, (3, 3)).astype(np.float32) + 12)
-    offsets = logs - np.median(logs[skin], axis=0)
-    lighter = offsets.mean(axis=2)
-    hue = np.linalg.norm(offsets - lighter[..., None], axis=2)
+    logs = np.log(cv2.blur(rgb, (3, 3)) + np.float32(12))
+    lighter, hue = shade_and_hue(logs - np.median(logs[skin], axis=0))
     return np.hypot(hue / _HUE_STEP, np.maximum(lighter, 0) / _LIGHTER_STEP)

@@ -72,7 +72,7 @@ def _samples(lesson: Lesson, answers: Floats | None, rng: np.random.Generator) -
         (scene, BACKGROUND, 1200, 1),
         (scene & (away < 0.04 * max(labels.shape)), BACKGROUND, 700, 1),
         (scene & lesson.visited, BACKGROUND, 500, 1),
-        *((shapes.eroded(thing & ~lesson.human, 1), THING, 500, 4) for thing in lesson.things),
+        *((shapes.eroded(thing & ~lesson.human, 1), THING, 500, 3) for thing in lesson.things),
     ]
     hands = limbs & (labels == HAND)
     if answers is None:
@@ -80,10 +80,11 @@ def _samples(lesson: Lesson, answers: Floats | None, rng: np.random.Generator) -
     else:
         is_human = answers[..., HAND] + answers[..., ARM] > 0.5
         is_thing = shapes.opened(answers[..., THING] > 0.3, 1.5)
+        is_cuff = answers[..., ARM] > 0.75
         swallowed = shapes.grown(is_thing & fingers, 1.5) & fingers
         kinds += [
-            (hands & ~is_thing, HAND, 700, 2),
-            (fingers & ~swallowed, HAND, 250, 1),
+            (hands & ~is_thing & ~is_cuff, HAND, 700, 2),
+            (fingers & ~swallowed & ~is_cuff, HAND, 350, 1),
             (swallowed, THING, 150, 1),
             (scene & is_human & (away > 4) & ~lesson.grasps, BACKGROUND, 300, 2),
             (limbs & (labels == ARM) & ~is_human, ARM, 400, 1),

@@ -14,8 +14,11 @@ from veredit.vision.appearance import ARM, BACKGROUND, HAND, THING
 # Erasing a little background costs nothing, and erasing a little of an object does.
 _HUMAN_MARGIN = np.array([[-0.4, 1, 1, -1.2]], np.float32)
 _ZONE_PX = 120
-_FOREARM_SPREAD = 0.55  # the tangent of the half angle in which a forearm leaves its wrist
+# The tangent of the half angle in which a forearm leaves its wrist: mostly, and at most.
+_FOREARM_SPREAD, _WIDEST_SPREAD = 0.55, 2.5
 _ALONG_FOREARM, _AT_FINGERS = np.float32([1, 1, 1, 0.03]), np.float32([1, 1, 0.1, 1])
+_THINNEST_THING = 0.07  # a radius, in palm lengths
+_SHARP_PX = 4
 _TOUCH = 0.02  # this and the rest are shares of the longer side
 _THINNEST_ARM = 0.012
 _SEAM = 0.02
@@ -46,49 +49,51 @@ class Zones:
     def __init__(self, hands_px: Sequence[Floats], shape: tuple[int, ...]) -> None:
         self._size_wh = shape[1], shape[0]
         width, height = shapes.shrunk_size(*self._size_wh, _ZONE_PX)
-        forearms, fingers, hands = (np.zeros((height, width), np.uint8) for _ in range(3))
+        forearms, behind, fingers, hands = (np.zeros((height, width), np.uint8) for _ in range(4))
         for joints in (np.clip(it * width / shape[1], -1e4, 1e4) for it in hands_px):
             palm, back = min(palm_length(joints), _ZONE_PX), shapes.unit(-palm_axis(joints))
             across = np.array([-back[1], back[0]])
-            sides = [0.5 * palm * across, 2 * _ZONE_PX * (back + _FOREARM_SPREAD * across)]
-            corners = [*sides, *(it - 2 * (it @ across) * across for it in sides[::-1])]
-            cv2.fillConvexPoly(forearms, (joints[WRIST] + corners).astype(np.int32), 1)
+            for zone, spread in ((forearms, _FOREARM_SPREAD), (behind, _WIDEST_SPREAD)):
+                sides = [0.5 * palm * across, 2 * _ZONE_PX * (back + spread * across)]
+                corners = [*sides, *(it - 2 * (it @ across) * across for it in sides[::-1])]
+                cv2.fillConvexPoly(zone, (joints[WRIST] + corners).astype(np.int32), 1)
             cv2.circle(fingers, joints[TIPS].mean(axis=0).astype(int).tolist(), round(1.2 * palm), 1, -1)
             hands |= shapes.hand_silhouette(joints, 0.7 * palm, hands.shape)
-        self._forearms, self._fingers, self._hands = (it.view(bool) for it in (forearms, fingers, hands))
+        self._forearms, self._fingers = forearms.view(bool), fingers.view(bool)
+        self.hands, self.forearms, self.behind = (
+            shapes.resized_mask(it.view(bool), *self._size_wh) for it in (hands, forearms, behind)
+        )
         self.palm_px = max((palm_length(it) for it in hands_px), default=0.1 * max(shape[:2]))
 
     def weigh(self, look: Floats) -> Floats:
         """A cuff may have an object's colour, but it is not at the fingertips, nor the object on the arm."""
-        weights = np.ones((*self._hands.shape, 4), np.float32)
+        weights = np.ones((*self._fingers.shape, 4), np.float32)
         weights[self._forearms & ~self._fingers] = _ALONG_FOREARM
         weights[self._fingers & ~self._forearms] = _AT_FINGERS
         weighed = cv2.multiply(look, cv2.resize(cv2.blur(weights, (3, 3)), self._size_wh))
         return cv2.divide(weighed, cv2.transform(weighed, np.ones((4, 4), np.float32)))
 
-    @property
-    def hands(self) -> Mask:
-        return shapes.resized_mask(self._hands, *self._size_wh)
 
-    @property
-    def forearms(self) -> Mask:
-        return shapes.resized_mask(self._forearms, *self._size_wh)
-
-
-def settle(chances: Floats, look: Floats, zones: Zones) -> Settled:
-    """`look` holds the chances by the frame's look alone."""
+def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> Settled:
+    """`look` holds the chances by the frame's look alone. `blur_px` is how far the hands move in a frame."""
     side = max(chances.shape[:2])
     margin = cv2.transform(chances, _HUMAN_MARGIN)
     background, hand, arm, thing = (cv2.extractChannel(chances, it) for it in (BACKGROUND, HAND, ARM, THING))
     near_joints, forearms = zones.hands, zones.forearms
-    things = shapes.opened((thing > background) & (margin <= 0), 2)
+    skin = cv2.extractChannel(look, HAND)
+    lookalikes = _loose_cloth((margin > 0) & (arm > hand) & (skin < 0.2), zones)
+    things = _solid(((thing > background) & (margin <= 0)) | lookalikes, zones.palm_px)
 
-    likely = margin > 0
+    fingertips = near_joints & (hand + thing > background) & (hand > 0.05) & ~shapes.grown(things, 1.5)
+    likely = ((margin > 0) | fingertips) & ~lookalikes
     thick = _square(cv2.MORPH_ERODE, likely, _THINNEST_ARM * side)
     entering = shapes.touching(likely, shapes.rim(likely.shape)) & thick
     human = shapes.touching(
         likely, (shapes.eroded(likely, 1) & near_joints) | entering | (thick & (hand > 0.9))
     )
+    if blur_px > _SHARP_PX:  # fast fingers take on the colour of what lies behind them
+        smear = _square(cv2.MORPH_DILATE, human & (hand > arm), min(blur_px, 0.4 * zones.palm_px))
+        human |= smear & near_joints & (skin > 0.02)
     arms = _square(cv2.MORPH_CLOSE, human & (arm > hand), _SEAM * side)
     human |= arms & (forearms | ~things)
     human |= _holes(human, 0.07 * side) & ~(things & ~forearms)
@@ -97,8 +102,9 @@ def settle(chances: Floats, look: Floats, zones: Zones) -> Settled:
     hands = human & (hand > 0.5 * arm) & ~forearms
     things &= ~human
     held = shapes.touching(shapes.closed(things, 2) & ~human, _square(cv2.MORPH_DILATE, hands, _TOUCH * side))
-    stray = near_joints & (cv2.extractChannel(look, HAND) > 0.97) & ~human & ~things
-    apart = _square(cv2.MORPH_OPEN, hands & ~near_joints, 0.12 * zones.palm_px)
+    stray = near_joints & (skin > 0.97) & ~human & ~things
+    posed = near_joints | (zones.behind & shapes.touching(human, near_joints))
+    apart = _square(cv2.MORPH_OPEN, hands & ~posed, 0.12 * zones.palm_px)
     return Settled(
         human,
         hands,
@@ -111,6 +117,19 @@ def settle(chances: Floats, look: Floats, zones: Zones) -> Settled:
     )
 
 
+def _loose_cloth(cloth: Mask, zones: Zones) -> Mask:
+    """What looks like a sleeve, but is joined to no wrist and to no border: the dark inside of a box, say."""
+    solid = _square(cv2.MORPH_OPEN, cloth, 1)
+    loose = solid & ~shapes.touching(solid, shapes.rim(cloth.shape) | zones.forearms)
+    return cloth & _square(cv2.MORPH_DILATE, loose, 2)
+
+
+def _solid(things: Mask, palm_px: float) -> Mask:
+    """Without specks and slivers, which are mostly pink fingertips and blurred edges."""
+    things = shapes.opened(things, 1.5)
+    return shapes.touching(things, _square(cv2.MORPH_ERODE, things, max(_THINNEST_THING * palm_px, 1.5)))
+
+
 def _square(operation: int, mask: Mask, radius_px: float) -> Mask:
     """Morphology with a square, which takes the same time at any size."""
     kernel = np.ones((2 * round(radius_px) + 1,) * 2, np.uint8)
@@ -119,5 +138,8 @@ def _square(operation: int, mask: Mask, radius_px: float) -> Mask:
 
 def _holes(mask: Mask, widest_px: float) -> Mask:
     """The small gaps that the mask encloses, alone or with the picture's border."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((~mask).view(np.uint8), connectivity=4)
-    return (stats[:, cv2.CC_STAT_AREA] < widest_px**2)[labels] & ~mask
+    gaps = (~mask).view(np.uint8)
+    outlines, _ = cv2.findContours(gaps, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    # The outline of a gap runs one way round, and that of a piece of the mask the other.
+    small = [it for it in outlines if -(widest_px**2) < cv2.contourArea(it, oriented=True) <= 0]
+    return cv2.drawContours(np.zeros_like(gaps), small, -1, 1, cv2.FILLED).view(bool) & ~mask

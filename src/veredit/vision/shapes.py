@@ -1,5 +1,6 @@
 """Geometry on masks and pixel positions."""
 
+import functools
 from typing import TypeVar
 
 import cv2
@@ -45,10 +46,14 @@ def distance_to(mask: Mask) -> Floats:
 
 def grown(mask: Mask, radius_px: float) -> Mask:
     if radius_px <= _SMALL_RADIUS_PX:
-        size = 2 * int(radius_px) + 1
-        kernel = disc(np.full(2, size / 2), radius_px, (size, size))
-        return cv2.dilate(mask.view(np.uint8), kernel.view(np.uint8)).view(bool)
+        return cv2.dilate(mask.view(np.uint8), _round_kernel(float(radius_px))).view(bool)
     return distance_to(mask) <= radius_px
+
+
+@functools.lru_cache(maxsize=64)
+def _round_kernel(radius_px: float) -> Rgb:
+    size = 2 * int(radius_px) + 1
+    return disc(np.full(2, size / 2), radius_px, (size, size)).view(np.uint8)
 
 
 def eroded(mask: Mask, radius_px: float) -> Mask:
@@ -65,6 +70,8 @@ def opened(mask: Mask, radius_px: float) -> Mask:
 
 def pieces(mask: Mask, min_area: float = 1, most: int = 8) -> list[Mask]:
     """The connected parts, largest first."""
+    if np.count_nonzero(mask) < min_area:
+        return []
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
     return [labels == index + 1 for index in np.argsort(-areas)[:most] if areas[index] >= min_area]
@@ -72,10 +79,14 @@ def pieces(mask: Mask, min_area: float = 1, most: int = 8) -> list[Mask]:
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
     """The connected parts of `mask` that hold a seed."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
-    kept = np.zeros(count, bool)
-    kept[labels[seeds & mask]] = True
-    return kept[labels]
+    left, top, right, bottom = box(mask)
+    window, parts = np.s_[top:bottom, left:right], np.zeros(mask.shape, bool)
+    if right:
+        count, labels = cv2.connectedComponents(mask[window].view(np.uint8))
+        kept = np.zeros(count, bool)
+        kept[labels[seeds[window] & mask[window]]] = True
+        parts[window] = mask[window] if kept[1:].all() else kept.take(labels)
+    return parts
 
 
 def rim(shape: tuple[int, ...]) -> Mask:
@@ -116,8 +127,8 @@ def sample(plane: Floats | Mask | Rgb, points_px: Floats) -> Floats:
 
 
 def disc(centre_px: Floats, radius_px: float, shape: tuple[int, ...]) -> Mask:
-    y, x = np.ogrid[: shape[0], : shape[1]]
-    return np.hypot(x + 0.5 - centre_px[0], y + 0.5 - centre_px[1]) <= radius_px
+    x, y = (np.square(np.arange(size) + 0.5 - at) for size, at in zip(shape[1::-1], centre_px, strict=True))
+    return x <= (radius_px**2 - y)[:, None]
 
 
 def hand_silhouette(joints_px: Floats, radius_px: float, shape: tuple[int, ...]) -> Mask:

@@ -5,7 +5,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision import shapes
-from veredit.vision.colour_model import colour_odds
+from veredit.vision.colour_model import colour_odds, shade_and_hue
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
@@ -49,8 +49,8 @@ def _contrast(rgb: Rgb, free: Mask, palm_px: float) -> Floats:
     width = 2 * int(np.clip(palm_px * coarse.shape[1] / rgb.shape[1], 1, 30)) + 1
     usual = cv2.medianBlur(cv2.inpaint(coarse, limbs.view(np.uint8), 1, cv2.INPAINT_NS), width)
     logs = np.log((rgb + np.float32(12)) / (cv2.resize(usual, rgb.shape[1::-1]) + np.float32(12)))
-    lighter = logs.mean(axis=2)
-    return np.linalg.norm(logs - lighter[..., None], axis=2) + np.maximum(0.5 * lighter, -0.15 * lighter)
+    lighter, hue = shade_and_hue(logs)
+    return hue + np.maximum(0.5 * lighter, -0.15 * lighter)
 
 
 def is_thing(rgb: Rgb, mask: Mask, palm_px: float, human: Mask) -> bool:
@@ -58,7 +58,7 @@ def is_thing(rgb: Rgb, mask: Mask, palm_px: float, human: Mask) -> bool:
     small = shapes.shrunk(rgb, _MAP_PX)
     palm_px *= small.shape[1] / rgb.shape[1]
     rgb, mask, human = small, *(shapes.resized_mask(it, *small.shape[1::-1]) for it in (mask, human))
-    if not _SIZES[0] < mask.sum() ** 0.5 / palm_px < _SIZES[1] or mask[shapes.rim(mask.shape)].mean() > 0.05:
+    if not _SIZES[0] < mask.sum() ** 0.5 / palm_px < _SIZES[1] or mask[shapes.rim(mask.shape)].mean() > 0.025:
         return False
     away = shapes.distance_to(mask)
     around = (away > 2) & (away < 0.6 * palm_px + 4) & ~shapes.grown(human, 2)

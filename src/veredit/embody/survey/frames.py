@@ -17,7 +17,8 @@ from veredit.vision.limb_finder import LimbMap
 
 SMALL_PX = 480
 _MOST_FRAMES = 200
-_MOST_BETWEEN = 40
+_MOST_BETWEEN = 36
+_MOST_TURN = 0.2  # of the longer side
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,14 @@ def chapters(pictures: Iterable[tuple[Rgb, Given]], times_s: Floats, scratch: Pa
 
 
 def spread_keys(frames: list[Frame], gap_s: float) -> list[int]:
-    """Places in `frames`, evenly spread, with both ends."""
-    count = max(round((frames[-1].time_s - frames[0].time_s) / gap_s), math.ceil(len(frames) / _MOST_BETWEEN))
-    return sorted(set(np.linspace(0, len(frames) - 1, count + 1).round().astype(int).tolist()))
+    """Places in `frames`, with both ends. They lie closer where the camera turns fast."""
+    turns = [
+        np.linalg.norm(np.median(it.step.back[::8, ::8].astype(np.float32), axis=(0, 1)))
+        / max(it.step.back.shape)
+        for it in frames[1:]
+    ]
+    times = np.diff([frame.time_s for frame in frames])
+    shares = np.maximum(np.maximum(times / gap_s, np.divide(turns, _MOST_TURN)), 1 / _MOST_BETWEEN)
+    marks = np.cumsum([0, *shares])
+    wanted = np.linspace(0, marks[-1], max(round(marks[-1]), 1) + 1)
+    return sorted(set(np.interp(wanted, marks, np.arange(len(frames))).round().astype(int).tolist()))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import TIPS, palm_length
 from veredit.embody.looking import Eyes, sight_of
 from veredit.embody.survey.frames import Frame
 from veredit.vision import shapes
-from veredit.vision.fingers_or_object import fingers_among, missed_fingers
+from veredit.vision.fingers_or_object import is_like_skin
 from veredit.vision.framing import close_up, snapped
 from veredit.vision.held_objects import held_object
 from veredit.vision.lessons import Lesson
@@ -17,7 +17,7 @@ from veredit.vision.outlining import outline_human
 from veredit.vision.things import is_thing, things_at
 
 _VISITS_S = 1.5
-_GRASP = 0.75  # in palm lengths
+_GRASP, _FINGERS_SIZE = 0.75, 0.65  # in palm lengths
 
 
 def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
@@ -45,12 +45,8 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
                     and (held := held_object(view, joints, human, limbs)).any()
                 ):
                     things += [held] if is_thing(rgb, held, palm_px, human) else []
-        for joints in hands_px if not given.human else []:
-            for thing in things:
-                fingers = fingers_among(thing, rgb, joints, human)
-                thing &= ~fingers
-                human |= fingers
-            human |= missed_fingers(view, rgb, joints, human, _union(things, human.shape))
+        if not given.human:
+            human, things = _with_fingers(rgb, hands_px, palm_px, human & (limbs.hand > 0.5), human, things)
     if given.objects and not given.human:
         human &= ~given.objects.unpack()
 
@@ -66,6 +62,25 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     return Lesson(
         frame.small, small_human, hands, small_things, _union(grasps, shape), _union(visited, shape)
     )
+
+
+def _with_fingers(
+    rgb: Rgb, hands_px: Sequence[Floats], palm_px: float, skin: Mask, human: Mask, things: list[Mask]
+) -> tuple[Mask, list[Mask]]:
+    """Pink fingers taught as an object would be left in every frame. So what is small and like skin is an
+    object only if it lies free. At the bones it is fingers, and at a limb or at the border it is in doubt.
+    """
+    bones = _union(
+        [shapes.hand_silhouette(it, 0.4 * palm_length(it), human.shape) for it in hands_px], human.shape
+    )
+    objects = []
+    for thing in things:
+        is_doubtful = thing.sum() < (_FINGERS_SIZE * palm_px) ** 2 and is_like_skin(thing, rgb, skin)
+        if is_doubtful and bones[thing].mean() > 0.7:
+            human = human | thing
+        elif not (is_doubtful and (shapes.grown(thing, 2) & (human | shapes.rim(human.shape))).any()):
+            objects.append(thing)
+    return human, objects
 
 
 def _visits(frame: Frame, chapter: Sequence[Frame]) -> tuple[Floats, float]:

@@ -20,6 +20,7 @@ from veredit.vision.settling import Settled, Zones, settle
 
 _MOST_LEFT = 0.03
 _MOST_HAND_LEFT = 0.0004
+_LEAST_STRANGER = 0.002
 _MARGIN = 0.01
 _CHANGE = 30  # levels of 255
 _SHORTEST_AUDITED_S = 0.3
@@ -36,7 +37,8 @@ class Stretch:
 
         Without an `appearance`, no key frame shows a human.
         """
-        settled = self._settled(appearance)
+        zones = [self._zones(frame) for frame in self.frames]
+        settled = self._settled(appearance, zones)
         doubts = [self._doubt(frame, it) for frame, it in zip(self.frames[1:-1], settled[1:], strict=False)]
         is_long = self.frames[-1].time_s - self.frames[0].time_s >= _SHORTEST_AUDITED_S
         audited = None
@@ -44,21 +46,25 @@ class Stretch:
             audited = self.frames[1 + int(np.argmax(doubts))]
             audited.limbs = audited.limbs or self._eyes.limb_finder(audited.rgb)
         self.masks = [self._masks(frame, it) for frame, it in zip(self.frames, settled, strict=True)]
-        if audited and not audited.given.human and _shows_a_limb(self.masks[self.frames.index(audited)]):
-            return audited
-        return None
+        if not audited or not audited.limbs or audited.given.human:
+            return None
+        at = self.frames.index(audited)
+        return (
+            audited
+            if _shows_a_limb(self.masks[at]) or _has_a_stranger(settled[at], audited.limbs, zones[at])
+            else None
+        )
 
     def distrust(self) -> None:
         """An audit failed, and no more key frames can be spent."""
         self.masks[1:-1] = [replace(it, confidence=0.0) for it in self.masks[1:-1]]
 
-    def _settled(self, appearance: Appearance | None) -> list[Settled]:
+    def _settled(self, appearance: Appearance | None, zones: list[Zones]) -> list[Settled]:
         frames, shape = self.frames, self.frames[0].small.shape
         first, last = frames[0].lesson, frames[-1].lesson
         assert first is not None
         assert last is not None
         empty = np.tile(np.eye(CLASSES, dtype=np.float32)[0], (*shape[:2], 1))
-        zones = [self._zones(frame) for frame in frames]
         looks = [
             zone.weigh(appearance.chances(frame.small)) if appearance else empty
             for frame, zone in zip(frames, zones, strict=True)
@@ -66,13 +72,16 @@ class Stretch:
         carried = carry(looks, [frame.step for frame in frames], first.chances, last.chances)
         settled, searched_s = [], -np.inf
         for at, (frame, chances, look) in enumerate(zip(frames, carried, looks, strict=True)):
-            settled.append(settle(chances, look, self._zones(frame)))
+            blur_px = _hand_speed(frame, chances)
+            settled.append(settle(chances, look, zones[at], blur_px))
             is_wanted = settled[-1].unposed and frame.given.joints_px is None and not frame.lesson
             if is_wanted and len(frame.hands) < 2 and frame.time_s - searched_s > _SEARCH_GAP_S:
                 searched_s = frame.time_s
                 hands.search(self._eyes, frame, self._limb_map(chances, settled[-1].human))
                 frame.unread = 0  # only the limb finder's word counts
                 hands.follow_both_ways(self._eyes, frames, at)
+                zones[at:] = map(self._zones, frames[at:])
+                settled[-1] = settle(chances, look, zones[at], blur_px)
         return settled
 
     def _zones(self, frame: Frame) -> Zones:
@@ -119,6 +128,14 @@ class Stretch:
         )
 
 
+def _hand_speed(frame: Frame, chances: Floats) -> float:
+    """Of the faster parts of the hands, in the small frame's pixels."""
+    flow = frame.step.back[::2, ::2]
+    is_hand = cv2.resize(chances[::4, ::4, HAND], flow.shape[1::-1]) > 0.5
+    speeds = np.linalg.norm(flow[is_hand].astype(np.float32), axis=1)
+    return 2 * float(np.percentile(speeds, 80)) if len(speeds) else 0.0
+
+
 def _shows_a_limb(masks: FrameMasks) -> bool:
     sight = masks.unpacked_sight()
     human, held = (
@@ -126,3 +143,10 @@ def _shows_a_limb(masks: FrameMasks) -> bool:
     )
     left = leftovers(sight, shapes.grown(human, _MARGIN * max(human.shape)), held)
     return bool(left.hands.mean() > _MOST_HAND_LEFT or left.limbs.sum() > _MOST_LEFT * sight.limbs.sum())
+
+
+def _has_a_stranger(settled: Settled, limbs: LimbMap, zones: Zones) -> bool:
+    """Whether a piece of the mask lies apart from the joints, and is no limb."""
+    limb = cv2.resize(limbs.limb, settled.human.shape[::-1])
+    apart = settled.human & ~shapes.touching(settled.human, zones.hands)
+    return any(limb[piece].mean() < 0.1 for piece in shapes.pieces(apart, _LEAST_STRANGER * apart.size))
