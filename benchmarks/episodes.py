@@ -8,6 +8,7 @@ With --from-pixels each video is edited without its poses, and the wrists are co
 import argparse
 import shutil
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -21,7 +22,7 @@ from veredit.core.record import Record
 from veredit.core.video import open_clip, read_mask_clip
 from veredit.formats.episode import Episode
 from veredit.formats.sources import collect_sources, read_episode
-from veredit.metrics.replacement import VISIBLE_CHANGE, colour_distance, replaced_share
+from veredit.metrics.replacement import VISIBLE_CHANGE, colour_distance, telling_pixels
 from veredit.vision import shapes
 
 EDGE_PX = 6  # the labels are polygons, and are unsure this close to an edge
@@ -32,10 +33,15 @@ def labelled_frame(folder: Path, record: Record, label_file: Path) -> dict[str, 
     index = int(label_file.stem.rpartition("frame")[2])
     labels = cv2.imread(str(label_file), cv2.IMREAD_GRAYSCALE)
     before, after = (next(open_clip(folder / it).frames({index})) for it in (record.source, record.result))
-    human, thing = (shapes.eroded(it, EDGE_PX) for it in ((labels > 0) & (labels < OBJECT), labels == OBJECT))
+    human, is_changed = (labels > 0) & (labels < OBJECT), colour_distance(before, after) > VISIBLE_CHANGE
+    inner = shapes.eroded(human, EDGE_PX)
+    edit = next(
+        islice(read_mask_clip(folder / record.masks["edit"], open_clip(folder / record.result)), index, None)
+    )
     return {
-        "replaced": replaced_share(before, after, human),
-        "object kept": float((colour_distance(before, after)[thing] <= VISIBLE_CHANGE).mean()),
+        "replaced": float(is_changed[inner & telling_pixels(before, human)].mean()),
+        "edited": float(edit[inner].mean()),
+        "object kept": 1 - float(is_changed[shapes.eroded(labels == OBJECT, EDGE_PX)].mean()),
     }
 
 

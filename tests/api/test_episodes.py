@@ -212,5 +212,5 @@ def test_a_real_episode_with_empty_intrinsics_loses_its_human_and_keeps_its_obje
     labels = cv2.imread(str(clips / "egodex-masks/add_remove_lid/0_frame0047.png"), cv2.IMREAD_GRAYSCALE)
     before, after = (next(open_clip(run.folder / it).frames({47})) for it in (record.source, record.result))
     assert (record.status, round(record.provenance["camera"]["fov_deg"])) == ("accepted", 105)
-    assert replaced_share(before, after, shapes.eroded((labels > 0) & (labels < 5), 6)) > 0.95
+    assert replaced_share(before, after, (labels > 0) & (labels < 5)) > 0.95
     assert (colour_distance(before, after)[shapes.eroded(labels == 5, 6)] <= 5).mean() > 0.6

@@ -9,7 +9,7 @@ from veredit.core.colour import to_linear, to_srgb
 from veredit.demo import Scene
 from veredit.embody.compositing import composite
 from veredit.embody.drawing import Drawer
-from veredit.embody.erasing import Eraser
+from veredit.embody.erasing import erase_still
 from veredit.embody.lighting import estimate_lighting
 from veredit.embody.measuring import Gauge, leftovers
 from veredit.embody.observation import Observation, PackedMask, Sight
@@ -34,7 +34,7 @@ def seen(truth):
 
 
 def draw(rgb, seen, bend=lambda hand: hand):
-    erased = Eraser(False, 0).erase(rgb, seen)
+    erased = erase_still(rgb, seen.human, seen.held)
     hands = [bend(hand) for hand in Poser("allegro").pose(seen.hands, 0)]
     lighting = estimate_lighting(rgb, seen, SCENE.camera)
     result = composite(erased, Drawer(SCENE.camera, 0).draw(hands, seen, lighting, None))

@@ -15,7 +15,7 @@ from veredit.embody.occlusion import Occluder
 from veredit.embody.posing import Posed
 from veredit.robots.render import Layer, Stage
 from veredit.robots.render.outlines import smooth_outlines
-from veredit.robots.render.raster import Box, union
+from veredit.robots.render.raster import Box
 from veredit.vision import shapes
 
 _SHADOW_MAP_PX = 320
@@ -57,21 +57,6 @@ class Drawing:
     shadow: Floats
     """The share of its light that the scene loses, on a small map of the whole frame."""
 
-    @property
-    def box_xyxy(self) -> Box:
-        """Around all patches."""
-        return union([patch.box_xyxy for patch in self.patches])
-
-    @property
-    def alpha(self) -> Floats:
-        """Of all patches, in `box_xyxy`."""
-        left, top, right, bottom = self.box_xyxy
-        alpha = np.zeros((bottom - top, right - left), np.float32)
-        for patch in self.patches:
-            x0, y0, x1, y1 = patch.box_xyxy
-            alpha[y0 - top : y1 - top, x0 - left : x1 - left] = patch.alpha
-        return alpha
-
 
 class Drawer:
     """Takes the frames of one clip in order, or one still, for which it keeps all of the meshes' faces."""
@@ -105,7 +90,7 @@ class Drawer:
             lighting.black.astype(np.float32),
             self._noise * np.float32(lighting.grain),
             self._rng.integers(_NOISE_LENGTH, size=self._camera.height),
-            _shadow(stage, hands, patches, self._camera),
+            _shadow(stage, hands, patches, seen.held, self._camera),
         )
 
     def _developed(self, layer: Layer) -> Patch:
@@ -116,14 +101,17 @@ class Drawer:
         return Patch(layer.box_xyxy, cv2.GaussianBlur(layer.rgba, (size, size), self._sigma_px, layer.rgba))
 
 
-def _shadow(stage: Stage, hands: Sequence[Posed], patches: Sequence[Patch], camera: Camera) -> Floats:
-    """On a table that is taken to lie just under each hand."""
+def _shadow(
+    stage: Stage, hands: Sequence[Posed], patches: Sequence[Patch], held: Mask, camera: Camera
+) -> Floats:
+    """On a table that is taken to lie just under each hand, and so not on what is held above it."""
     width, height = shapes.shrunk_size(camera.width, camera.height, _SHADOW_MAP_PX)
     robot = _small_mask(patches, camera, width, height)
     near = np.clip(1 - shapes.distance_to(robot) / np.float32(_SHADOW_REACH * max(width, height)), 0, 1)
     small = camera.resized(width, height)
     shows = (near > 0) & ~shapes.eroded(robot, _SHADOW_BLUR_PX)
     lost = stage.shadow(small, (0, 0, width, height), _table_depth_m(hands, small) * shows)
+    lost = lost * (1 - cv2.blur(shapes.resized_mask(held, width, height).astype(np.float32), (3, 3)))
     return np.maximum(_SHADOW_STRENGTH * lost * near * (2 - near) - _FAINTEST_SHADOW, 0).astype(np.float32)
 
 

@@ -1,31 +1,31 @@
 """Step 3: take the human out. What is held is mended from itself, and the rest from the background."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from veredit.core import progress
+from veredit.core import progress, threads
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.camera import Camera
 from veredit.core.errors import InputError
 from veredit.core.video import Clip
-from veredit.embody.observation import Observation
 from veredit.vision import shapes
 from veredit.vision.completion import completed
-from veredit.vision.fill import ClipBackground, ClipFiller, Inpainter, fill
+from veredit.vision.fill import ClipBackground, Inpainter, fill
 from veredit.vision.fill.bites import apart_from_backdrop, mend
 from veredit.vision.fill.grids import box_of, grow
 from veredit.vision.fill.motion import rotation_of
 from veredit.vision.fill.seams import seam_share
 
 # How far the hole reaches past the mask, as a share of the longer side. It takes in blur and stray hairs.
-_STILL_MARGIN = 0.010
-_CLIP_MARGIN = 0.012
-_SLIVER = 0.008
+# The second of each pair holds over what is held. A clip's masks follow an object's edge more closely.
+_STILL_MARGINS = (0.010, 0.005)
+_CLIP_MARGINS = (0.012, 0.002)
+_SLIVER = 0.006
 _ASPECT_TOLERANCE = 0.04  # video inpainters round each side down to a multiple of 8
 
 
@@ -47,7 +47,7 @@ def erase_still(
     rgb: Rgb, human: Mask, held: Mask, *, seed: int = 0, inpainter: Inpainter | None = None
 ) -> Erased:
     """The masks may be smaller than the picture, here and below."""
-    small_hole = _hole(human, held, _STILL_MARGIN)
+    small_hole = _hole(human, held, _STILL_MARGINS)
     small_held = apart_from_backdrop(held, small_hole)
     hole = _full(small_hole, rgb)
     avoid = _full(small_held, rgb) & ~hole
@@ -65,7 +65,7 @@ def erase_with(rgb: Rgb, human: Mask, held: Mask, background: Rgb) -> Erased:
             f"The background is {its_width}x{its_height}, which is not the shape of the {width}x{height} "
             "frame. Make it from the whole frame, without cropping or bars."
         )
-    small_hole = _hole(human, held, _CLIP_MARGIN)
+    small_hole = _hole(human, held, _CLIP_MARGINS)
     hole = _full(small_hole, rgb)
     behind = cv2.resize(
         background, (width, height), None, 0, 0, cv2.INTER_CUBIC if its_width < width else cv2.INTER_AREA
@@ -93,18 +93,21 @@ class ClipEraser:
         self._background = ClipBackground(scratch, seed=seed, inpainter=inpainter)
 
     def study(self) -> None:
-        frames = progress.track(self._clip.frames(), "Studying the background", self._clip.frame_count)
-        for index, rgb in enumerate(frames):
-            human, held = self._masks(index)
-            # A square margin is far quicker than a round one. The fill adds one of its own.
-            hole = grow(human, round(0.5 * _CLIP_MARGIN * max(human.shape)))
-            self._background.study(rgb, hole, avoid=held)
+        def prepared() -> Iterator[tuple[Rgb, Mask, Mask]]:
+            for index, rgb in enumerate(self._clip.frames()):
+                human, held = self._masks(index)
+                # A square margin is far quicker than a round one. The fill adds one of its own.
+                yield rgb, grow(human, round(0.5 * _CLIP_MARGINS[0] * max(human.shape))), held
+
+        with threads.ahead(prepared(), 3) as frames:
+            for rgb, hole, held in progress.track(frames, "Studying the background", self._clip.frame_count):
+                self._background.study(rgb, hole, avoid=held)
 
     def erase(self, index: int, rgb: Rgb) -> Erased:
         """Give the frames in order, from one thread. `rgb` is left as it is."""
         human, held = self._masks(index)
         held = _solid(held)
-        small_hole = _hole(human, held, _CLIP_MARGIN)
+        small_hole = _hole(human, held, _CLIP_MARGINS)
         hole = _full(small_hole, rgb)
         filled, synthesised = self._background.fill(index, rgb, hole, avoid=held)
         return Erased(filled, _full(human, rgb), hole, synthesised, seam_share(filled, small_hole, held))
@@ -119,34 +122,18 @@ class ClipEraser:
         return poses
 
 
-class Eraser:
-    """Takes the frames of one clip in order, or one still."""
-
-    def __init__(self, is_clip: bool, seed: int) -> None:
-        self._filler = ClipFiller(seed) if is_clip else None
-        self._seed = seed
-
-    def erase(self, rgb: Rgb, seen: Observation) -> Erased:
-        if self._filler is None:
-            return erase_still(rgb, seen.human, seen.held, seed=self._seed)
-        hole = _full(_hole(seen.human, seen.held, _CLIP_MARGIN), rgb)
-        filled = self._filler.next(rgb, hole, avoid=_full(seen.held, rgb))
-        return Erased(filled, _full(seen.human, rgb), hole)
-
-
 def _solid(held: Mask) -> Mask:
     """Without slivers. They are mostly the edge of a hand or its shade, and would fray the hole."""
     radius = round(_SLIVER * max(held.shape) / 2)
     return grow(~grow(~held, radius), radius)
 
 
-def _hole(human: Mask, held: Mask, margin: float) -> Mask:
-    """The human with a margin, which is halved over what is held."""
-    margin_px, hole = margin * max(human.shape), np.zeros_like(human)
+def _hole(human: Mask, held: Mask, margins: tuple[float, float]) -> Mask:
+    (wide_px, narrow_px), hole = (it * max(human.shape) for it in margins), np.zeros_like(human)
     if human.any():
-        box = box_of(human, int(margin_px) + 2)
+        box = box_of(human, int(wide_px) + 2)
         distance = shapes.distance_to(human[box])
-        hole[box] = (distance <= margin_px / 2) | (distance <= margin_px) & ~held[box]
+        hole[box] = (distance <= narrow_px) | (distance <= wide_px) & ~grow(held[box], 1)
     return hole
 
 

@@ -23,6 +23,7 @@ from veredit.vision.completion import completed
 _PARTS = [*map(list, FINGERS), [WRIST, *KNUCKLES]]
 _DISC = disc(40)
 _LEAST_HIDDEN_JOINTS = 4
+_TRACKER_SLACK = 0.3  # in palm lengths
 _OUTLINE_SIGMA_PX = 1.5  # of the working size
 _COVER_OF_LEVEL = np.clip(np.arange(256, dtype=np.float32) / 100 - 0.7, 0, 1)
 
@@ -72,7 +73,8 @@ def _read(seen: Observation, camera: Camera) -> Grasp:
         centres_m.append((joints_m[TIPS[0]] + joints_m[TIPS[1:3]].mean(axis=0)) / 2)
         cover = _cover(joints_px, seen)
         solid |= cover
-        evidence[hand.pose.side] = _evidence(joints_px, joints_m[:, 2] - centres_m[-1][2], cover, flanked)
+        beyond_m = joints_m[:, 2] - centres_m[-1][2]
+        evidence[hand.pose.side] = _evidence(joints_px, beyond_m, cover, flanked, seen)
     box_xyxy, covers = _enlarged([seen.held, solid], camera)
     return Grasp(box_xyxy, covers[0], covers[1], evidence, np.reshape(centres_m, (-1, 3)))
 
@@ -110,7 +112,7 @@ def _cover(joints_px: Floats, seen: Observation) -> Mask:
     return seen.held | (cover.view(bool) & ~seen.human)
 
 
-def _evidence(joints_px: Floats, beyond_m: Floats, cover: Mask, flanked: Mask) -> Floats:
+def _evidence(joints_px: Floats, beyond_m: Floats, cover: Mask, flanked: Mask, seen: Observation) -> Floats:
     """`beyond_m` is each joint's depth past the grasp's centre."""
     palm_px, points = palm_length(joints_px), _BONE_POINTS @ joints_px
     shares = _BONE_SHARES * shapes.in_view(points, cover.shape)
@@ -118,4 +120,8 @@ def _evidence(joints_px: Floats, beyond_m: Floats, cover: Mask, flanked: Mask) -
     shown = shares @ (shapes.sample(flanked, points) * (_around(cover | flanked, points, 0.1 * palm_px) == 1))
     # A finger that only touches the object's outline is placed by its depth, which is less sure.
     further = np.clip(beyond_m[[joints[-2:] for joints in _PARTS]].mean(axis=1) / 0.02, -1, 1)
+    if seen.hands_lost is not None:
+        # A tracker knows the depth, but misses the picture: the near finger may be the one that shows beside.
+        beside = shares @ (_around(seen.human, points, _TRACKER_SLACK * palm_px) > 0.1)
+        hidden = hidden * (1 - beside * np.clip(-2 * further, 0, 1))
     return np.clip(6 * hidden - 2 * shown + 0.3 * further - 0.1, -1, 1)

@@ -26,6 +26,6 @@ def colour_odds(rgb: Rgb, inside: Mask, outside: Mask) -> Floats:
 
 
 def shade_and_hue(log_ratios: Floats) -> tuple[Floats, Floats]:
-    """Splits (H, W, 3) logarithms of one colour over another into how much lighter it is, and how far its hue."""
+    """From (H, W, 3) logarithms of one colour over another: how much lighter it is, and how unlike in hue."""
     lighter, one, other = cv2.split(cv2.transform(log_ratios, _SHADE_AND_HUE))
     return lighter, cv2.magnitude(one, other)

@@ -93,7 +93,7 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
     )
     if blur_px > _SHARP_PX:  # fast fingers take on the colour of what lies behind them
         smear = _square(cv2.MORPH_DILATE, human & (hand > arm), min(blur_px, 0.4 * zones.palm_px))
-        human |= smear & near_joints & (skin > 0.02)
+        human |= smear & near_joints & (skin > np.where(things, 0.2, 0.02))
     arms = _square(cv2.MORPH_CLOSE, human & (arm > hand), _SEAM * side)
     human |= arms & (forearms | ~things)
     human |= _holes(human, 0.07 * side) & ~(things & ~forearms)

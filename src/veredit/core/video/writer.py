@@ -160,7 +160,7 @@ def _pixel_format(size_wh: tuple[int, int]) -> str:
 def _add_h264(
     output: OutputContainer, size_wh: tuple[int, int], rate: Fraction, colour: ColourCoding, crf: int
 ) -> VideoStream:
-    options = {"crf": str(crf), "preset": "veryfast"}
+    options = {"crf": str(crf), "preset": "veryfast", "g": "60"}  # a seek decodes at most that many
     stream = output.add_stream("libx264", rate.limit_denominator(10_000), options)
     assert isinstance(stream, VideoStream)
     stream.width, stream.height = size_wh
