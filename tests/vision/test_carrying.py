@@ -8,7 +8,7 @@ from veredit.demo import Scene
 from veredit.vision import shapes
 from veredit.vision.appearance import Appearance
 from veredit.vision.carrying import FlowMeter, carry
-from veredit.vision.lessons import Lesson, teach
+from veredit.vision.lessons import Lesson, review, teach
 from veredit.vision.settling import Zones, settle
 
 SCENE = Scene(width=400, height=300, frame_count=21)
@@ -32,7 +32,8 @@ def lesson(truth, swallows=False):
 
 def label(truths, first, last, with_joints=True):
     appearance, meter = Appearance(), FlowMeter()
-    teach(appearance, [first, last], seed=0)
+    for learn in (teach, review):
+        learn(appearance, [first, last], seed=0)
     zones = [Zones([joints_px(it)] if with_joints else [], it.human.shape) for it in truths]
     looks = [zone.weigh(appearance.chances(it.rgb)) for zone, it in zip(zones, truths, strict=True)]
     carried = carry(looks, [meter.next(it.rgb) for it in truths], first.chances, last.chances)

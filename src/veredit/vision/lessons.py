@@ -50,9 +50,9 @@ class Lesson:
 
 
 def teach(appearance: Appearance, lessons: Sequence[Lesson], seed: int) -> None:
+    """The first round. `review` should follow."""
     rng = np.random.default_rng(seed)
     appearance.learn([_samples(lesson, None, rng) for lesson in lessons], _STEPS)
-    review(appearance, lessons, seed)
 
 
 def review(appearance: Appearance, lessons: Sequence[Lesson], seed: int) -> None:

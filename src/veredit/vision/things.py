@@ -1,11 +1,13 @@
-"""The objects that a clip's hands handle, outlined while they lie free: before a grasp, or after it."""
+"""The objects that a clip's hands handle, outlined first while they lie free, and then in the grasp."""
 
 import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision import shapes
+from veredit.vision.appearance import ARM, HAND, THING
 from veredit.vision.colour_model import colour_odds, shade_and_hue
+from veredit.vision.lessons import Lesson
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
@@ -13,6 +15,7 @@ _MOST_PROMPTS = 3
 _SIZES = (0.2, 3.0)  # the square root of a thing's area, in palm lengths
 _LEAST_CONTRAST = 0.13
 _LEAST_STABILITY = 0.75
+_LEAST_CORE_PX = 30
 _LEAST_DISTINCT = 0.7
 
 
@@ -63,3 +66,23 @@ def is_thing(rgb: Rgb, mask: Mask, palm_px: float, human: Mask) -> bool:
     away = shapes.distance_to(mask)
     around = (away > 2) & (away < 0.6 * palm_px + 4) & ~shapes.grown(human, 2)
     return bool(around.any() and (colour_odds(rgb, mask, around)[mask] > 1.5).mean() > _LEAST_DISTINCT)
+
+
+def grasped(view: SamView, lesson: Lesson, chances: Floats, scale: float) -> list[Mask]:
+    """Whole outlines of the things in a key frame's grasps, of which `chances` recognise only a part.
+
+    `scale` takes the lesson's pixels to the view's.
+    """
+    known = np.logical_or.reduce([np.zeros_like(lesson.human), *lesson.things])
+    cores = shapes.opened(chances[..., THING] > 0.6, 2) & ~known
+    is_skin = chances[..., HAND] + chances[..., ARM] > 0.98
+    things = []
+    for core in shapes.pieces(shapes.touching(cores, lesson.grasps), _LEAST_CORE_PX, most=2):
+        segments = view.segments([shapes.deepest(core)[0] * scale])
+        masks = [it.resized(*core.shape[::-1]) > 0 for it in segments if it.stability > _LEAST_STABILITY]
+        masks = [it for it in masks if it[core].mean() > 0.5 and is_skin[it].mean() < 0.25]
+        for mask in sorted(masks, key=lambda it: -int(it.sum())):
+            if mask.sum() < 2 * lesson.grasps.sum() and not mask[shapes.rim(mask.shape)].any():
+                things.append(shapes.touching(mask & ~is_skin, core))
+                break
+    return things

@@ -12,7 +12,7 @@ from veredit.core.stopwatch import Stopwatch
 from veredit.embody.looking import Eyes
 from veredit.embody.survey import hands
 from veredit.embody.survey.frames import Frame, Given, chapters, spread_keys
-from veredit.embody.survey.keys import study
+from veredit.embody.survey.keys import reconsider, study
 from veredit.embody.survey.stretch import Stretch
 from veredit.vision import torch_models
 from veredit.vision.appearance import Appearance
@@ -66,8 +66,7 @@ class _Surveyor:
         new_keys, done = [frames[at] for at in keys if not frames[at].lesson], []
         for number in range(_ROUNDS):
             self._make_keys(new_keys, stretches, frames)
-            with self._clock("learn the look"):
-                lessons = self._learn(frames, is_fresh=number == 0)
+            self._learn(new_keys, frames, is_fresh=number == 0)
             failures = self._map("label and audit", lambda it: it.label(self._appearance), stretches)
             failed = [(it, frame) for it, frame in zip(stretches, failures, strict=True) if frame]
             done += [it for it, frame in zip(stretches, failures, strict=True) if not frame]
@@ -85,7 +84,9 @@ class _Surveyor:
         for stretch in sorted(done, key=lambda it: it.frames[0].index):
             for frame, masks in zip(stretch.frames, stretch.masks, strict=True):
                 frame.masks = masks
-        self._earlier = sorted(lessons, key=lambda it: (it.human.any(), bool(it.things)))[-_REMEMBERED:]
+        self._earlier = sorted(self._lessons(frames), key=lambda it: (it.human.any(), bool(it.things)))[
+            -_REMEMBERED:
+        ]
 
     def _make_keys(self, keys: Sequence[Frame], stretches: Sequence[Stretch], frames: list[Frame]) -> None:
         eyes = self._eyes
@@ -108,13 +109,20 @@ class _Surveyor:
             self._map("find the hands", follow, stretches)
         self._map("outline key frames", outline, keys)
 
-    def _learn(self, frames: list[Frame], is_fresh: bool) -> list[Lesson]:
-        lessons = list(dict.fromkeys([*self._earlier, *(it.lesson for it in frames if it.lesson)]))
-        if any(lesson.human.any() for lesson in lessons):
-            is_fresh |= self._appearance is None
-            self._appearance = self._appearance or Appearance(self._seed)
-            (teach if is_fresh else review)(self._appearance, lessons, self._seed)
-        return lessons
+    def _learn(self, keys: Sequence[Frame], frames: list[Frame], is_fresh: bool) -> None:
+        if not any(lesson.human.any() for lesson in self._lessons(frames)):
+            return
+        is_fresh |= self._appearance is None
+        self._appearance = appearance = self._appearance or Appearance(self._seed)
+        if is_fresh:
+            with self._clock("learn the look"):
+                teach(appearance, self._lessons(frames), self._seed)
+        self._map("outline key frames", lambda frame: reconsider(frame, appearance), keys)
+        with self._clock("learn the look"):
+            review(appearance, self._lessons(frames), self._seed)
+
+    def _lessons(self, frames: list[Frame]) -> list[Lesson]:
+        return list(dict.fromkeys([*self._earlier, *(it.lesson for it in frames if it.lesson)]))
 
     def _map(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         with self._clock(stage):

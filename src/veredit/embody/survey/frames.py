@@ -14,6 +14,7 @@ from veredit.vision.carrying import FlowMeter, Step
 from veredit.vision.hand_networks import Sighting
 from veredit.vision.lessons import Lesson
 from veredit.vision.limb_finder import LimbMap
+from veredit.vision.sam import SamView
 
 SMALL_PX = 480
 _MOST_FRAMES = 200
@@ -49,6 +50,7 @@ class Frame:
     unread: int = 0
     """Hands that the limb finder saw, and that gave no joints."""
     limbs: LimbMap | None = None
+    view: SamView | None = None
     lesson: Lesson | None = None
     """Key frames have one."""
     masks: FrameMasks = field(init=False)

@@ -1,6 +1,7 @@
 """What SAM makes of a key frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from veredit.core.hands import TIPS, palm_length
 from veredit.embody.looking import Eyes, sight_of
 from veredit.embody.survey.frames import Frame
 from veredit.vision import shapes
+from veredit.vision.appearance import Appearance
 from veredit.vision.fingers_or_object import is_like_skin
 from veredit.vision.framing import close_up, snapped
 from veredit.vision.held_objects import held_object
 from veredit.vision.lessons import Lesson
 from veredit.vision.outlining import outline_human
-from veredit.vision.things import is_thing, things_at
+from veredit.vision.things import grasped, is_thing, things_at
 
 _VISITS_S = 1.5
 _GRASP, _FINGERS_SIZE = 0.75, 0.65  # in palm lengths
@@ -33,7 +35,7 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     things = shapes.pieces(given.objects.unpack() & ~human, 50) if given.objects else []
 
     if box := close_up(sight.limbs | human, hands_px):
-        view = eyes.clip_sam.look(rgb, box)
+        frame.view = view = eyes.clip_sam.look(rgb, box)
         if not given.human:
             human = outline_human(rgb, view, limbs, hands_px, sight.hands)
             human = (human | given.hands.unpack()) if given.hands else human
@@ -62,6 +64,16 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     return Lesson(
         frame.small, small_human, hands, small_things, _union(grasps, shape), _union(visited, shape)
     )
+
+
+def reconsider(frame: Frame, appearance: Appearance) -> None:
+    """Once the objects' look is known, ask SAM for them in the grasp, and take them out of the human."""
+    lesson, view, frame.view = frame.lesson, frame.view, None
+    if lesson and view and frame.limbs and not frame.given.objects:
+        scale = frame.limbs.hand.shape[1] / lesson.rgb.shape[1]
+        things = grasped(view, lesson, appearance.chances(lesson.rgb), scale)
+        human = lesson.human if frame.given.human else lesson.human & ~_union(things, lesson.human.shape)
+        frame.lesson = replace(lesson, human=human, things=[*lesson.things, *things])
 
 
 def _with_fingers(
