@@ -27,7 +27,7 @@ def lesson(truth, swallows=False):
     joints = joints_px(truth)
     grasp = shapes.disc(joints[TIPS[:3]].mean(axis=0), palm_length(joints), truth.human.shape)
     human, things = (truth.human | (truth.object & grasp), []) if swallows else (truth.human, [truth.object])
-    return Lesson(truth.rgb, human, truth.skin, things, grasp, grasp)
+    return Lesson(truth.rgb, human, truth.skin, things, grasp, grasp, palm_length(joints))
 
 
 def label(truths, first, last, with_joints=True):

@@ -2,7 +2,15 @@
 
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import Options, Run, demo, edit, embody
-from veredit.api.robots import RobotInfo, RobotReport, add_robot, list_robots, remove_robot, show_robot
+from veredit.api.robots import (
+    RobotInfo,
+    RobotReport,
+    add_robot,
+    export_robot,
+    list_robots,
+    remove_robot,
+    show_robot,
+)
 from veredit.api.training import train_harmonizer
 
 __all__ = [
@@ -16,6 +24,7 @@ __all__ = [
     "doctor",
     "edit",
     "embody",
+    "export_robot",
     "list_robots",
     "remove_robot",
     "show_robot",

@@ -175,7 +175,7 @@ def show_robot(name: str, out: str | os.PathLike[str] | None = None) -> RobotRep
     from veredit.robots.showing.views import hand_views, pair_views
 
     robot = find_robot(name)
-    label = f"{Path(robot.arm.name).stem}+{robot.hand.label}" if robot.arm else robot.hand.label
+    label = robot.label
     folder = (Path(VIEWS_FOLDER, label) if out is None else Path(out)).expanduser().absolute()
     both = _both_sides(robot.hand.name, "right")
     views, masks = [], []
@@ -202,6 +202,24 @@ def show_robot(name: str, out: str | os.PathLike[str] | None = None) -> RobotRep
     profile = robots_dir() / robot.hand.name / PROFILE if robot.hand.name in added_names() else None
     sheet = folder / f"{label}-{_SHEET}"
     return RobotReport(robot.name, robot.title, facts, sheet, errors_m, profile, [], views, masks)
+
+
+def export_robot(name: str, out: str | os.PathLike[str]) -> list[Path]:
+    """Write a pair as one URDF for each side, with its meshes, to replay a trajectory in a simulator."""
+    from veredit.robots.arms import load_pair
+
+    robot, folder = find_robot(name), Path(out).expanduser().absolute()
+    if robot.arm is None:
+        raise UsageError(f"A hand alone needs no joining. `veredit robots show {name}` names its URDF.")
+    paths = [folder / f"{robot.label}-{side}.urdf" for side in SIDES]
+    try:
+        for side, path in zip(SIDES, paths, strict=True):
+            load_pair(robot, side).write_urdf(path)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write to {folder}: {error.strerror}. Name another folder with -o."
+        ) from error
+    return paths
 
 
 def _info(entry: HandEntry | ArmEntry, kind: Literal["hand", "arm"]) -> RobotInfo:

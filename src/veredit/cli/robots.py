@@ -95,6 +95,19 @@ def show(
 
 
 @robots.command()
+def export(
+    context: typer.Context,
+    name: Annotated[str, Argument(metavar="ARM+HAND", help="Such as ur5+shadow.")],
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR")],
+    debug: Debug = False,
+) -> None:
+    """Write a pair as one URDF for each side, to replay its trajectories in a simulator."""
+    with plain_errors(debug or context.obj):
+        left, right = api.export_robot(name, out)
+    _lines({"Left": str(left), "Right": str(right)})
+
+
+@robots.command()
 def remove(
     context: typer.Context,
     name: Annotated[str, Argument(metavar="NAME", help="A hand that you added.")],

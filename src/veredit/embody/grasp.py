@@ -24,6 +24,7 @@ _PARTS = [*map(list, FINGERS), [WRIST, *KNUCKLES]]
 _DISC = disc(40)
 _LEAST_HIDDEN_JOINTS = 4
 _TRACKER_SLACK = 0.3  # in palm lengths
+_SMALL = (0.15, 0.45)  # the square root of an area, likewise
 _OUTLINE_SIGMA_PX = 1.5  # of the working size
 _COVER_OF_LEVEL = np.clip(np.arange(256, dtype=np.float32) / 100 - 0.7, 0, 1)
 
@@ -43,11 +44,13 @@ _BONE_POINTS, _BONE_SHARES = _bone_points()
 @dataclass(frozen=True, eq=False)
 class Grasp:
     box_xyxy: Box
-    """The picture's pixels that the next two cover."""
+    """The picture's pixels that the next three cover."""
     held: Floats
     """From 0 to 1: what shows of the held object."""
+    small: Floats
+    """The same, for the pieces that one robot finger could hide."""
     solid: Floats
-    """The same, and where it is taken to go on behind the hand."""
+    """All of it, and where it is taken to go on behind the hand."""
     evidence: dict[Side, Floats]
     """For each finger and then the palm, how surely it is behind (up to 1) or in front (down to -1)."""
     centres_m: Floats
@@ -66,17 +69,26 @@ def grasp_of(seen: Observation, camera: Camera) -> Grasp:
 
 def _read(seen: Observation, camera: Camera) -> Grasp:
     flanked = completed(seen.held, seen.human)
-    solid, evidence, centres_m = seen.held | flanked, {}, []
+    solid, evidence, centres_m, palms_px = seen.held | flanked, {}, [], []
     for hand in seen.hands:
         joints_m = hand.pose.joints_m
         joints_px = camera.resized(*seen.held.shape[::-1]).project(joints_m)
         centres_m.append((joints_m[TIPS[0]] + joints_m[TIPS[1:3]].mean(axis=0)) / 2)
+        palms_px += [palm_length(joints_px)] if shapes.in_view(joints_px, solid.shape).any() else []
         cover = _cover(joints_px, seen)
         solid |= cover
         beyond_m = joints_m[:, 2] - centres_m[-1][2]
         evidence[hand.pose.side] = _evidence(joints_px, beyond_m, cover, flanked, seen)
-    box_xyxy, covers = _enlarged([seen.held, solid], camera)
-    return Grasp(box_xyxy, covers[0], covers[1], evidence, np.reshape(centres_m, (-1, 3)))
+    box_xyxy, covers = _enlarged(
+        [seen.held, _small_pieces(seen.held, max(palms_px, default=0)), solid], camera
+    )
+    return Grasp(box_xyxy, covers[0], covers[1], covers[2], evidence, np.reshape(centres_m, (-1, 3)))
+
+
+def _small_pieces(held: Mask, palm_px: float) -> Mask:
+    outlines, _ = cv2.findContours(held.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    small = [it for it in outlines if _SMALL[0] < cv2.contourArea(it) ** 0.5 / (palm_px + 1) < _SMALL[1]]
+    return cv2.drawContours(np.zeros(held.shape, np.uint8), small, -1, 1, cv2.FILLED).view(bool) & held
 
 
 def _enlarged(masks: list[Mask], camera: Camera) -> tuple[Box, list[Floats]]:

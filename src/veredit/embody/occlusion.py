@@ -2,7 +2,8 @@
 
 Where the scene's depth is known, it decides. Elsewhere each robot finger goes behind the held object, or
 stays in front, as the finger that it follows does. Palms and arms are bulkier than the human's, and give
-way to what the source shows of the object unless they are clearly in front of it.
+way to what the source shows of the object unless they are clearly in front of it. Every finger but
+the thumb gives way to an object so small that it would hide it.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from veredit.robots.render.jit import helper, kernel
 from veredit.robots.render.raster import overlap
 from veredit.robots.render.vectors import HALF, ONE, ZERO, clamp, f32
 
-_PALM = len(FINGERS)
+_THUMB, _PALM = 0, len(FINGERS)
 _MEMORY_S = 0.12
 _HYSTERESIS = 0.15
 _TOLERANCE_M = 0.012  # a fingertip shows this far into an object: neither is placed any better
@@ -81,8 +82,10 @@ class Occluder:
         is_behind = _by_link(layer, [it[part] for it, part in zip(behind, parts, strict=True)], False)
         is_bulky = _by_link(layer, [part == _PALM for part in parts], True)
         (x0, y0, x1, y1), (left, top) = layer.box_xyxy, grasp.box_xyxy[:2]
-        held, solid = (it[y0 - top : y1 - top, x0 - left : x1 - left] for it in (grasp.held, grasp.solid))
-        hidden = is_behind * solid
+        window = np.s_[y0 - top : y1 - top, x0 - left : x1 - left]
+        held, small, hidden = grasp.held[window], grasp.small[window], is_behind * grasp.solid[window]
+        if small.any():
+            hidden = np.maximum(hidden, small * _by_link(layer, [part != _THUMB for part in parts], True))
         surface_m = np.full(hidden.shape, np.inf, f32)
         if depth_m is not None:
             rows = (np.arange(y0, y1) + 0.5) * depth_m.shape[0] // self._camera.height

@@ -10,10 +10,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from veredit.core.arrays import Floats, Ints, Rgb
+from veredit.core.arrays import Floats, Ints, Mask, Rgb
 
-BACKGROUND, HAND, ARM, THING = range(4)
+BACKGROUND, HAND, ARM, THING, LOOKALIKE = range(5)
+"""The last is a small thing with a colour like skin. `chances` counts it as a thing or as a hand."""
 CLASSES = 4
+_OUTPUTS = 5
 
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 12)
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [4, -4, 0], [2, 2, -4]], np.float32)
@@ -50,7 +52,7 @@ class Appearance:
         self._rng = np.random.default_rng(seed)
         self._layers = [
             np.vstack([self._rng.normal(0, (2 / n) ** 0.5, (n, m)), np.zeros(m)]).astype(np.float32)
-            for n, m in pairwise((_FEATURES, _HIDDEN, _HIDDEN, CLASSES))
+            for n, m in pairwise((_FEATURES, _HIDDEN, _HIDDEN, _OUTPUTS))
         ]
         """Each one's last row is its bias."""
         self._scaling: tuple[Floats, Floats] | None = None
@@ -61,7 +63,7 @@ class Appearance:
             np.concatenate(it) for it in zip(*((s.features, s.labels) for s in lessons), strict=True)
         )
         self._scaling = mean, spread = self._scaling or (features.mean(axis=0), features.std(axis=0) + 0.01)
-        features, wanted = (features - mean) / spread, np.eye(CLASSES, dtype=np.float32)[labels]
+        features, wanted = (features - mean) / spread, np.eye(_OUTPUTS, dtype=np.float32)[labels]
         means, squares = ([np.zeros_like(it) for it in self._layers] for _ in range(2))
         for step in range(steps):
             batch = self._rng.integers(len(features), size=_BATCH)
@@ -74,26 +76,30 @@ class Appearance:
                 second += max(0.01, 1 / (step + 1)) * (gradient**2 - second)
                 layer -= rate * (first / (np.sqrt(second) + 1e-7) + 0.02 * layer)
 
-    def chances(self, rgb: Rgb) -> Floats:
-        """(H, W, CLASSES) by each pixel's look alone."""
+    def chances(self, rgb: Rgb, lookalikes: Mask | None = None) -> Floats:
+        """(H, W, CLASSES) by each pixel's look. `lookalikes` is where a thing like skin can lie."""
         features = describe(rgb)
-        coarse = self.classify(features[::2, ::2])
+        allowed = np.ones(rgb.shape[:2], bool) if lookalikes is None else lookalikes
+        coarse = self._classify(features[::2, ::2], allowed[::2, ::2])
         human = cv2.add(coarse[..., HAND], coarse[..., ARM])
         is_edge = cv2.morphologyEx(human, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _PLAIN
         size_wh = rgb.shape[1::-1]
         edges = np.flatnonzero(cv2.resize(is_edge.view(np.uint8), size_wh, interpolation=cv2.INTER_NEAREST))
         chances = cv2.resize(coarse, size_wh)
-        chances.reshape(-1, CLASSES)[edges] = self.classify(features.reshape(-1, _FEATURES)[edges])
+        rows = features.reshape(-1, _FEATURES)[edges]
+        chances.reshape(-1, CLASSES)[edges] = self._classify(rows, allowed.ravel()[edges])
         return chances
 
-    def classify(self, features: Floats) -> Floats:
+    def _classify(self, features: Floats, allowed: Mask) -> Floats:
         """(..., F) features to (..., CLASSES) chances."""
         assert self._scaling is not None
         rows = (features.reshape(-1, _FEATURES) - self._scaling[0]) / self._scaling[1]
-        chances = np.empty((len(rows), CLASSES), np.float32)
+        outputs = np.empty((_OUTPUTS, len(rows)), np.float32)
         for start in range(0, len(rows), _CHUNK):
-            chances[start : start + _CHUNK] = self._forward(rows[start : start + _CHUNK])[-1]
-        return chances.reshape(*features.shape[:-1], CLASSES)
+            outputs[:, start : start + _CHUNK] = self._forward(rows[start : start + _CHUNK])[-1].T
+        outputs[THING] += outputs[LOOKALIKE] * allowed.ravel()
+        outputs[HAND] += outputs[LOOKALIKE] * ~allowed.ravel()
+        return np.ascontiguousarray(outputs[:CLASSES].T).reshape(*features.shape[:-1], CLASSES)
 
     def _forward(self, inputs: Floats) -> list[Floats]:
         values = [inputs]

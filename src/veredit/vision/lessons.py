@@ -12,7 +12,18 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Ints, Mask, Rgb
 from veredit.vision import shapes
-from veredit.vision.appearance import ARM, BACKGROUND, CLASSES, HAND, THING, Appearance, Samples, describe
+from veredit.vision.appearance import (
+    ARM,
+    BACKGROUND,
+    CLASSES,
+    HAND,
+    LOOKALIKE,
+    THING,
+    Appearance,
+    Samples,
+    describe,
+)
+from veredit.vision.fingers_or_object import could_be_fingers
 
 _EDGE_PX = 1.5
 _STEPS = 300
@@ -30,6 +41,18 @@ class Lesson:
     """Round the fingertips."""
     visited: Mask
     """Round the fingertips of the frames nearby."""
+    palm_px: float
+
+    @cached_property
+    def lookalikes(self) -> list[Mask]:
+        """The things that could be taken for fingers."""
+        skin = self.human & self.hands
+        return [it for it in self.things if could_be_fingers(it, self.rgb, skin, self.palm_px)]
+
+    @property
+    def near_lookalikes(self) -> Mask:
+        every = np.logical_or.reduce([np.zeros_like(self.human), *self.lookalikes])
+        return shapes.distance_to(every) < self.palm_px
 
     @cached_property
     def labels(self) -> Ints:
@@ -58,7 +81,9 @@ def teach(appearance: Appearance, lessons: Sequence[Lesson], seed: int) -> None:
 def review(appearance: Appearance, lessons: Sequence[Lesson], seed: int) -> None:
     """Teach again, with more of what it gets wrong."""
     rng = np.random.default_rng(seed + 1)
-    appearance.learn([_samples(it, appearance.chances(it.rgb), rng) for it in lessons], _STEPS)
+    appearance.learn(
+        [_samples(it, appearance.chances(it.rgb, it.near_lookalikes), rng) for it in lessons], _STEPS
+    )
 
 
 def _samples(lesson: Lesson, answers: Floats | None, rng: np.random.Generator) -> Samples:
@@ -72,8 +97,10 @@ def _samples(lesson: Lesson, answers: Floats | None, rng: np.random.Generator) -
         (scene, BACKGROUND, 1200, 1),
         (scene & (away < 0.04 * max(labels.shape)), BACKGROUND, 700, 1),
         (scene & lesson.visited, BACKGROUND, 500, 1),
-        *((shapes.eroded(thing & ~lesson.human, 1), THING, 500, 3) for thing in lesson.things),
     ]
+    for thing in lesson.things:
+        label = LOOKALIKE if any(thing is it for it in lesson.lookalikes) else THING
+        kinds.append((shapes.eroded(thing & ~lesson.human, 1), label, 500, 3))
     hands = limbs & (labels == HAND)
     if answers is None:
         kinds += [(hands, HAND, 800, 2), (fingers, HAND, 120, 1)]
@@ -85,7 +112,7 @@ def _samples(lesson: Lesson, answers: Floats | None, rng: np.random.Generator) -
         kinds += [
             (hands & ~is_thing & ~is_cuff, HAND, 700, 2),
             (fingers & ~swallowed & ~is_cuff, HAND, 350, 1),
-            (swallowed, THING, 150, 1),
+            (swallowed & ~lesson.near_lookalikes, THING, 150, 1),
             (scene & is_human & (away > 4) & ~lesson.grasps, BACKGROUND, 300, 2),
             (limbs & (labels == ARM) & ~is_human, ARM, 400, 1),
         ]

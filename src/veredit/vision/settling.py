@@ -17,7 +17,8 @@ _ZONE_PX = 120
 # The tangent of the half angle in which a forearm leaves its wrist: mostly, and at most.
 _FOREARM_SPREAD, _WIDEST_SPREAD = 0.55, 2.5
 _ALONG_FOREARM, _AT_FINGERS = np.float32([1, 1, 1, 0.03]), np.float32([1, 1, 0.1, 1])
-_THINNEST_THING = 0.07  # a radius, in palm lengths
+_CARRIED = 1.5  # in palm lengths
+_THINNEST_THING = 0.045  # a radius, in palm lengths
 _SHARP_PX = 4
 _TOUCH = 0.02  # this and the rest are shares of the longer side
 _THINNEST_ARM = 0.012
@@ -60,10 +61,20 @@ class Zones:
             cv2.circle(fingers, joints[TIPS].mean(axis=0).astype(int).tolist(), round(1.2 * palm), 1, -1)
             hands |= shapes.hand_silhouette(joints, 0.7 * palm, hands.shape)
         self._forearms, self._fingers = forearms.view(bool), fingers.view(bool)
+        self._grasps_px = np.reshape([joints[TIPS[:2]].mean(axis=0) for joints in hands_px], (-1, 2))
         self.hands, self.forearms, self.behind = (
             shapes.resized_mask(it.view(bool), *self._size_wh) for it in (hands, forearms, behind)
         )
         self.palm_px = max((palm_length(it) for it in hands_px), default=0.1 * max(shape[:2]))
+
+    def with_nearest_grasp(self, places: Mask) -> Mask:
+        """Where a thing may be that was at `places`: a hand may have carried it off."""
+        if not (places.any() and len(self._grasps_px)):
+            return places
+        apart_px = shapes.sample(shapes.distance_to(places), self._grasps_px)
+        if apart_px.min() > _CARRIED * self.palm_px:
+            return places
+        return places | shapes.disc(self._grasps_px[apart_px.argmin()], 0.7 * self.palm_px, places.shape)
 
     def weigh(self, look: Floats) -> Floats:
         """A cuff may have an object's colour, but it is not at the fingertips, nor the object on the arm."""
@@ -88,12 +99,10 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
     likely = ((margin > 0) | fingertips) & ~lookalikes
     thick = _square(cv2.MORPH_ERODE, likely, _THINNEST_ARM * side)
     entering = shapes.touching(likely, shapes.rim(likely.shape)) & thick
-    human = shapes.touching(
-        likely, (shapes.eroded(likely, 1) & near_joints) | entering | (thick & (hand > 0.9))
-    )
+    human = shapes.touching(likely, (shapes.eroded(hand > 0.9, 1.5) & (near_joints | thick)) | entering)
     if blur_px > _SHARP_PX:  # fast fingers take on the colour of what lies behind them
         smear = _square(cv2.MORPH_DILATE, human & (hand > arm), min(blur_px, 0.4 * zones.palm_px))
-        human |= smear & near_joints & (skin > np.where(things, 0.2, 0.02))
+        human |= smear & near_joints & (skin > np.where(things, 0.3, 0.04))
     arms = _square(cv2.MORPH_CLOSE, human & (arm > hand), _SEAM * side)
     human |= arms & (forearms | ~things)
     human |= _holes(human, 0.07 * side) & ~(things & ~forearms)

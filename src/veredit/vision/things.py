@@ -15,6 +15,7 @@ _MOST_PROMPTS = 3
 _SIZES = (0.2, 3.0)  # the square root of a thing's area, in palm lengths
 _LEAST_CONTRAST = 0.13
 _LEAST_STABILITY = 0.75
+_THINNEST = 0.06  # a radius, in palm lengths
 _LEAST_CORE_PX = 30
 _LEAST_DISTINCT = 0.7
 
@@ -82,7 +83,8 @@ def grasped(view: SamView, lesson: Lesson, chances: Floats, scale: float) -> lis
         masks = [it.resized(*core.shape[::-1]) > 0 for it in segments if it.stability > _LEAST_STABILITY]
         masks = [it for it in masks if it[core].mean() > 0.5 and is_skin[it].mean() < 0.25]
         for mask in sorted(masks, key=lambda it: -int(it.sum())):
-            if mask.sum() < 2 * lesson.grasps.sum() and not mask[shapes.rim(mask.shape)].any():
+            is_thick = shapes.deepest(mask & ~is_skin)[1] > _THINNEST * lesson.palm_px  # a fingertip is not
+            if is_thick and mask.sum() < 2 * lesson.grasps.sum() and not mask[shapes.rim(mask.shape)].any():
                 things.append(shapes.touching(mask & ~is_skin, core))
                 break
     return things

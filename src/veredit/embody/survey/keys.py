@@ -11,7 +11,7 @@ from veredit.embody.looking import Eyes, sight_of
 from veredit.embody.survey.frames import Frame
 from veredit.vision import shapes
 from veredit.vision.appearance import Appearance
-from veredit.vision.fingers_or_object import is_like_skin
+from veredit.vision.fingers_or_object import could_be_fingers, fingers_over
 from veredit.vision.framing import close_up, snapped
 from veredit.vision.held_objects import held_object
 from veredit.vision.lessons import Lesson
@@ -19,7 +19,7 @@ from veredit.vision.outlining import outline_human
 from veredit.vision.things import grasped, is_thing, things_at
 
 _VISITS_S = 1.5
-_GRASP, _FINGERS_SIZE = 0.75, 0.65  # in palm lengths
+_GRASP = 0.75  # in palm lengths
 
 
 def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
@@ -62,7 +62,13 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
         shapes.resized_mask(it, *shape[::-1]) for it in (human, limbs.hand > limbs.arm, *things)
     )
     return Lesson(
-        frame.small, small_human, hands, small_things, _union(grasps, shape), _union(visited, shape)
+        frame.small,
+        small_human,
+        hands,
+        small_things,
+        _union(grasps, shape),
+        _union(visited, shape),
+        palm_px * scale,
     )
 
 
@@ -71,9 +77,14 @@ def reconsider(frame: Frame, appearance: Appearance) -> None:
     lesson, view, frame.view = frame.lesson, frame.view, None
     if lesson and view and frame.limbs and not frame.given.objects:
         scale = frame.limbs.hand.shape[1] / lesson.rgb.shape[1]
-        things = grasped(view, lesson, appearance.chances(lesson.rgb), scale)
-        human = lesson.human if frame.given.human else lesson.human & ~_union(things, lesson.human.shape)
-        frame.lesson = replace(lesson, human=human, things=[*lesson.things, *things])
+        chances, shape = appearance.chances(lesson.rgb), lesson.human.shape
+        found = grasped(view, lesson, chances, scale)
+        things = [*lesson.things, *found]
+        skin = lesson.human & lesson.hands
+        over = [fingers_over(thing, lesson.rgb, lesson.human, skin, lesson.palm_px) for thing in things]
+        fingers = _union(over, shape)
+        human = lesson.human if frame.given.human else (lesson.human & ~_union(found, shape)) | fingers
+        frame.lesson = replace(lesson, human=human, things=things)
 
 
 def _with_fingers(
@@ -87,7 +98,7 @@ def _with_fingers(
     )
     objects = []
     for thing in things:
-        is_doubtful = thing.sum() < (_FINGERS_SIZE * palm_px) ** 2 and is_like_skin(thing, rgb, skin)
+        is_doubtful = could_be_fingers(thing, rgb, skin, palm_px)
         if is_doubtful and bones[thing].mean() > 0.7:
             human = human | thing
         elif not (is_doubtful and (shapes.grown(thing, 2) & (human | shapes.rim(human.shape))).any()):

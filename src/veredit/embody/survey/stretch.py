@@ -65,8 +65,11 @@ class Stretch:
         assert first is not None
         assert last is not None
         empty = np.tile(np.eye(CLASSES, dtype=np.float32)[0], (*shape[:2], 1))
+        near = first.near_lookalikes | last.near_lookalikes
         looks = [
-            zone.weigh(appearance.chances(frame.small)) if appearance else empty
+            zone.weigh(appearance.chances(frame.small, zone.with_nearest_grasp(near)))
+            if appearance
+            else empty
             for frame, zone in zip(frames, zones, strict=True)
         ]
         carried = carry(looks, [frame.step for frame in frames], first.chances, last.chances)
