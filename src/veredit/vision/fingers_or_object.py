@@ -13,7 +13,6 @@ _MAP_PX = 480
 _MOST_JOINTS = 3
 _PINKEST_SKIN, _PLAINLY_STRANGE = 1.6, 2.5
 _FINGERS_SIZE = 0.65  # in palm lengths
-_SHADED = 1.0  # the logarithm of how much darker a finger in the shade can be
 _HUE_STEP = 0.22
 _LIGHTER_STEP = 0.6
 
@@ -67,23 +66,6 @@ def could_be_fingers(thing: Mask, rgb: Rgb, skin: Mask, palm_px: float) -> bool:
     colours = [np.log(np.median(rgb[it], axis=0) + 12) for it in (thing, skin)]
     lighter, hue = shade_and_hue(np.subtract(*colours)[None, None])
     return bool(hue < _PINKEST_SKIN * _HUE_STEP and abs(lighter) < _LIGHTER_STEP)
-
-
-def fingers_over(thing: Mask, rgb: Rgb, human: Mask, skin: Mask, palm_px: float) -> Mask:
-    """SAM can take a thumb that lies across an object for part of it. It is thin, and unlike the rest."""
-    fingers = np.zeros_like(thing)
-    if not skin.any():
-        return fingers
-    logs = np.log(rgb + np.float32(12))
-    lighter, hue = shade_and_hue(logs - np.median(logs[skin], axis=0))
-    like_skin = shapes.opened(
-        shapes.closed(thing, 0.15 * palm_px) & ~human & (hue < _HUE_STEP) & (lighter > -_SHADED), 1
-    )
-    for piece in shapes.pieces(shapes.touching(like_skin, shapes.grown(human, 3)), 8, most=3):
-        if (rest := thing & ~piece).any() and shapes.deepest(piece)[1] < 0.15 * palm_px:
-            apart = np.abs(np.median(logs[piece], axis=0) - np.median(logs[rest], axis=0)).max()
-            fingers |= shapes.grown(piece, 1) & (apart > _LIGHTER_STEP)
-    return fingers
 
 
 def missed_fingers(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, held: Mask) -> Mask:

@@ -98,8 +98,10 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
     fingertips = near_joints & (hand + thing > background) & (hand > 0.05) & ~shapes.grown(things, 1.5)
     likely = ((margin > 0) | fingertips) & ~lookalikes
     thick = _square(cv2.MORPH_ERODE, likely, _THINNEST_ARM * side)
-    entering = shapes.touching(likely, shapes.rim(likely.shape)) & thick
-    human = shapes.touching(likely, (shapes.eroded(hand > 0.9, 1.5) & (near_joints | thick)) | entering)
+    entering = shapes.touching(likely, shapes.rim(likely.shape)) & (thick | shapes.eroded(skin > 0.95, 2))
+    human = shapes.touching(
+        likely, (shapes.eroded(hand + arm > 0.8, 1.5) & (near_joints | (thick & (hand > 0.9)))) | entering
+    )
     if blur_px > _SHARP_PX:  # fast fingers take on the colour of what lies behind them
         smear = _square(cv2.MORPH_DILATE, human & (hand > arm), min(blur_px, 0.4 * zones.palm_px))
         human |= smear & near_joints & (skin > np.where(things, 0.3, 0.04))

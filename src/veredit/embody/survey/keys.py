@@ -10,8 +10,8 @@ from veredit.core.hands import TIPS, palm_length
 from veredit.embody.looking import Eyes, sight_of
 from veredit.embody.survey.frames import Frame
 from veredit.vision import shapes
-from veredit.vision.appearance import Appearance
-from veredit.vision.fingers_or_object import could_be_fingers, fingers_over
+from veredit.vision.appearance import ARM, HAND, Appearance
+from veredit.vision.fingers_or_object import could_be_fingers
 from veredit.vision.framing import close_up, snapped
 from veredit.vision.held_objects import held_object
 from veredit.vision.lessons import Lesson
@@ -73,18 +73,17 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
 
 
 def reconsider(frame: Frame, appearance: Appearance) -> None:
-    """Once the objects' look is known, ask SAM for them in the grasp, and take them out of the human."""
+    """Once the clip's look is known, correct the grasp: objects taken for fingers, and fingers missed."""
     lesson, view, frame.view = frame.lesson, frame.view, None
-    if lesson and view and frame.limbs and not frame.given.objects:
-        scale = frame.limbs.hand.shape[1] / lesson.rgb.shape[1]
-        chances, shape = appearance.chances(lesson.rgb), lesson.human.shape
-        found = grasped(view, lesson, chances, scale)
-        things = [*lesson.things, *found]
-        skin = lesson.human & lesson.hands
-        over = [fingers_over(thing, lesson.rgb, lesson.human, skin, lesson.palm_px) for thing in things]
-        fingers = _union(over, shape)
-        human = lesson.human if frame.given.human else (lesson.human & ~_union(found, shape)) | fingers
-        frame.lesson = replace(lesson, human=human, things=things)
+    if not (lesson and view and frame.limbs) or frame.given.objects:
+        return
+    chances, shape = appearance.chances(lesson.rgb), lesson.human.shape
+    found = grasped(view, lesson, chances, frame.limbs.hand.shape[1] / shape[1])
+    human, things = lesson.human, [*lesson.things, *found]
+    if not frame.given.human:
+        missed = shapes.opened(lesson.grasps & (chances[..., HAND] + chances[..., ARM] > 0.7), 1.5)
+        human = shapes.touching(human | (missed & ~_union(things, shape)), human) & ~_union(found, shape)
+    frame.lesson = replace(lesson, human=human, things=things)
 
 
 def _with_fingers(
