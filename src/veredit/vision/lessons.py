@@ -51,8 +51,7 @@ class Lesson:
 
     @property
     def near_lookalikes(self) -> Mask:
-        every = np.logical_or.reduce([np.zeros_like(self.human), *self.lookalikes])
-        return shapes.distance_to(every) < self.palm_px
+        return shapes.distance_to(shapes.union(self.lookalikes, self.human.shape)) < self.palm_px
 
     @cached_property
     def labels(self) -> Ints:

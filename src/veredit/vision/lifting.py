@@ -27,7 +27,8 @@ _RELIEF_WEIGHT = 0.25
 _NEARER = 0.9
 _STEPS = 10
 _NEAREST_M = 0.05
-_DISTANCE_SIGMA_S = 0.2
+_DISTANCE_SIGMA_S = 0.25
+_RELIEF_SIGMA_S = 0.15
 
 
 def lift(sighting: Sighting, camera: Camera) -> Floats:
@@ -38,14 +39,16 @@ def lift(sighting: Sighting, camera: Camera) -> Floats:
 def lift_track(
     sightings: Mapping[int, Sighting], times_s: Floats, camera: Camera
 ) -> list[tuple[int, Floats]]:
-    """Lift one hand's frames, and steady its distance, which is the noisiest part of a pose."""
+    """Lift one hand's frames, and steady the distance along each ray, which is the noisiest part of a pose."""
     indices = sorted(sightings)
     if not indices:
         return []
     joints_m = np.array([lift(sightings[index], camera) for index in indices])
-    distances = np.log(np.linalg.norm(joints_m.mean(axis=1), axis=1, keepdims=True))
+    distances, times = np.log(np.linalg.norm(joints_m, axis=2)), times_s[indices]
+    overall = distances.mean(axis=1, keepdims=True)
     weights = np.array([sightings[index].presence ** 2 + 0.01 for index in indices])
-    steady = local_fit(distances, times_s[indices], weights, _DISTANCE_SIGMA_S)
+    steady = local_fit(overall, times, weights, _DISTANCE_SIGMA_S)
+    steady = steady + local_fit(distances - overall, times, weights, _RELIEF_SIGMA_S)
     return list(zip(indices, joints_m * np.exp(steady - distances)[..., None], strict=True))
 
 

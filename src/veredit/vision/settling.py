@@ -16,7 +16,7 @@ _HUMAN_MARGIN = np.array([[-0.4, 1, 1, -1.2]], np.float32)
 _ZONE_PX = 120
 # The tangent of the half angle in which a forearm leaves its wrist: mostly, and at most.
 _FOREARM_SPREAD, _WIDEST_SPREAD = 0.55, 2.5
-_ALONG_FOREARM, _AT_FINGERS = np.float32([1, 1, 1, 0.03]), np.float32([1, 1, 0.1, 1])
+_ALONG_FOREARM, _AT_FINGERS = (1, 1, 1, 0.03), (1, 1, 0.1, 1)
 _CARRIED = 1.5  # in palm lengths
 _THINNEST_THING = 0.045  # a radius, in palm lengths
 _SHARP_PX = 4

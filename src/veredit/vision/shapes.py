@@ -1,6 +1,7 @@
 """Geometry on masks and pixel positions."""
 
 import functools
+from collections.abc import Sequence
 from typing import TypeVar
 
 import cv2
@@ -87,6 +88,10 @@ def touching(mask: Mask, seeds: Mask) -> Mask:
         kept[labels[seeds[window] & mask[window]]] = True
         parts[window] = mask[window] if kept[1:].all() else kept.take(labels)
     return parts
+
+
+def union(masks: Sequence[Mask], shape: tuple[int, ...]) -> Mask:
+    return np.logical_or.reduce([np.zeros(shape[:2], bool), *masks])
 
 
 def rim(shape: tuple[int, ...]) -> Mask:

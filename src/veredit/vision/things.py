@@ -74,7 +74,7 @@ def grasped(view: SamView, lesson: Lesson, chances: Floats, scale: float) -> lis
 
     `scale` takes the lesson's pixels to the view's.
     """
-    known = np.logical_or.reduce([np.zeros_like(lesson.human), *lesson.things])
+    known = shapes.union(lesson.things, lesson.human.shape)
     cores = shapes.opened(chances[..., THING] > 0.6, 2) & ~known
     is_skin = chances[..., HAND] + chances[..., ARM] > 0.98
     things = []

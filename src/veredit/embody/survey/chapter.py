@@ -60,9 +60,8 @@ class _Surveyor:
 
     def run(self, frames: list[Frame]) -> None:
         is_posed = frames[0].given.joints_px is not None
-        size_wh = frames[0].rgb.shape[1], frames[0].rgb.shape[0]
         keys = spread_keys(frames, _POSED_KEY_GAP_S if is_posed else _KEY_GAP_S)
-        stretches = [Stretch(self._eyes, frames[a : b + 1], size_wh) for a, b in pairwise(keys)]
+        stretches = [Stretch(self._eyes, frames[a : b + 1], frames) for a, b in pairwise(keys)]
         new_keys, done = [frames[at] for at in keys if not frames[at].lesson], []
         for number in range(_ROUNDS):
             self._make_keys(new_keys, stretches, frames)
@@ -74,7 +73,7 @@ class _Surveyor:
                 break
             new_keys = [frame for _, frame in failed]
             stretches = [
-                Stretch(self._eyes, part, size_wh)
+                Stretch(self._eyes, part, frames)
                 for it, frame in failed
                 for part in (it.frames[: it.frames.index(frame) + 1], it.frames[it.frames.index(frame) :])
             ]

@@ -66,8 +66,8 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
         small_human,
         hands,
         small_things,
-        _union(grasps, shape),
-        _union(visited, shape),
+        shapes.union(grasps, shape),
+        shapes.union(visited, shape),
         palm_px * scale,
     )
 
@@ -82,7 +82,9 @@ def reconsider(frame: Frame, appearance: Appearance) -> None:
     human, things = lesson.human, [*lesson.things, *found]
     if not frame.given.human:
         missed = shapes.opened(lesson.grasps & (chances[..., HAND] + chances[..., ARM] > 0.7), 1.5)
-        human = shapes.touching(human | (missed & ~_union(things, shape)), human) & ~_union(found, shape)
+        human = shapes.touching(human | (missed & ~shapes.union(things, shape)), human) & ~shapes.union(
+            found, shape
+        )
     frame.lesson = replace(lesson, human=human, things=things)
 
 
@@ -92,7 +94,7 @@ def _with_fingers(
     """Pink fingers taught as an object would be left in every frame. So what is small and like skin is an
     object only if it lies free. At the bones it is fingers, and at a limb or at the border it is in doubt.
     """
-    bones = _union(
+    bones = shapes.union(
         [shapes.hand_silhouette(it, 0.4 * palm_length(it), human.shape) for it in hands_px], human.shape
     )
     objects = []
@@ -120,7 +122,3 @@ def _is_at_hand(things: Sequence[Mask], joints_px: Floats) -> bool:
         thing[shapes.disc(joints_px[TIPS[0]], 0.3 * palm_length(joints_px), thing.shape)].any()
         for thing in things
     )
-
-
-def _union(masks: Sequence[Mask], shape: tuple[int, ...]) -> Mask:
-    return np.logical_or.reduce([np.zeros(shape, bool), *masks])

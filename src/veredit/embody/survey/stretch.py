@@ -25,15 +25,18 @@ _MARGIN = 0.01
 _CHANGE = 30  # levels of 255
 _SHORTEST_AUDITED_S = 0.3
 _LEAST_DOUBT = 0.01
+_REMEMBERED_S = 1.5
 _SEARCH_GAP_S = 0.13
 
 
 class Stretch:
-    def __init__(self, eyes: Eyes, frames: Sequence[Frame], size_wh: tuple[int, int]) -> None:
-        self._eyes, self.frames, self._size_wh = eyes, frames, size_wh
+    def __init__(self, eyes: Eyes, frames: Sequence[Frame], chapter: Sequence[Frame]) -> None:
+        self._eyes, self.frames, self._chapter = eyes, frames, chapter
+        self._size_wh = frames[0].rgb.shape[1], frames[0].rgb.shape[0]
+        self.masks: list[FrameMasks] = []
 
     def label(self, appearance: Appearance | None) -> Frame | None:
-        """Give every frame but the last its masks. Return a frame that the audit failed, if one did.
+        """Work out `masks`. Return a frame that the audit failed, if one did.
 
         Without an `appearance`, no key frame shows a human.
         """
@@ -65,7 +68,7 @@ class Stretch:
         assert first is not None
         assert last is not None
         empty = np.tile(np.eye(CLASSES, dtype=np.float32)[0], (*shape[:2], 1))
-        near = first.near_lookalikes | last.near_lookalikes
+        near = self._near_lookalikes()
         looks = [
             zone.weigh(appearance.chances(frame.small, zone.with_nearest_grasp(near)))
             if appearance
@@ -86,6 +89,15 @@ class Stretch:
                 zones[at:] = map(self._zones, frames[at:])
                 settled[-1] = settle(chances, look, zones[at], blur_px)
         return settled
+
+    def _near_lookalikes(self) -> Mask:
+        """Where the two key frames show a thing like skin, or else those before and after them both do."""
+        start_s, end_s = self.frames[0].time_s, self.frames[-1].time_s
+        keys = {it.time_s: it.lesson for it in self._chapter if it.lesson and it.lesson.lookalikes}
+        before = [it for time_s, it in keys.items() if start_s - _REMEMBERED_S < time_s <= start_s][-1:]
+        after = [it for time_s, it in keys.items() if end_s <= time_s < end_s + _REMEMBERED_S][:1]
+        lessons = before + after if before and after else [keys[it] for it in (start_s, end_s) if it in keys]
+        return shapes.union([it.near_lookalikes for it in lessons], self.frames[0].small.shape)
 
     def _zones(self, frame: Frame) -> Zones:
         scale = frame.small.shape[1] / self._size_wh[0]
