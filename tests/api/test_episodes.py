@@ -129,7 +129,7 @@ def test_a_rig_out_of_reach_is_rejected_with_the_reason(brief, tmp_path):
     [record] = api.embody(clip, "panda+allegro", out=tmp_path, base="right=-2,0,-0.4", **options).records
     assert (record.status, record.frames.valid) == ("rejected", 0)
     assert "reach" in record.reason
-    assert record.frames.invalid[0].stage == "retargeting"
+    assert record.frames.causes == {"unreachable": 6}
 
 
 def test_the_second_base_is_another_edit(brief, tmp_path):
@@ -169,6 +169,7 @@ def test_a_pose_that_stays_behind_makes_its_frames_invalid(truths, tmp_path):
     [record] = api.embody(tmp_path / "clip.mp4", out=tmp_path / "out", **options).records
     valid = np.load(tmp_path / "out" / record.trajectory)["valid"]
     assert (record.status, valid[0], valid[-4:].any()) == ("rejected", True, False)
+    assert record.frames.causes == {"tracking_lost": len(frames) - 1}
 
 
 def test_a_datasets_object_hides_the_robot(truths, tmp_path):
@@ -214,3 +215,28 @@ def test_a_real_episode_with_empty_intrinsics_loses_its_human_and_keeps_its_obje
     assert (record.status, round(record.provenance["camera"]["fov_deg"])) == ("accepted", 105)
     assert replaced_share(before, after, (labels > 0) & (labels < 5)) > 0.95
     assert (colour_distance(before, after)[shapes.eroded(labels == 5, 6)] <= 5).mean() > 0.6
+
+
+def test_a_background_that_still_shows_the_hand_is_rejected(brief, tmp_path):
+    clip, _, options = brief
+    [record] = api.embody(clip, out=tmp_path, background=clip, **options).records
+    assert (record.status, record.frames.causes) == ("rejected", {"skin_left": 6})
+
+
+def test_no_frame_is_valid_whose_supplied_mask_lacks_the_sleeve(truths, tmp_path):
+    frames = truths[60:75]
+    write_clip(tmp_path / "clip.mp4", [it.rgb for it in frames], 30)
+    for index, truth in enumerate(frames):
+        write_mask(tmp_path / "masks" / f"{index}.png", truth.skin)
+    [record] = api.embody(tmp_path / "clip.mp4", out=tmp_path / "out", mask=tmp_path / "masks").records
+    assert (record.status, record.frames.valid) == ("rejected", 0)
+
+
+def test_an_object_that_is_never_seen_free_is_kept(shared, tmp_path):
+    clips = shared / "data/ego-clips"
+    grasp = open_clip(clips / "egodex/add_remove_lid/0.mp4").resized(960, 540).frames(range(38, 50))
+    write_clip(tmp_path / "grasp.mp4", grasp, 30)
+    run = api.embody(tmp_path / "grasp.mp4", out=tmp_path / "out", fov_deg=105)
+    labels = cv2.imread(str(clips / "egodex-masks/add_remove_lid/0_frame0047.png"), cv2.IMREAD_GRAYSCALE)
+    human = load(run, run.records[0])[2]["human"][9]
+    assert human[shapes.eroded(labels == 5, 6)[::2, ::2]].mean() < 0.3

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from veredit.demo import Scene
 from veredit.embody.bridging import bridged, has_pose, lost_in_view
+from veredit.embody.freezing import thawed
 from veredit.embody.observation import FrameMasks, PackedMask
 from veredit.embody.registering import camera_shift
 from veredit.embody.spool import Spool
@@ -49,6 +50,12 @@ def test_long_gaps_and_the_ends_are_not_bridged():
     assert np.flatnonzero(lost_in_view(result, SCENE.camera)).tolist() == list(range(10, 28))
 
 
+def test_a_reach_is_bridged_for_less_long():
+    reach = [HAND + np.array([0.5 * time_s, 0, 0]) for time_s in TIMES_S]
+    result = bridged(track(reach, np.s_[3:8], np.s_[20:32]), TIMES_S, None)
+    assert np.flatnonzero(~has_pose(result)).tolist() == list(range(20, 32))
+
+
 def test_a_hand_that_left_the_view_is_not_lost():
     joints_m = [HAND + np.array([0.05 * index, 0, 0]) for index in range(40)]
     assert not lost_in_view(track(joints_m, np.s_[10:28]), SCENE.camera).any()
@@ -71,3 +78,16 @@ def test_the_camera_is_brought_to_where_the_picture_was_taken(masks, error_m):
     shift_m = camera_shift(hands, masks, SCENE.camera)
     misses_px = SCENE.camera.project(truth + error_m + shift_m) - SCENE.camera.project(truth)
     assert np.median(np.linalg.norm(misses_px, axis=-1)) < 3
+
+
+def test_a_pose_is_frozen_only_if_the_hand_moves_on(masks):
+    truth = np.array([[hand.joints_m for hand in SCENE.hands(index)] for index in range(SCENE.frame_count)])
+    trembling = truth[0, 1] + np.random.default_rng(0).normal(0, 0.0001, truth[:, 1].shape)
+    result = thawed({"left": track(truth[:, 0]), "right": track(trembling)}, None, masks, SCENE.camera)
+    assert has_pose(result["left"]).all()
+    assert has_pose(result["right"]).tolist() == [True] + [False] * 7
+
+    at_rest = Spool(io.BytesIO())
+    for _ in truth:
+        at_rest.append(masks[0])
+    assert has_pose(thawed({"right": track(trembling)}, None, at_rest, SCENE.camera)["right"]).all()

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from veredit.api.robots import add_robot, list_robots, remove_robot, show_robot
+from veredit.api.robots import add_robot, export_robot, list_robots, remove_robot, show_robot
 from veredit.cli.commands import app
 from veredit.core.errors import AssetError, UsageError
 from veredit.robots.catalogue import added_names, find_hand, hands_named_in
@@ -213,3 +213,12 @@ def test_the_commands(tmp_path):
     assert (rows["my_gripper"]["added"], rows["ur5"]["kind"], rows["ur5+shadow"]["dof"]) == (True, "arm", 30)
     assert veredit("remove", "my_gripper").exit_code == 0
     assert veredit("show", "my_gripper", "-o", tmp_path).exit_code == 2
+
+
+def test_an_exported_pair_loads_in_a_simulator_with_every_joint(tmp_path):
+    import mujoco
+
+    left, right = export_robot("panda+allegro", tmp_path / "rig")
+    assert [mujoco.MjModel.from_xml_path(str(it)).njnt for it in (left, right)] == [7 + 16] * 2
+    with pytest.raises(UsageError, match="needs no joining"):
+        export_robot("allegro", tmp_path)

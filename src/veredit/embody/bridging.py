@@ -13,6 +13,7 @@ from veredit.formats.episode import HandTrack
 from veredit.vision import shapes
 from veredit.vision.tracks import LONGEST_BRIDGE_S
 
+_FAR_M, _LONGEST_FAR_S = 0.1, 0.25  # a reach does not move evenly for longer
 _WELL_IN_VIEW = 0.9
 
 
@@ -25,15 +26,16 @@ def bridged(track: HandTrack, times_s: Floats, T_world_camera: Floats | None) ->
     joints_m, confidence = track.joints_m.copy(), track.confidence.copy()
     poses = np.tile(np.eye(4), (len(times_s), 1, 1)) if T_world_camera is None else T_world_camera
     for before, after in _gaps(has_pose(track)):
-        if times_s[after] - times_s[before] > LONGEST_BRIDGE_S:
-            continue
         start, end = (_moved(poses[it], joints_m[it]) for it in (before, after))
         centres = [it[PALM].mean(axis=0) for it in (start, end)]
+        gap_s, is_far = times_s[after] - times_s[before], np.linalg.norm(centres[1] - centres[0]) > _FAR_M
+        if gap_s > (_LONGEST_FAR_S if is_far else LONGEST_BRIDGE_S) + 1e-6:
+            continue
         start, end = start - centres[0], end - centres[1]
         turn = Rotation.align_vectors(end[PALM], start[PALM])[0]
         end = turn.inv().apply(end)
         for index in range(before + 1, after):
-            share = (times_s[index] - times_s[before]) / (times_s[after] - times_s[before])
+            share = (times_s[index] - times_s[before]) / gap_s
             hand = (turn**share).apply(start + share * (end - start))
             centre = centres[0] + share * (centres[1] - centres[0])
             joints_m[index] = _moved(np.linalg.inv(poses[index]), hand + centre)

@@ -6,6 +6,7 @@ from typing import Literal
 Stage = Literal["segmentation", "tracking", "inpainting", "retargeting", "rendering"]
 
 VALID_SHARE = "valid_share"
+_MEND_POSE = "Give the right joints with --poses, and check --fov. Supplied ones may be late or swapped."
 _REBASE = "Try --base 2 or 3, or another arm."
 
 
@@ -118,8 +119,7 @@ CHECKS = (
         cause="pose_astray",
         limit=0.5,
         finding="{value:.0%} of the worse pose's palm lies where no hand shows (limit {limit:.0%}).",
-        fault="A pose lies where no hand shows, so the robot's size or place is wrong. "
-        "Correct the hand's joints with --poses, and check --fov.",
+        fault="A pose lies where no hand shows, so the robot's size or place is wrong. " + _MEND_POSE,
         unchecked="No posed palm is in view.",
     ),
     Check(
@@ -155,18 +155,6 @@ CHECKS = (
         finding="{value:.2%} of the scene away from the limbs and the robot changed (limit {limit:.0%}).",
         fault="More than the human was erased. Give a tighter mask with --mask.",
         unchecked="The limbs and the robot fill the picture.",
-    ),
-    Check(
-        stage="retargeting",
-        kind="follow",
-        question="Are the robot's fingertips where the human's were?",
-        measure="tip_error_mm",
-        cause="fingertips_off",
-        limit=20,
-        finding="In the worse hand they are {value:.1f} mm off on average, across the line of sight "
-        "(limit {limit:.0f} mm).",
-        fault="The robot's fingertips cannot reach the human's. Try one with more joints, such as shadow.",
-        unchecked="No hand was posed.",
     ),
     _arm_check("wrist_flip", "Do the arms move without a wrist flip?", f"An arm's wrist flips. {_REBASE}"),
     _arm_check("joint_limit", "Do the arms' joints have room?", f"A joint's limit stops an arm. {_REBASE}"),
@@ -206,6 +194,18 @@ CHECKS = (
         unchecked=None,
     ),
     Check(
+        stage="retargeting",
+        kind="follow",
+        question="Are the robot's fingertips where the human's were?",
+        measure="tip_error_mm",
+        cause="fingertips_off",
+        limit=20,
+        finding="In the worse hand they are {value:.1f} mm off on average, across the line of sight "
+        "(limit {limit:.0f} mm).",
+        fault="The robot's fingertips cannot reach the human's. Try one with more joints, such as shadow.",
+        unchecked="No hand was posed.",
+    ),
+    Check(
         stage="rendering",
         kind="quality",
         question="Does the robot fill the place of the human's hands?",
@@ -213,8 +213,7 @@ CHECKS = (
         cause="hand_uncovered",
         limit=0.35,
         finding="{value:.0%} of the hands' area has no robot on or beside it (limit {limit:.0%}).",
-        fault="The robot does not sit where the hand was, so the pose is probably misread. "
-        "Correct the hand's joints with --poses, and check --fov.",
+        fault="The robot does not sit where the hand was, so the pose is probably wrong. " + _MEND_POSE,
         unchecked="No hand was seen inside the human's mask.",
     ),
     Check(

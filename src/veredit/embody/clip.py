@@ -12,6 +12,7 @@ from veredit.core.camera import Camera
 from veredit.core.hands import WRIST, HandPose, Side
 from veredit.core.stopwatch import Stopwatch
 from veredit.embody import bridging
+from veredit.embody.freezing import thawed
 from veredit.embody.looking import Eyes
 from veredit.embody.observation import Hand, Observation, PackedMask, is_in_front
 from veredit.embody.registering import camera_shift
@@ -89,17 +90,18 @@ def observe_clip(
             human = frame.masks.human.unpack()
             readings.append([tracks.Reading(hand, arms.rightness(hand, human)) for hand in frame.hands])
 
-    if not subject.is_registered:
-        with clock("register the camera"):
-            subject = subject.shifted(camera_shift(supplied, spool, camera))
-        supplied = _bridged(subject)
     if supplied:
+        with clock("check the poses"):
+            subject = replace(subject, hands=thawed(subject.hands, subject.T_world_camera, spool, camera))
+            if not subject.is_registered:
+                subject = subject.shifted(camera_shift(subject.hands, spool, camera))
+        supplied = _bridged(subject)
         hands = _supplied_hands(subject.hands, supplied)
         lost = sum(bridging.lost_in_view(track, camera) for track in supplied.values())
         untracked = sum(~bridging.has_pose(track) for track in supplied.values())
         without_pose = np.maximum(lost, np.minimum(in_view, untracked))
     else:
-        hands = _estimated_hands(readings, times_s, camera)
+        hands = _estimated_hands(readings, spool, times_s, camera)
         without_pose = np.maximum(in_view - [len(it) for it in hands], 0)
     _aim_forearms(hands, spool, times_s, camera)
     return ClipObservations(subject, hands, spool, without_pose, holds)
@@ -126,13 +128,15 @@ def _supplied_hands(raw: Mapping[Side, HandTrack], bridged: Mapping[Side, HandTr
 
 
 def _estimated_hands(
-    readings: list[list[tracks.Reading]], times_s: Floats, camera: Camera
+    readings: list[list[tracks.Reading]], masks: Spool, times_s: Floats, camera: Camera
 ) -> list[list[Hand]]:
     hands: list[list[Hand]] = [[] for _ in readings]
     for side, track in tracks.track(readings, times_s).items():
         sightings = {index: it.sighting for index, it in track.items()}
         for index, joints_m in lifting.lift_track(sightings, times_s, camera):
             pose = HandPose(side, joints_m, track[index].sighting.presence)
+            if track[index].is_bridged and not masks[index].human.unpack().any():
+                continue  # the gap is a cut to another view
             hands[index].append(Hand(pose, _UNKNOWN, "bridged" if track[index].is_bridged else "seen"))
     return hands
 

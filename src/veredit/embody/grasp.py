@@ -24,6 +24,7 @@ _PARTS = [*map(list, FINGERS), [WRIST, *KNUCKLES]]
 _DISC = disc(40)
 _LEAST_HIDDEN_JOINTS = 4
 _TRACKER_SLACK = 0.3  # in palm lengths
+_PINCH = 0.2  # likewise
 _SMALL = (0.15, 0.45)  # the square root of an area, likewise
 _OUTLINE_SIGMA_PX = 1.5  # of the working size
 _COVER_OF_LEVEL = np.clip(np.arange(256, dtype=np.float32) / 100 - 0.7, 0, 1)
@@ -69,25 +70,30 @@ def grasp_of(seen: Observation, camera: Camera) -> Grasp:
 
 def _read(seen: Observation, camera: Camera) -> Grasp:
     flanked = completed(seen.held, seen.human)
-    solid, evidence, centres_m, palms_px = seen.held | flanked, {}, [], []
+    solid, evidence, centres_m = seen.held | flanked, {}, []
+    small = np.zeros_like(solid)
     for hand in seen.hands:
         joints_m = hand.pose.joints_m
         joints_px = camera.resized(*seen.held.shape[::-1]).project(joints_m)
         centres_m.append((joints_m[TIPS[0]] + joints_m[TIPS[1:3]].mean(axis=0)) / 2)
-        palms_px += [palm_length(joints_px)] if shapes.in_view(joints_px, solid.shape).any() else []
+        small |= _small_and_pinched(seen.held, joints_px)
         cover = _cover(joints_px, seen)
         solid |= cover
         beyond_m = joints_m[:, 2] - centres_m[-1][2]
         evidence[hand.pose.side] = _evidence(joints_px, beyond_m, cover, flanked, seen)
-    box_xyxy, covers = _enlarged(
-        [seen.held, _small_pieces(seen.held, max(palms_px, default=0)), solid], camera
-    )
+    box_xyxy, covers = _enlarged([seen.held, small, solid], camera)
     return Grasp(box_xyxy, covers[0], covers[1], covers[2], evidence, np.reshape(centres_m, (-1, 3)))
 
 
-def _small_pieces(held: Mask, palm_px: float) -> Mask:
+def _small_and_pinched(held: Mask, joints_px: Floats) -> Mask:
+    palm_px, pinch_px = palm_length(joints_px), joints_px[TIPS[:2]].mean(axis=0).tolist()
     outlines, _ = cv2.findContours(held.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    small = [it for it in outlines if _SMALL[0] < cv2.contourArea(it) ** 0.5 / (palm_px + 1) < _SMALL[1]]
+    small = [
+        outline
+        for outline in outlines
+        if _SMALL[0] * palm_px < cv2.contourArea(outline) ** 0.5 < _SMALL[1] * palm_px
+        and cv2.pointPolygonTest(outline, pinch_px, True) > -_PINCH * palm_px
+    ]
     return cv2.drawContours(np.zeros(held.shape, np.uint8), small, -1, 1, cv2.FILLED).view(bool) & held
 
 
@@ -112,6 +118,8 @@ def _around(mask: Mask, points_px: Floats, radius_px: float) -> Floats:
 
 def _cover(joints_px: Floats, seen: Observation) -> Mask:
     """What is held, and around finger joints that lie well off it and off the human: they are hidden too."""
+    if seen.hands_lost is not None:
+        return seen.held  # a tracker's joints lie off the human because it misses the picture
     palm_px = palm_length(joints_px)
     outer = joints_px[[joint for finger in FINGERS for joint in finger[1:]]]
     outer = outer[shapes.in_view(outer, seen.held.shape)]

@@ -25,6 +25,7 @@ MAP_PX = 320
 _SIGHT_BLUR = 0.0045
 _FINGER_RADIUS = 0.015
 _SCENE_MARGIN = 0.05
+_SAME_LEVELS, _SAME_RADIUS = 3, 0.01
 _SMALLEST_BOXED = 12
 _COUNTED_FAULTS = ("wrist_flip", "joint_limit", "self_collision", "arm_collision")
 _SLEEVE_REACH = 0.12
@@ -82,14 +83,18 @@ class Gauge:
         self._sight = Sight(self._small(seen.sight.hands), self._small(seen.sight.limbs))
         self._side = max(self._hole.shape)
         self._seam = erased.seam
-        self._unerased = leftovers(self._sight, self._hole, self._held).limbs.any()
+        # A background that shows the hand itself, as a failed inpainter's does, erases nothing.
+        is_same = cv2.absdiff(self._source, shapes.shrunk(erased.rgb, MAP_PX)) <= _SAME_LEVELS
+        is_same = is_same[..., 0] & is_same[..., 1] & is_same[..., 2] & self._sight.hands
+        self._gone = self._hole & ~shapes.opened(is_same, _SAME_RADIUS * self._side)
+        self._unerased = leftovers(self._sight, self._gone, self._held).limbs.any()
         self._subjects = self._with_sleeves(self._sight.limbs)
         self._bitten = shapes.eroded(self._hole, 2)
 
     def measure(self, result: Composite, hands: Sequence[Posed]) -> Measures:
         robot, sight, seen = self._small(result.robot), self._sight, self._seen
         nothing = np.zeros_like(robot)
-        left = leftovers(sight, self._hole | robot, self._held) if self._unerased else Sight(nothing, nothing)
+        left = leftovers(sight, self._gone | robot, self._held) if self._unerased else Sight(nothing, nothing)
         astray = filter(None, (self._astray(hand, sight) for hand in hands))
         return Measures(
             human_left=self._share(left.limbs, sight.limbs),

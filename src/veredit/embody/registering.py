@@ -28,6 +28,7 @@ _FURTHEST_M = 0.07
 _NEAREST_M = 0.12
 _BEHIND_PX = 2  # the price of a joint that an object would hide
 _OUTLIER_PX = 9
+_RELUCTANCE = 30  # pixels of misfit for a square metre of shift: it settles what few frames leave open
 _LEAST_GAIN = 0.1
 
 
@@ -44,13 +45,16 @@ def camera_shift(hands: Mapping[Side, HandTrack], masks: Spool, camera: Camera) 
     """(3,) metres to add to every point in the camera's frame. It is 0 unless the fit is clearly better."""
     camera = camera.resized(*shapes.shrunk_size(*camera.size_wh, _MAP_PX))
     joints_m = np.stack([track.joints_m for track in hands.values()], axis=1)
-    usable = np.flatnonzero((joints_m[..., 2].min(axis=2) > _NEAREST_M).sum(axis=1))
+    is_whole = np.isfinite(joints_m.sum(axis=(1, 2, 3)))  # or one hand's bones would be drawn to both
+    usable = np.flatnonzero(is_whole & (joints_m[..., 2].min(axis=2).max(axis=1) > _NEAREST_M))
     views = [_view(joints_m[it], masks[it], camera) for it in usable[:: len(usable) // _FRAMES + 1]]
     if not (views := [view for view in views if len(view.skin_px)]):
         return np.zeros(3)
 
     def cost(shift_m: Floats) -> float:
-        return float(np.mean([_misfit(view, shift_m, camera) for view in views]))
+        return float(
+            np.mean([_misfit(view, shift_m, camera) for view in views]) + _RELUCTANCE * shift_m @ shift_m
+        )
 
     simplex = np.vstack([np.zeros(3), 0.02 * np.eye(3)])
     options = {"initial_simplex": simplex, "xatol": 0.002, "fatol": 0.01}

@@ -43,7 +43,7 @@ class Verdict:
 def judge(
     frames: Sequence[Measures], limits: Mapping[str, float] = LIMITS, no_base: str | None = None
 ) -> Verdict:
-    """`no_base` says why no base was plausible for the arms. It then stands for the arms' own faults."""
+    """`no_base` says why no base was plausible for the arms. It stands for the faults that follow."""
     answers = [(check, it) for check in CHECKS if (it := _answer(check, frames, limits))]
     principles = [principle for _, principle in answers]
     failed = [check for check, principle in answers if principle.passed is False]
@@ -52,8 +52,9 @@ def judge(
         principles.append(_enough_valid(audit, limits[VALID_SHARE]))
     is_rejected = any(principle.passed is False for principle in principles)
 
-    is_arms = {check: check.stage == "retargeting" and check.unchecked is None for check in failed}
-    faults = [no_base if no_base and is_arms[check] else check.fault for check in failed]
+    faults = [check.fault for check in failed]
+    if no_base and any(check.stage == "retargeting" for check in failed):
+        faults = [*(it.fault for it in failed if it.stage not in ("retargeting", "rendering")), no_base]
     if is_rejected and not faults:
         faults = [f"Too few frames are valid. {principles[-1].evidence}", no_base or ""]
     checked = [principle.passed for principle in principles if principle.passed is not None]

@@ -39,7 +39,7 @@ def lift(sighting: Sighting, camera: Camera) -> Floats:
 def lift_track(
     sightings: Mapping[int, Sighting], times_s: Floats, camera: Camera
 ) -> list[tuple[int, Floats]]:
-    """Lift one hand's frames, and steady the distance along each ray, which is the noisiest part of a pose."""
+    """Lift one hand's frames, and steady the distance along each ray, which is a pose's noisiest part."""
     indices = sorted(sightings)
     if not indices:
         return []

@@ -65,6 +65,7 @@ class Zones:
         self.hands, self.forearms, self.behind = (
             shapes.resized_mask(it.view(bool), *self._size_wh) for it in (hands, forearms, behind)
         )
+        self.hand_count = len(hands_px)
         self.palm_px = max((palm_length(it) for it in hands_px), default=0.1 * max(shape[:2]))
 
     def with_nearest_grasp(self, places: Mask) -> Mask:
@@ -92,11 +93,11 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
     background, hand, arm, thing = (cv2.extractChannel(chances, it) for it in (BACKGROUND, HAND, ARM, THING))
     near_joints, forearms = zones.hands, zones.forearms
     skin = cv2.extractChannel(look, HAND)
-    lookalikes = _loose_cloth((margin > 0) & (arm > hand) & (skin < 0.2), zones)
-    things = _solid(((thing > background) & (margin <= 0)) | lookalikes, zones.palm_px)
+    loose = _loose_cloth((margin > 0) & (arm > hand) & (skin < 0.2), zones)
+    things = _solid(((thing > background) & (margin <= 0)) | loose, zones.palm_px)
 
     fingertips = near_joints & (hand + thing > background) & (hand > 0.05) & ~shapes.grown(things, 1.5)
-    likely = ((margin > 0) | fingertips) & ~lookalikes
+    likely = ((margin > 0) | fingertips) & ~loose
     thick = _square(cv2.MORPH_ERODE, likely, _THINNEST_ARM * side)
     entering = shapes.touching(likely, shapes.rim(likely.shape)) & (thick | shapes.eroded(skin > 0.95, 2))
     human = shapes.touching(
@@ -114,8 +115,6 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
     things &= ~human
     held = shapes.touching(shapes.closed(things, 2) & ~human, _square(cv2.MORPH_DILATE, hands, _TOUCH * side))
     stray = near_joints & (skin > 0.97) & ~human & ~things
-    posed = near_joints | (zones.behind & shapes.touching(human, near_joints))
-    apart = _square(cv2.MORPH_OPEN, hands & ~posed, 0.12 * zones.palm_px)
     return Settled(
         human,
         hands,
@@ -124,12 +123,22 @@ def settle(chances: Floats, look: Floats, zones: Zones, blur_px: float = 0) -> S
         shapes.touching(shapes.opened(stray, 2), shapes.grown(human, 2)),
         margin,
         shapes.expected_overlap(human, hand + arm),
-        len(shapes.pieces(apart, (0.7 * zones.palm_px) ** 2, most=2)),
+        _unposed(human, hands, zones),
     )
+
+
+def _unposed(human: Mask, hands: Mask, zones: Zones) -> int:
+    """A hand on a limb of its own may be smaller than one that touches a posed hand."""
+    posed = shapes.touching(human, zones.hands)
+    apart = _square(cv2.MORPH_OPEN, hands & ~zones.hands & ~(zones.behind & posed), 0.1 * zones.palm_px)
+    sizes = ((apart & posed, 0.6), (apart & ~posed, 0.4))
+    return sum(len(shapes.pieces(it, (size * zones.palm_px) ** 2, most=2)) for it, size in sizes)
 
 
 def _loose_cloth(cloth: Mask, zones: Zones) -> Mask:
     """What looks like a sleeve, but is joined to no wrist and to no border: the dark inside of a box, say."""
+    if zones.hand_count < 2:  # it may be the other arm
+        return np.zeros_like(cloth)
     solid = _square(cv2.MORPH_OPEN, cloth, 1)
     loose = solid & ~shapes.touching(solid, shapes.rim(cloth.shape) | zones.forearms)
     return cloth & _square(cv2.MORPH_DILATE, loose, 2)

@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.core.hands import TIPS, back_of_hand, palm_length
 from veredit.vision import shapes
 from veredit.vision.appearance import ARM, HAND, THING
 from veredit.vision.colour_model import colour_odds, shade_and_hue
 from veredit.vision.lessons import Lesson
+from veredit.vision.limb_finder import LimbMap
 from veredit.vision.sam import SamView
 
 _MAP_PX = 480
@@ -16,6 +18,7 @@ _SIZES = (0.2, 3.0)  # the square root of a thing's area, in palm lengths
 _LEAST_CONTRAST = 0.13
 _LEAST_STABILITY = 0.75
 _THINNEST = 0.06  # a radius, in palm lengths
+_LIGHTER, _OTHER_HUE = 0.25, 0.3  # logarithms of ratios to the skin's colour
 _LEAST_CORE_PX = 30
 _LEAST_DISTINCT = 0.7
 
@@ -88,3 +91,26 @@ def grasped(view: SamView, lesson: Lesson, chances: Floats, scale: float) -> lis
                 things.append(shapes.touching(mask & ~is_skin, core))
                 break
     return things
+
+
+def swallowed(view: SamView, rgb: Rgb, joints_px: Floats, human: Mask, limbs: LimbMap) -> Mask | None:
+    """A thing inside the human's mask, at the fingertips, that is skin by neither limb map nor colour."""
+    palm_px, skin = palm_length(joints_px), human & (limbs.hand > 0.9)
+    grasp = human & shapes.disc(joints_px[TIPS[:3]].mean(axis=0), 0.8 * palm_px, human.shape)
+    if not (skin.any() and grasp.any()):
+        return None
+    left, top, right, bottom = shapes.box(grasp)
+    window, doubted = np.s_[top:bottom, left:right], np.zeros_like(grasp)
+    lighter, hue = shade_and_hue(np.log((rgb[window] + 12.0) / (np.median(rgb[skin], axis=0) + 12)))
+    doubted[window] = (grasp & (limbs.limb < 0.7))[window] & ((lighter > _LIGHTER) | (hue > _OTHER_HUE))
+    centre_px, radius_px = shapes.deepest(doubted)
+    if radius_px < max(_THINNEST * palm_px, 2):
+        return None
+    segments = [it for it in view.segments([centre_px]) if it.stability > _LEAST_STABILITY]
+    for mask in sorted(
+        (it.resized(*human.shape[::-1]) > 0 for it in segments), key=lambda it: -int(it.sum())
+    ):
+        is_inside = mask[human].sum() > 0.6 * mask.sum()  # or it is the table, seen between the fingers
+        if is_inside and limbs.limb[mask].mean() < 0.8 and not shapes.sample(mask, back_of_hand(joints_px)):
+            return mask
+    return None

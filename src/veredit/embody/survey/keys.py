@@ -16,7 +16,7 @@ from veredit.vision.framing import close_up, snapped
 from veredit.vision.held_objects import held_object
 from veredit.vision.lessons import Lesson
 from veredit.vision.outlining import outline_human
-from veredit.vision.things import grasped, is_thing, things_at
+from veredit.vision.things import grasped, is_thing, swallowed, things_at
 
 _VISITS_S = 1.5
 _GRASP = 0.75  # in palm lengths
@@ -41,14 +41,14 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
             human = (human | given.hands.unpack()) if given.hands else human
         if not things and palm_px:
             things = things_at(view, rgb, places_px, palm_px, human)
-            for joints in hands_px:
-                if (
-                    not _is_at_hand(things, joints)
-                    and (held := held_object(view, joints, human, limbs)).any()
-                ):
-                    things += [held] if is_thing(rgb, held, palm_px, human) else []
+            for joints in (it for it in hands_px if not _is_at_hand(things, it)):
+                held = held_object(view, joints, human, limbs)
+                things += [held] if is_thing(rgb, held, palm_px, human) else []
         if not given.human:
             human, things = _with_fingers(rgb, hands_px, palm_px, human & (limbs.hand > 0.5), human, things)
+            for joints in hands_px:
+                if (thing := swallowed(view, rgb, joints, human, limbs)) is not None:
+                    human, things = human & ~thing, [*things, thing]
     if given.objects and not given.human:
         human &= ~given.objects.unpack()
 
@@ -82,9 +82,8 @@ def reconsider(frame: Frame, appearance: Appearance) -> None:
     human, things = lesson.human, [*lesson.things, *found]
     if not frame.given.human:
         missed = shapes.opened(lesson.grasps & (chances[..., HAND] + chances[..., ARM] > 0.7), 1.5)
-        human = shapes.touching(human | (missed & ~shapes.union(things, shape)), human) & ~shapes.union(
-            found, shape
-        )
+        human = shapes.touching(human | (missed & ~shapes.union(things, shape)), human)
+        human &= ~shapes.union(found, shape)
     frame.lesson = replace(lesson, human=human, things=things)
 
 

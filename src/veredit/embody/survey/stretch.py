@@ -20,6 +20,7 @@ from veredit.vision.settling import Settled, Zones, settle
 
 _MOST_LEFT = 0.03
 _MOST_HAND_LEFT = 0.0004
+_PLAINLY = 2.5
 _LEAST_STRANGER = 0.002
 _MARGIN = 0.01
 _CHANGE = 30  # levels of 255
@@ -48,18 +49,18 @@ class Stretch:
         if doubts and (is_long or max(doubts) > _LEAST_DOUBT):
             audited = self.frames[1 + int(np.argmax(doubts))]
             audited.limbs = audited.limbs or self._eyes.limb_finder(audited.rgb)
-        self.masks = [self._masks(frame, it) for frame, it in zip(self.frames, settled, strict=True)]
-        if not audited or not audited.limbs or audited.given.human:
+        self.masks = list(map(self._masks, self.frames, settled, zones))
+        is_missed = audited and _shows_a_limb(self.masks[self.frames.index(audited)])
+        is_supplied = self.frames[0].given.human is not None
+        if (is_missed and is_supplied) or any(_shows_a_limb(self.masks[it], _PLAINLY) for it in (0, -1)):
+            self.distrust()
+        if not audited or not audited.limbs or is_supplied:
             return None
         at = self.frames.index(audited)
-        return (
-            audited
-            if _shows_a_limb(self.masks[at]) or _has_a_stranger(settled[at], audited.limbs, zones[at])
-            else None
-        )
+        return audited if is_missed or _has_a_stranger(settled[at], audited.limbs, zones[at]) else None
 
     def distrust(self) -> None:
-        """An audit failed, and no more key frames can be spent."""
+        """A limb shows that no further key frame will take in, so the unseen frames may show it too."""
         self.masks[1:-1] = [replace(it, confidence=0.0) for it in self.masks[1:-1]]
 
     def _settled(self, appearance: Appearance | None, zones: list[Zones]) -> list[Settled]:
@@ -85,7 +86,7 @@ class Stretch:
                 searched_s = frame.time_s
                 hands.search(self._eyes, frame, self._limb_map(chances, settled[-1].human))
                 frame.unread = 0  # only the limb finder's word counts
-                hands.follow_both_ways(self._eyes, frames, at)
+                hands.follow_both_ways(self._eyes, frames[1:-1], at - 1)
                 zones[at:] = map(self._zones, frames[at:])
                 settled[-1] = settle(chances, look, zones[at], blur_px)
         return settled
@@ -114,7 +115,7 @@ class Stretch:
         known = (settled.human | settled.things)[::4, ::4]
         return float((is_new & ~known).mean() + 2 * (1 - settled.confidence) * settled.human.mean())
 
-    def _masks(self, frame: Frame, settled: Settled) -> FrameMasks:
+    def _masks(self, frame: Frame, settled: Settled, zones: Zones) -> FrameMasks:
         given, size_wh = frame.given, self._size_wh
         map_wh = shapes.shrunk_size(*size_wh, MAP_PX)
         human = cv2.resize(settled.margin, size_wh) > 0
@@ -129,9 +130,11 @@ class Stretch:
             human = human | given.hands.unpack()
         sight = Sight(settled.hands | settled.stray, settled.human | settled.stray)
         if frame.limbs:
-            # The limb finder takes a small pink object for fingers. It was seen lying free, and is excused.
+            # The limb finder takes small objects for fingers. Those are excused, but no object on an arm is.
             seen = sight_of(frame.limbs, [hand.joints_px for hand in frame.hands])
-            others = ~shapes.resized_mask(shapes.grown(settled.things, 2), *size_wh)
+            on_arm = cv2.resize(frame.limbs.arm, settled.things.shape[::-1]) > 0.5
+            on_arm &= ~zones.hands | zones.forearms
+            others = ~shapes.resized_mask(shapes.grown(settled.things & ~on_arm, 2), *size_wh)
             sight = Sight(seen.hands & others, seen.limbs & others)
         return FrameMasks(
             PackedMask(human),
@@ -151,13 +154,14 @@ def _hand_speed(frame: Frame, chances: Floats) -> float:
     return 2 * float(np.percentile(speeds, 80)) if len(speeds) else 0.0
 
 
-def _shows_a_limb(masks: FrameMasks) -> bool:
+def _shows_a_limb(masks: FrameMasks, tolerance: float = 1) -> bool:
     sight = masks.unpacked_sight()
     human, held = (
         shapes.resized_mask(it.unpack(), *sight.limbs.shape[::-1]) for it in (masks.human, masks.held)
     )
     left = leftovers(sight, shapes.grown(human, _MARGIN * max(human.shape)), held)
-    return bool(left.hands.mean() > _MOST_HAND_LEFT or left.limbs.sum() > _MOST_LEFT * sight.limbs.sum())
+    is_hand = left.hands.mean() > tolerance * _MOST_HAND_LEFT
+    return bool(is_hand or left.limbs.sum() > tolerance * _MOST_LEFT * sight.limbs.sum())
 
 
 def _has_a_stranger(settled: Settled, limbs: LimbMap, zones: Zones) -> bool:
