@@ -15,7 +15,7 @@ from veredit.core.hands import TIPS
 from veredit.core.images import read_mask, read_picture, write_mask, write_rgb
 from veredit.core.runfolder import RunFolder
 from veredit.demo import Scene
-from veredit.embody import pipeline
+from veredit.embody import subject
 from veredit.metrics.replacement import replaced_share
 from veredit.robots.catalogue import hands
 from veredit.robots.hand import load_hand
@@ -169,13 +169,13 @@ def test_every_robot_shares_one_look(shared, photo, tmp_path, monkeypatch):
     monkeypatch.setattr(Sam, "look", lambda self, rgb: looks.append(1) or look(self, rgb))
     run = api.embody(photo, [hand.name for hand in hands()], out=tmp_path)
     assert len(looks) == 1
-    assert [record.status for record in run.records] == ["accepted"] * 12
-    assert len({result_of(run, index).tobytes() for index in range(12)}) == 12
+    assert [record.status for record in run.records] == ["accepted"] * 13
+    assert len({result_of(run, index).tobytes() for index in range(13)}) == 13
 
 
 def test_a_fault_of_ours_fails_its_input_and_spares_an_earlier_result(run, photo, tmp_path, monkeypatch):
     out = shutil.copytree(run.folder, tmp_path / "out")
-    monkeypatch.setattr(pipeline, "open_footage", lambda path: 1 / 0)
+    monkeypatch.setattr(subject, "open_footage", lambda path: 1 / 0)
     [record] = api.embody(photo, out=out).records
     assert (record.status, record.score) == ("failed", None)
     assert "ZeroDivisionError" in record.reason

@@ -91,6 +91,7 @@ def observe_clip(
             readings.append([tracks.Reading(hand, arms.rightness(hand, human)) for hand in frame.hands])
 
     if supplied:
+        posed_before = sum(map(bridging.has_pose, supplied.values()))
         with clock("check the poses"):
             subject = replace(subject, hands=thawed(subject.hands, subject.T_world_camera, spool, camera))
             if not subject.is_registered:
@@ -99,7 +100,8 @@ def observe_clip(
         hands = _supplied_hands(subject.hands, supplied)
         lost = sum(bridging.lost_in_view(track, camera) for track in supplied.values())
         untracked = sum(~bridging.has_pose(track) for track in supplied.values())
-        without_pose = np.maximum(lost, np.minimum(in_view, untracked))
+        frozen = posed_before - (len(supplied) - untracked)
+        without_pose = np.max([lost, frozen, np.minimum(in_view, untracked)], axis=0)
     else:
         hands = _estimated_hands(readings, spool, times_s, camera)
         without_pose = np.maximum(in_view - [len(it) for it in hands], 0)

@@ -45,9 +45,9 @@ def camera_shift(hands: Mapping[Side, HandTrack], masks: Spool, camera: Camera) 
     """(3,) metres to add to every point in the camera's frame. It is 0 unless the fit is clearly better."""
     camera = camera.resized(*shapes.shrunk_size(*camera.size_wh, _MAP_PX))
     joints_m = np.stack([track.joints_m for track in hands.values()], axis=1)
-    is_whole = np.isfinite(joints_m.sum(axis=(1, 2, 3)))  # or one hand's bones would be drawn to both
-    usable = np.flatnonzero(is_whole & (joints_m[..., 2].min(axis=2).max(axis=1) > _NEAREST_M))
-    views = [_view(joints_m[it], masks[it], camera) for it in usable[:: len(usable) // _FRAMES + 1]]
+    usable = np.flatnonzero((joints_m[..., 2].min(axis=2) > _NEAREST_M).sum(axis=1))
+    sampled = ((joints_m[it], masks[it]) for it in usable[:: len(usable) // _FRAMES + 1])
+    views = [_view(joints, its, camera) for joints, its in sampled if not its.unposed]
     if not (views := [view for view in views if len(view.skin_px)]):
         return np.zeros(3)
 
