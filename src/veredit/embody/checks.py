@@ -227,6 +227,17 @@ CHECKS = (
         fault="Most of the held object is erased or under the robot. Try a slimmer robot, such as revo2.",
         unchecked="No held object was found.",
     ),
+    Check(
+        stage="rendering",
+        kind="keep",
+        question="Does the held object show past the arms?",
+        measure="object_hidden",
+        cause="object_lost",
+        limit=0.85,
+        finding="{value:.0%} of what showed of it is behind the robot (limit {limit:.0%}).",
+        fault=f"The robot hides the held object from the camera. {_REBASE}",
+        unchecked=None,
+    ),
 )
 
 LIMITS = {check.measure: check.limit for check in CHECKS} | {VALID_SHARE: 0.9}

@@ -66,6 +66,7 @@ class Measures:
     seam: Measure | None = None
     wrist_error_mm: Measure | None = None
     """This and the rest are of the arms."""
+    object_hidden: Measure | None = None
     wrist_error_deg: Measure | None = None
     arm_speed: Measure | None = None
     wrist_flip: Measure | None = None
@@ -85,7 +86,7 @@ class Gauge:
         self._seam = erased.seam
         # A background that shows the hand itself, as a failed inpainter's does, erases nothing.
         is_same = cv2.absdiff(self._source, shapes.shrunk(erased.rgb, MAP_PX)) <= _SAME_LEVELS
-        is_same = is_same[..., 0] & is_same[..., 1] & is_same[..., 2] & self._sight.hands
+        is_same = is_same[..., 0] & is_same[..., 1] & is_same[..., 2] & self._sight.hands & self._on_bones()
         self._gone = self._hole & ~shapes.opened(is_same, _SAME_RADIUS * self._side)
         self._unerased = leftovers(self._sight, self._gone, self._held).limbs.any()
         self._subjects = self._with_sleeves(self._sight.limbs)
@@ -95,6 +96,7 @@ class Gauge:
         robot, sight, seen = self._small(result.robot), self._sight, self._seen
         nothing = np.zeros_like(robot)
         left = leftovers(sight, self._gone | robot, self._held) if self._unerased else Sight(nothing, nothing)
+        has_arms = any(hand.arm for hand in hands)
         astray = filter(None, (self._astray(hand, sight) for hand in hands))
         return Measures(
             human_left=self._share(left.limbs, sight.limbs),
@@ -104,11 +106,25 @@ class Gauge:
             palm_astray=max(astray, key=lambda it: it.value, default=None),
             distance_ratio=self._distance_ratio(hands),
             hand_uncovered=self._uncovered(sight.hands & self._human, robot),
-            object_lost=self._share(self._held & (robot | self._bitten), self._held),
+            # An arm would hide the object from a real camera too, so it may hide more than a hand alone.
+            object_lost=self._share(
+                self._held & (self._bitten if has_arms else robot | self._bitten), self._held
+            ),
+            object_hidden=self._share(self._held & robot, self._held) if has_arms else None,
             scene_changed=self._scene_changed(result, robot | self._subjects),
             mask_confidence=_plain(seen.confidence),
             hands_lost=_plain(seen.hands_lost),
             seam=_plain(self._seam),
+        )
+
+    def _on_bones(self) -> Mask:
+        small = self._camera.resized(*self._source.shape[1::-1])
+        hands_px = [
+            small.project(it.pose.joints_m) for it in self._seen.hands if is_in_front(it.pose.joints_m)
+        ]
+        shape = self._hole.shape
+        return shapes.union(
+            [shapes.hand_silhouette(it, min(0.3 * palm_length(it), MAP_PX), shape) for it in hands_px], shape
         )
 
     def _astray(self, hand: Posed, sight: Sight) -> Measure | None:
