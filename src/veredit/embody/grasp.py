@@ -25,7 +25,7 @@ _DISC = disc(40)
 _LEAST_HIDDEN_JOINTS = 4
 _TRACKER_SLACK = 0.3  # in palm lengths
 _PINCH = 0.2  # likewise
-_SMALL = (0.15, 0.45)  # the square root of an area, likewise
+_SMALL = (0.12, 0.45)  # the square root of an area, likewise
 _OUTLINE_SIGMA_PX = 1.5  # of the working size
 _COVER_OF_LEVEL = np.clip(np.arange(256, dtype=np.float32) / 100 - 0.7, 0, 1)
 
@@ -87,7 +87,12 @@ def _read(seen: Observation, camera: Camera) -> Grasp:
 
 def _small_and_pinched(held: Mask, joints_px: Floats) -> Mask:
     palm_px, pinch_px = palm_length(joints_px), joints_px[TIPS[:2]].mean(axis=0).tolist()
-    outlines, _ = cv2.findContours(held.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    wide = np.ones(
+        (round(min(_SMALL[1] * palm_px, len(held))) | 1,) * 2, np.uint8
+    )  # a large thing may touch it
+    narrow = cv2.morphologyEx(held.view(np.uint8), cv2.MORPH_TOPHAT, wide)
+    narrow = cv2.morphologyEx(narrow, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    outlines, _ = cv2.findContours(narrow, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     small = [
         outline
         for outline in outlines
