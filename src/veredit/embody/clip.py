@@ -101,7 +101,7 @@ def observe_clip(
         lost = sum(bridging.lost_in_view(track, camera) for track in supplied.values())
         untracked = sum(~bridging.has_pose(track) for track in supplied.values())
         frozen = posed_before - (len(supplied) - untracked)
-        without_pose = np.max([lost, frozen, np.minimum(in_view, untracked)], axis=0)
+        without_pose = np.maximum(np.maximum(lost, frozen), np.minimum(in_view, untracked))
     else:
         hands = _estimated_hands(readings, spool, times_s, camera)
         without_pose = np.maximum(in_view - [len(it) for it in hands], 0)
