@@ -10,6 +10,7 @@ from veredit.core.arrays import Floats, Mask
 from veredit.core.camera import Camera
 from veredit.core.hands import PALM
 from veredit.formats.episode import HandTrack
+from veredit.formats.poses import moved
 from veredit.vision import shapes
 from veredit.vision.tracks import LONGEST_BRIDGE_S
 
@@ -26,7 +27,7 @@ def bridged(track: HandTrack, times_s: Floats, T_world_camera: Floats | None) ->
     joints_m, confidence = track.joints_m.copy(), track.confidence.copy()
     poses = np.tile(np.eye(4), (len(times_s), 1, 1)) if T_world_camera is None else T_world_camera
     for before, after in _gaps(has_pose(track)):
-        start, end = (_moved(poses[it], joints_m[it]) for it in (before, after))
+        start, end = (moved(poses[it], joints_m[it]) for it in (before, after))
         centres = [it[PALM].mean(axis=0) for it in (start, end)]
         gap_s, is_far = times_s[after] - times_s[before], np.linalg.norm(centres[1] - centres[0]) > _FAR_M
         if gap_s > (_LONGEST_FAR_S if is_far else LONGEST_BRIDGE_S) + 1e-6:
@@ -38,7 +39,7 @@ def bridged(track: HandTrack, times_s: Floats, T_world_camera: Floats | None) ->
             share = (times_s[index] - times_s[before]) / gap_s
             hand = (turn**share).apply(start + share * (end - start))
             centre = centres[0] + share * (centres[1] - centres[0])
-            joints_m[index] = _moved(np.linalg.inv(poses[index]), hand + centre)
+            joints_m[index] = moved(np.linalg.inv(poses[index]), hand + centre)
             confidence[index] = min(confidence[before], confidence[after]) / 2
     return replace(track, joints_m=joints_m, confidence=confidence)
 
@@ -57,7 +58,3 @@ def _gaps(is_known: Mask) -> Iterator[tuple[int, int]]:
     """The known frames on either side of each gap."""
     known = np.flatnonzero(is_known)
     return ((int(known[at]), int(known[at + 1])) for at in np.flatnonzero(np.diff(known) > 1))
-
-
-def _moved(pose: Floats, points_m: Floats) -> Floats:
-    return points_m @ pose[:3, :3].T + pose[:3, 3]

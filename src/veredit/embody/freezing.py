@@ -12,6 +12,7 @@ from veredit.core.hands import PALM, Side, palm_length
 from veredit.embody.observation import is_in_front
 from veredit.embody.spool import Spool
 from veredit.formats.episode import HandTrack
+from veredit.formats.poses import moved
 from veredit.vision import shapes
 from veredit.vision.settling import Zones
 
@@ -31,7 +32,8 @@ def thawed(
     for side, track in hands.items():
         joints_m = track.joints_m.copy()
         others = [it.joints_m for other, it in hands.items() if other != side]
-        for run in _still_runs(_in_world(joints_m, T_world_camera)):
+        world_m = joints_m if T_world_camera is None else moved(T_world_camera, joints_m)
+        for run in _still_runs(world_m):
             frames = [it for it in run[:: len(run) // _SAMPLES + 1] if is_in_front(joints_m[it])]
             views = [
                 _View(joints_m[it], [o[it] for o in others], masks[it].human.unpack(), camera)
@@ -41,12 +43,6 @@ def thawed(
                 joints_m[run[1:]] = np.nan
         tracks[side] = replace(track, joints_m=joints_m)
     return tracks
-
-
-def _in_world(joints_m: Floats, T_world_camera: Floats | None) -> Floats:
-    if T_world_camera is None:
-        return joints_m
-    return joints_m @ T_world_camera[:, :3, :3].swapaxes(1, 2) + T_world_camera[:, None, :3, 3]
 
 
 def _still_runs(joints_m: Floats) -> Iterator[range]:

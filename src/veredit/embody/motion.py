@@ -11,6 +11,7 @@ from veredit.core.hands import SIDES, TIPS, Side
 from veredit.embody.observation import Hand
 from veredit.embody.posing import Posed, Poser
 from veredit.formats.episode import HandTrack
+from veredit.formats.poses import moved
 from veredit.robots import arms
 from veredit.robots.embodiments import Embodiment
 from veredit.robots.retarget import RobotPose
@@ -53,7 +54,7 @@ class Motion:
         side, robot = hand.human.pose.side, hand.robot
         arm = plan.sides[side]
         q, root = arm.hand_q[index], arm.T_camera_root[index]
-        tips_m = robot.fingertips(q) @ root[:3, :3].T + root[:3, 3]
+        tips_m = moved(root, robot.fingertips(q))
         errors_m = np.linalg.norm(tips_m - hand.human.pose.joints_m[TIPS][robot.fingers], axis=1)
         T_camera_base = np.linalg.inv(self.world.T_world_camera[index]) @ arm.T_world_base
         return replace(

@@ -152,17 +152,6 @@ def unit(vector: Floats) -> Floats:
     return vector / length if length > 0 else np.array([0.0, -1.0])
 
 
-def in_box(plane: Floats, size_wh: tuple[int, int], box_xyxy: tuple[int, int, int, int]) -> Floats:
-    """A plane of any size that spans a picture of `size_wh`, resampled onto the pixels of a box."""
-    left, top, right, bottom = box_xyxy
-    sx, sy = plane.shape[1] / size_wh[0], plane.shape[0] / size_wh[1]
-    to_plane = np.array([[sx, 0, (left + 0.5) * sx - 0.5], [0, sy, (top + 0.5) * sy - 0.5]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        plane, to_plane, (right - left, bottom - top), flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
-
-
 def expected_overlap(mask: Mask, chance: Floats) -> float:
     """The mask's intersection over union with a truth that holds each pixel by `chance`. 1 if it is empty.
 
