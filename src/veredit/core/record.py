@@ -82,6 +82,10 @@ class Record(_Stored):
     reason: str | None = None
     """Why it was not accepted, and what to try."""
     score: float | None = Field(default=None, ge=0, le=10)
+    spread: float | None = None
+    """The standard deviation of the scores that `score` is the mean of."""
+    reasoning: str | None = None
+    """A reasoning judge's own words."""
     principles: list[Principle] = Field(default_factory=list)
     masks: dict[str, str] = Field(default_factory=dict)
     """White inside: a PNG for a still, a lossless grey video for a clip."""

@@ -1,4 +1,4 @@
-"""Models on the Hugging Face hub. Only JSON and safetensors are fetched, so no code or pickle is."""
+"""Models on the Hugging Face hub. Only JSON, text and safetensors are fetched, so no code or pickle is."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from veredit.core import progress
 from veredit.core.assets.cache import cache_dir
 from veredit.core.errors import AssetError
 
-_PATTERNS = ["*.json", "*.safetensors"]
+_PATTERNS = ["*.json", "*.safetensors", "*.jinja", "merges.txt", "vocab.txt"]
 
 
 def find_hub_model(name_or_folder: str, revision: str | None = None) -> Path | None:

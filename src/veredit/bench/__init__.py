@@ -1,0 +1,1 @@
+"""Measuring editors and judges."""

@@ -1,0 +1,1 @@
+"""Reading instructions, by rule."""

@@ -1,0 +1,1 @@
+"""The verifier: principles, evidence and judges."""
