@@ -62,7 +62,7 @@ class Change:
     count: int | None = None
     """For `count`: how many there are to be in the end."""
     sign: int = 0
-    """1 for more or larger, and -1 for less or smaller: for `adjust`, `resize`, and `count` with no number."""
+    """1 for more or larger, -1 for less or smaller: for `adjust`, `resize`, and `count` with no number."""
     factor: float | None = None
     """For `resize` and zooms, where one is stated: 2 for "twice as big". For `rotate`, degrees clockwise."""
     quality: Quality | None = None
