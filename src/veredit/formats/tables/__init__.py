@@ -1,0 +1,17 @@
+"""Rows with their line numbers, from JSON Lines, JSON, CSV or TSV as people and spreadsheets save them."""
+
+from veredit.formats.tables.cells import CellError, as_number, as_path, as_text
+from veredit.formats.tables.reading import read_table
+from veredit.formats.tables.rows import BadLine, Row, Table, column_name
+
+__all__ = [
+    "BadLine",
+    "CellError",
+    "Row",
+    "Table",
+    "as_number",
+    "as_path",
+    "as_text",
+    "column_name",
+    "read_table",
+]
