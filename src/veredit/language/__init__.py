@@ -1,1 +1,20 @@
 """Reading instructions, by rule."""
+
+from veredit.language.changes import (
+    Action,
+    Change,
+    Place,
+    Quality,
+    Reading,
+    Reframing,
+    Relation,
+    Thing,
+    Which,
+)
+from veredit.language.reading import read
+from veredit.language.wording import definite, indefinite, place_words
+
+__all__ = [
+    "Action", "Change", "Place", "Quality", "Reading", "Reframing", "Relation", "Thing", "Which",
+    "definite", "indefinite", "place_words", "read",
+]  # fmt: skip

@@ -42,6 +42,10 @@ class Place:
     """What `relation` refers to. There are two for `between`, and otherwise one."""
     side_xy: tuple[int | None, int | None] | None = None
     """A part of the picture, or a direction. -1 is left or up, 1 right or down, 0 the middle, None either."""
+    is_direction: bool = False
+    """Whether `side_xy` is a way to go ("up", "to the left"), and not a part of the picture."""
+    depth: Literal["front", "back"] | None = None
+    """For "in the foreground" and "in the background"."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ class Change:
     """Whether the request may rightly touch every pixel, as a style, the weather or the time of day does."""
     outcome: str = ""
     """A short caption of what the changed part should show: "a smiling cow". Empty if none can be made."""
+    says: str | None = None
+    """For `text`: the words that are to be written, where they are given."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,22 @@
+"""What one clause asks for. Each module holds the rules for a family of requests."""
+
+from veredit.language.actions import counting, framing, lettering, light, orders, statements, styles
+from veredit.language.changes import Change
+from veredit.language.openers import gist
+from veredit.language.patterns import first_reading
+from veredit.language.words import FOREIGN
+
+LONGEST_CLAUSE = 400
+"""In characters. No rule sees a longer clause, which bounds the time that a pattern can take."""
+
+_RULES = (
+    *lettering.RULES, *framing.RULES, *light.RULES, *styles.RULES, *counting.RULES, *orders.RULES,
+    *statements.RULES,
+)  # fmt: skip
+
+
+def read_clause(clause: str) -> Change:
+    """The request of a clause that stands alone. Its `text` is left for the caller to fill in."""
+    if len(clause) > LONGEST_CLAUSE or FOREIGN.intersection(clause.lower().split()):
+        return Change("other", "")
+    return first_reading(_RULES, gist(clause)) or Change("other", "")

@@ -1,0 +1,71 @@
+"""Requests to write something, or to change what is written."""
+
+from veredit.language.changes import Change
+from veredit.language.patterns import Rule, either, within, without
+from veredit.language.quotes import QUOTE
+from veredit.language.things import read_thing
+from veredit.language.verbs import ADD, PUT, REMOVE
+
+_TEXT = (
+    r"(?:text|words?|letters?|lettering|writing|caption|title|inscription|numbers?|name|headline|slogan"
+    r"|phrase|message)"
+)
+_SAY = r"(?:says?|reads?|spells?(?: out)?|saying|reading)"
+_WRITTEN_ON = rf"\b(?:{_TEXT}|signs?|label|banner|board|poster|plate|screen|billboard|logo|tag|cover)\b"
+
+
+def _write(where: str = "", says: str = "") -> Change:
+    bearer = without(
+        rf"^(?:the |an? )?(?:\w+ )?{_TEXT}(?: {QUOTE})? (?:on|in|of|at)\b|^(?:on|onto|to|in|at|across)\b",
+        where,
+    )
+    target = (
+        None
+        if within(r"\b(?:top|bottom|corner|left|right|middle|cent(?:er|re))$", bearer)
+        else read_thing(bearer)
+    )
+    return Change("text", "", target, says=says or None)
+
+
+def _say(where: str, verb: str, says: str) -> Change | None:
+    """A sign reads a word, but a man reads a book."""
+    sure = not verb.startswith("read") or within(QUOTE, says) or within(_WRITTEN_ON, where)
+    is_new = within(rf"^(?:an?|some|there) (?!{_TEXT})", where)
+    return _write(where, without(" instead of .*", says)) if sure and not is_new else None
+
+
+RULES: tuple[Rule, ...] = (
+    (
+        rf"(?!{either(ADD | PUT | REMOVE)} )(?:(?:make|let|have|change|edit|update|alter|modify|i want|can"
+        r"|could) )?"
+        rf"(?P<where>.+?)(?: to| should| must| could)? (?P<verb>{_SAY}):? (?P<says>.+)",
+        _say,
+    ),
+    (
+        rf"(?:write|print|inscribe|engrave|type|spell) (?:the {_TEXT} )?(?P<says>.+?)"
+        r"(?P<where> (?:on|onto|in|at|across) .+)?",
+        _write,
+    ),
+    (
+        r"(?:add|put|insert|place|paint|draw) (?:(?:the|an?|some) )?"
+        rf"(?:(?:\w+ )?{_TEXT}:? (?:that {_SAY} |{_SAY} )?)?"
+        rf"(?P<says>{QUOTE}|[0-9]+)(?P<where> (?:on|onto|to|in|at|across) .+)?",
+        _write,
+    ),
+    (
+        r"(?:add|put|insert|place) (?:the )?(?:word|text|letter|number|name) (?P<says>(?!on |to |in |at ).+?)"
+        r"(?P<where> (?:on|onto|to|in|at|across) .+)?",
+        _write,
+    ),
+    (
+        rf"(?:change|replace|swap|edit|update|modify|turn|alter|correct) (?:{QUOTE}|(?P<where>.+?))"
+        rf"(?: from {QUOTE})? "
+        rf"(?:to|with|into|for) (?:the {_TEXT} )?(?P<says>{QUOTE})(?: on .+)?",
+        _write,
+    ),
+    (
+        rf"(?:change|replace|edit|update) (?P<where>the (?:word \w+|number [0-9]+|{_TEXT}(?= on))"
+        r"(?: on .+?)?) (?:to|with|into) (?P<says>[0-9]+|(?!an? )(?<!colou)\w+ \w+)",
+        _write,
+    ),
+)

@@ -1,0 +1,155 @@
+"""Requests to adjust light, colour and sharpness, of the picture or of a thing in it."""
+
+from veredit.language import colours
+from veredit.language.changes import Change, Quality
+from veredit.language.patterns import Rule, either, listed, whole, without
+from veredit.language.places import IN_PICTURE
+from veredit.language.things import read_thing
+from veredit.language.verbs import LOWER, RAISE
+from veredit.language.words import ALL, DEGREE
+
+_Sense = tuple[Quality, int]
+
+
+def _table(rows: dict[_Sense, str]) -> dict[str, _Sense]:
+    return {word: sense for sense, words in rows.items() for word in listed(words)}
+
+
+_VERBS = _table(
+    {
+        ("brightness", 1): "brighten brighten_up lighten lighten_up",
+        ("brightness", -1): "darken dim",
+        ("sharpness", 1): "sharpen deblur unblur",
+        ("sharpness", -1): "blur blur_out defocus",
+        ("saturation", 1): "saturate",
+        ("saturation", -1): "desaturate mute",
+        ("noise", -1): "denoise",
+        ("warmth", 1): "warm warm_up",
+        ("warmth", -1): "cool cool_down",
+        ("greyscale", 1): "grayscale greyscale",
+    }
+)
+_NOUNS = _table(
+    {
+        ("brightness", 1): "brightness exposure light",
+        ("brightness", -1): "darkness",
+        ("contrast", 1): "contrast",
+        (
+            "saturation",
+            1,
+        ): "saturation vibrance vibrancy colours colors colour color color_saturation colour_saturation",
+        ("warmth", 1): "warmth",
+        ("sharpness", 1): "sharpness clarity",
+        ("sharpness", -1): "blur blurriness gaussian_blur motion_blur bokeh",
+        ("noise", 1): "noise grain film_grain graininess",
+    }
+)
+_ADJECTIVES = _table(
+    {
+        ("brightness", 1): "brighter bright lighter brightened",
+        ("brightness", -1): "darker dark dimmer dim darkened",
+        ("contrast", 1): "contrasty high_contrast",
+        ("contrast", -1): "low_contrast",
+        ("saturation", 1): "saturated vivid vibrant",
+        ("saturation", -1): "desaturated muted duller washed_out",
+        ("warmth", 1): "warmer warm",
+        ("warmth", -1): "cooler colder",
+        ("sharpness", 1): "sharper sharp crisper crisp clearer in_focus",
+        ("sharpness", -1): "blurry blurred blurrier out_of_focus",
+        ("noise", 1): "grainy noisy grainier noisier",
+        ("greyscale", 1): "grayscale greyscale gray_scale grey_scale monochrome monochromatic b&w b/w",
+    }
+)
+_GREY = r"(?:black(?: and | & |-and-| ?n ?)white|gr[ae]y ?scale|monochrome|b&w|b/w)"
+_ASPECT = (
+    r"(?:the )?(?:overall )?(?:colou?rs|colou?r (?:tones?|temperature|palette)|tones?|lighting|light"
+    r"|white balance|exposure)"
+)
+_FILTER = r"(?:tint|filter|tone|cast|hue|effect|look|wash)"
+_AMOUNT = rf"\b(?:{DEGREE}|overall|by [0-9]+ ?(?:%|percent|stops?)?|[0-9]+ ?%)(?!\w)"
+
+
+def _adjust(what: str, quality: Quality, sign: int, colour: str | None = None) -> Change | None:
+    what = without(rf"{_AMOUNT}|\b(?:up|down|out)$", what)
+    what = without(rf"^{_ASPECT}(?: (?:of|in|on)\b|$)|^(?:of|in|on|to|from)\b", what)
+    everything = not what or whole(rf"{ALL}(?:'s)?(?: {_ASPECT})?", what) is not None
+    target = None if everything else read_thing(what)
+    if target is None and not everything:
+        return None
+    return Change("adjust", "", target, colour=colour, sign=sign, quality=quality, whole_picture=everything)
+
+
+def _by_verb(verb: str, what: str) -> Change | None:
+    return _adjust(what, *_VERBS[verb])
+
+
+def _by_noun(verb: str, noun: str, what: str = "", owner: str = "") -> Change | None:
+    quality, sign = _NOUNS[noun]
+    if noun == "light" and (verb not in RAISE | LOWER | {"more", "less", "add more"} or what):
+        return None
+    if noun.startswith("colo") and not noun.endswith("saturation"):
+        if verb == "remove":
+            return _adjust(what, "greyscale", 1)
+        if verb not in RAISE | LOWER:
+            return None
+    if noun == "grain" and what and not whole(IN_PICTURE, what):
+        return None
+    lowers = verb in LOWER or verb in ("less", "remove", "get rid of", "down", "lower")
+    return _adjust(what or without("'s$", owner), quality, -sign if lowers else sign)
+
+
+def adjusted(what: str, how: str) -> Change | None:
+    """The request that `what` be `how`, if that is a matter of light: "a bit brighter", "less saturated"."""
+    how = without(rf"{_AMOUNT}|^(?:look|appear)\b", how)
+    everything = whole(rf"{ALL}|{_ASPECT}|the background", what)
+    if everything and whole(
+        rf"(?:an? |in )?{_GREY}(?: (?:photo|photograph|image|picture|one|version))?", how
+    ):
+        return _adjust(what, "greyscale", 1)
+    if everything and whole(r"(?:an? )?sepia(?:[ -]toned?)?(?: photo)?", how):
+        return _adjust(what, "tint", 1, "brown")
+    if everything and (match := whole(r"(more|less) colou?rful", how)):
+        return _adjust(what, "saturation", 1 if match[1] == "more" else -1)
+    if not (match := whole(rf"(?:(more|less) )?({either(_ADJECTIVES)})", how)):
+        return None
+    quality, sign = _ADJECTIVES[match[2]]
+    if not everything and (quality == "warmth" or match[2] in ("sharp", "clearer", "crisp")):
+        return None
+    return _adjust(what, quality, -sign if match[1] == "less" else sign)
+
+
+def _filtered(kind: str, what: str = "", whom: str = "") -> Change | None:
+    what, kind = what or whom or "it", without(r"^(?:slight|subtle|soft|strong|gentle|light)\b", kind)
+    if colour := colours.basic(kind):
+        return _adjust(what, "tint", 1, colour)
+    return adjusted(
+        without("^(?:to|on|over)", what),
+        {"cool": "cooler", "cold": "cooler", "blur": "blurry"}.get(kind, kind),
+    )
+
+
+_NOUN = rf"(?P<noun>{either(_NOUNS)})(?: levels?| effect)?"
+_OF = rf"(?P<what>(?: (?:of|in|on|to|from|by|{DEGREE})\b.*)?)"
+RULES: tuple[Rule, ...] = (
+    (rf"(?P<verb>{either(_VERBS)})(?P<what>(?: .+)?)", _by_verb),
+    (
+        rf"(?P<verb>{either(RAISE | LOWER)}|add more|add|apply|remove|get rid of|more|less|higher"
+        r"|give it more|needs more) "
+        rf"(?:(?:the|an?|some|all|all the|{DEGREE}(?: of| more)?) )?"
+        r"(?:(?:overall|slight|subtle|soft|strong|image|photo) )?"
+        rf"(?P<owner>.+'s |background )?{_NOUN}{_OF}",
+        _by_noun,
+    ),
+    (rf"(?:turn|bring|make|bump|dial) the {_NOUN} (?P<verb>up|down|higher|lower){_OF}", _by_noun),
+    (
+        rf"(?:add|apply|use|put|give (?P<whom>{ALL}|the \w+)) (?:an? )?(?P<kind>.+?) {_FILTER}"
+        r"(?P<what> (?:to|on|over) .+)?",
+        _filtered,
+    ),
+    (rf"tint (?P<what>{ALL}) (?P<kind>.+)", _filtered),
+    (
+        rf"(?:(?:convert|change|turn|switch) (?:to|into) |make |go )?(?P<kind>{_GREY}|sepia|(?:{DEGREE} )?"
+        r"(?:brighter|darker|warmer|cooler|sharper))",
+        _filtered,
+    ),
+)

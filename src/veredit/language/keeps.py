@@ -1,0 +1,51 @@
+"""Clauses that say what must not change."""
+
+from veredit.language.changes import Thing
+from veredit.language.patterns import compiled, opening, whole, without
+from veredit.language.things import read_thing
+
+_SAME = (
+    r"(?:(?:exactly|just|completely|totally) )?(?:as (?:it is|they are|is|it was|they were|he is|she is"
+    r"|before)|the same(?: as before)?|unchanged|untouched|intact|alone"
+    r"|unaltered|unmodified|in place|where (?:it is|they are)|the way (?:it is|they are)|be|as it|identical"
+    r"|consistent|same)"
+)
+_TOUCH = (
+    r"(?:chang|touch|alter|modify|edit|mov|remov|affect|disturb|recolou?r|cover|delet|eras|los|distort|blur"
+    r"|replac|crop)(?:e|ing)?"
+)
+_KEEPING = (
+    r"(?:keep|keeping|preserve|preserving|maintain|maintaining|retain|retaining) (?!only |just )"
+    rf"(?P<what>.+?)(?: {_SAME})?",
+    rf"(?:leave|leaving) (?P<what>.+?) {_SAME}",
+    r"(?:leave|leaving) (?P<what>the \w+(?: \w+)?)",
+    rf"(?:do not|don't|dont|never|without|not|avoid|(?:be careful|try|make sure) not to) {_TOUCH}"
+    rf"(?: or {_TOUCH})? (?P<what>.+)",
+    r"(?:(?:make sure|ensure|ensuring|making sure)(?: that)? |let )?(?P<what>.+?) "
+    rf"(?:(?:should|must|has to|needs to) )?(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
+    r"|stays?|remains?|(?:not|doesn't|does not|shouldn't) (?:change|be changed))",
+    r"(?:no (?:other )?changes?(?: to)?|(?:change|touch) nothing|nothing)(?P<what> .+|)",
+    r"not (?P<what>the .+)",
+)
+_THE_REST = (
+    r"(?:everything|anything|all|nothing|else|the rest|(?:the |all |any )*other (?:things|parts|elements"
+    r"|details|areas|objects)|the others?$)\b"
+)
+
+
+def kept_words(piece: str) -> str | None:
+    """What a piece says to keep, in its own words. None if it is no such piece."""
+    piece = without(
+        r"^(?:(?:just|be sure to|make sure to|make sure you|you should|you must|try to|only(?= \w+ing)) )+",
+        piece[:300],
+    ).lower()
+    for pattern in _KEEPING:
+        if match := whole(pattern, piece):
+            return match["what"].strip()
+    return None
+
+
+def kept_things(words: str) -> list[Thing]:
+    """The things named, less "everything else"."""
+    names = compiled(r",? (?:and|or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
+    return [thing for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))]

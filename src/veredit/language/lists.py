@@ -1,0 +1,185 @@
+"""Lists that share a verb: "give her a hat, a scarf and red hair" is three steps."""
+
+from dataclasses import dataclass
+
+from veredit.language import colours, nouns, verbs
+from veredit.language.openers import OPENER, verb_end
+from veredit.language.patterns import either, listed, opening, whole, within
+from veredit.language.places import PLACE_START
+from veredit.language.sentences import Piece
+from veredit.language.subjects import split_subject
+from veredit.language.things import divide
+from veredit.language.words import DEGREE, DETERMINER, DETERMINERS, PREPOSITIONS, is_adjective
+
+_LONGEST = 400
+_SET_PAIRS = listed("""
+    salt_pepper fish_chips mac_cheese macaroni_cheese bread_butter butter_jelly rock_roll ham_cheese
+    bed_breakfast spaghetti_meatballs cookies_cream stars_stripes up_down back_forth""")
+_THERE = (
+    r"(?:(?:let|have|can|could) there be|there (?:should be|must be|could be|is|are)|what if there "
+    r"(?:was|were|is|are)|(?:i|we)(?:'d| would)? (?:want|need|like)(?= an? )|no more)"
+)
+_CAUSE = (
+    r"(?:make|let|have|get|turn|paint|colou?r|dye|what if|can|could|(?:i|we)(?:'d| would)? "
+    r"(?:want|need|like))"
+)
+_HAVING = r"(?:(?:should|must|could|to|be|is|are|was|were) )*(?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?"
+_LINK = r"(?<!next)(?<!close) (?:to|into|with|for|by) "
+
+
+@dataclass
+class _Item:
+    """One entry of a list: "add" "a hat" "to the man", or "make" "the car" "red"."""
+
+    head: str
+    thing: str
+    tail: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.head, self.thing, self.tail)))
+
+
+def _kind(words: str) -> tuple[str, int] | None:
+    """How a request is built, and where the words end that its list shares."""
+    if match := opening(
+        rf"(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|.+?(?= (?:an?|some) )|the \w+)|"
+        r"(?:dress|fill|decorate) .+? (?:in|with)) ",
+        words,
+    ):
+        return "placed", match.end()
+    start = match.end() if (match := opening(rf"(?:{OPENER} )*{_CAUSE} ", words)) else 0
+    end = verb_end(words)
+    if start or end is None:
+        parts = split_subject(words[start:], needs_verb=not start)
+        if parts and (having := opening(rf"{_HAVING} (?=\S)", parts[1])):
+            return "placed", start + len(parts[0]) + 1 + having.end()
+        if not (start and within(r"\bturn $", words[:start]) and within(_LINK, words)):
+            return ("said", start) if start or parts else None
+    end = end or start
+    linked = within(
+        rf"\b{either((verbs.CHANGE | verbs.REPLACE) - {'set'})}$|(?:chang|replac|turn|swapp)ing$", words[:end]
+    )
+    return ("linked" if linked else "placed"), end
+
+
+def _split(kind: str, words: str) -> tuple[str, str]:
+    if kind == "said":
+        return split_subject(words) or (words, "")
+    if kind == "linked":
+        link = within(_LINK, words)
+        return (words[: link.start()], words[link.start() + 1 :]) if link else (words, "")
+    where = len(divide(words.lower())[2])
+    return (words[: len(words) - where].strip(), words[len(words) - where :]) if where else (words, "")
+
+
+def _only_describes(words: str) -> bool:
+    return all(
+        is_adjective(word) or whole(rf"{DEGREE}|more|less|a|bit", word) for word in words.lower().split()
+    )
+
+
+def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
+    """Whether a piece goes on with the item before it, and is no new item."""
+    before, words = str(item).lower(), piece.words.lower()
+    last, first = nouns.head(before), words.partition(" ")[0]
+    bare = not opening(rf"{DETERMINER} ", words)
+    if not whole(r",? ?(?:and|and also|and then|then|&|\+|as well as|plus|followed by)?,? ?", piece.joint):
+        return True
+    if f"{last} {first}" in _SET_PAIRS or (
+        within(r"\bbetween\b", before)
+        and not within(r"\bbetween .* and |\bbetween (?:the )?(?:two |\w+s$)|between them", before)
+    ):
+        return True
+    if (
+        last in colours.BASIC
+        and opening(rf"{colours.COLOUR}\b", words)
+        and not within(r"\ban orange$", before)
+    ):
+        return kind == "placed" or not _split(kind, words)[1] or _only_describes(words)
+    if bare and not item.tail and is_adjective(last) and not within(r"\b(?:an|the) orange$", before):
+        return True
+    if first in PREPOSITIONS or opening(
+        r"(?:which|who|that(?! \w+$)|so|because|not|just|only|especially|including|such|similar|preferably"
+        r"|maybe|all$|both$)\b",
+        words,
+    ):
+        return True
+    if first.endswith("ing") and first not in nouns.ING_NOUNS and (kind != "said" or piece.joint == ", "):
+        return first in verbs.FROM_PARTICIPLE or " " not in words
+    if kind == "linked":
+        return (
+            not within(_LINK, words)
+            if item.tail
+            else bool(within(r"\b(?:swap|switch|exchange)\b", item.head) and not within(_LINK, words))
+        )
+    if kind == "said":
+        return False
+    if piece.joint == ", " and (
+        _only_describes(words) or opening(rf"\w+(?:ed|ly) (?:{PLACE_START}|\w+ing)", words)
+    ):
+        return True
+    if opening(r"(?:put|add|place|insert|replace|swap|substitute) ", words):
+        return True
+    described = within(r"\b(?:with|wearing|holding|carrying)\b", f"{item.thing} {item.tail}")
+    return bool(described and not _split(kind, words)[1] and not opening("the ", words)) or bool(
+        bare and not _split(kind, words)[1] and within(r"\w of (?!the )", item.thing) and not item.tail
+    )
+
+
+def steps(group: list[Piece]) -> list[str]:
+    """A request and the verbless pieces after it, as requests that each have the verb."""
+    first, *rest = group
+    everything = first.words + "".join(piece.joint + piece.words for piece in rest)
+    found = _kind(first.words) if rest and all(len(piece.words) < _LONGEST for piece in group) else None
+    if found is None:
+        return [everything]
+    kind, end = found
+    head = first.words[:end].strip()
+    items = [_Item(head, *_split(kind, first.words[end:].strip()))]
+    for piece in rest:
+        item = items[-1]
+        if len(item.thing) + len(item.tail) > _LONGEST:
+            return [everything]
+        if _belongs(item, kind, piece):
+            if item.tail:
+                item.tail += piece.joint + piece.words
+            else:
+                item.thing, item.tail = _split(kind, item.thing + piece.joint + piece.words)
+        elif kind == "said" and item.tail and _is_predicate(piece.words):
+            link = opening(r"(?:(?:should|must|could|to|be|is|are|look) )+", item.tail)
+            shared = link[0] if link and _only_describes(piece.words) else ""
+            items.append(_Item(head, item.thing, shared + piece.words))
+        elif kind == "said" and item.tail and not _split(kind, piece.words)[1]:
+            item.tail += piece.joint + piece.words
+        else:
+            items.append(_Item(head, *_split(kind, piece.words)))
+    _share(items, kind)
+    return [str(item) for item in items]
+
+
+def _is_predicate(words: str) -> bool:
+    first = words.lower().partition(" ")[0]
+    return (
+        _only_describes(words)
+        or first in verbs.DOINGS
+        or first in verbs.FROM_PARTICIPLE
+        or (" " not in words and not nouns.is_plural(first))
+    )
+
+
+def _share(items: list[_Item], kind: str) -> None:
+    """Hands a tail back to the items that have none, and a "the" on."""
+    tail = ""
+    for item in reversed(items):
+        if item.tail:
+            tells_which = (
+                kind == "placed"
+                and opening("the ", item.thing)
+                and not opening("from|to|off|onto|into", item.tail)
+            )
+            tail = "" if tells_which else item.tail
+        item.tail = item.tail or tail
+    if article := opening(r"(?:the|his|her|its|their) (?:\w+'s )?", items[0].thing):
+        for item in items[1:]:
+            if item.thing.lower().partition(" ")[0] not in DETERMINERS | {"it", "them", "him"}:
+                item.thing = article[0] + item.thing

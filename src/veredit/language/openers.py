@@ -1,0 +1,58 @@
+"""The words around a request that do not change it: "could you", "so that it stands out"."""
+
+from veredit.language.patterns import either, opening, whole, without
+from veredit.language.verbs import FROM_PARTICIPLE, ORDER, ORDERS
+
+OPENER = (
+    r"(?:(?:can|could|would|will|shall|should|may) (?:you|u|we|i)(?: mind| be able to)?|let'?s|let us|maybe"
+    r"|perhaps"
+    r"|(?:i|we)(?:'d| would)? (?:want|need|like|love)(?: for)?(?: you)? to|(?:you|we) "
+    r"(?:should|could|can|must|need to)"
+    r"|(?:is it|would it be) possible to|try(?: to)?|go ahead and|help me(?: to)?|why "
+    r"(?:not|don't (?:you|we))|just"
+    r"|(?:how|what) about(?= \w+ing )|what if (?:you|we)|be sure to|make sure to|your task is to|simply"
+    r"|need to"
+    r"|(?:slightly|completely|gently|carefully|digitally|significantly|subtly|fully|entirely|seamlessly"
+    r"|possibly)"
+    r"|(?:edit|change|modify|alter) (?:the|this) (?:image|picture|photo|scene) "
+    r"(?:by|so that|so|to(?= (?:show|have|include|add|remove|make) )))"
+)
+_PURPOSE = (
+    r"(?:,? (?:so that|so as|in order to|because|since|such that|so (?:it|they|the|he|she|there|we|i))\b"
+    r"|,? to (?:make|create|give|match|reveal|improve|enhance|emphasi[sz]e|highlight|add|ensure|fit|blend"
+    r"|achieve|focus) "
+    r"|,? (?:making|creating|ensuring|revealing|giving|resulting|blending|matching) "
+    r"(?=(?:it|the|a|an|them|in|that|sure) )"
+    r"| for (?:a|an) (?:more |\w+er )).*"
+)
+_TRAILER = (
+    r"(?:,? (?:too|as well|also|instead|again|completely|entirely|altogether|now|for me|if possible"
+    r"|somewhere|here))+$"
+)
+_ORDER_ING = either(word for word, verb in FROM_PARTICIPLE.items() if verb in ORDERS)
+_PAST = {"made": "make", "gave": "give", "took": "take", "got": "get", "had": "have"}
+
+
+def gist(clause: str) -> str:
+    """In lower case, from the verb on, and without the reasons given for it."""
+    words = clause.lower()
+    if match := opening(rf"(?:{OPENER} )+", words):
+        first, space, rest = words[match.end() :].partition(" ")
+        past = next((stem for stem in (first[:-1], first[:-2], first[:-3]) if stem in ORDERS), first)
+        first = FROM_PARTICIPLE.get(first) or _PAST.get(first) or (past if first.endswith("ed") else first)
+        words = first + space + rest
+    elif match := whole(rf"({_ORDER_ING})( (?:the|an?|some) .+)", words):
+        words = FROM_PARTICIPLE[match[1]] + match[2]
+    if match := whole(r"((?:in|on|at|to) [^,]+), (.+)", words):
+        words = f"{gist(match[2])} {match[1]}"
+    if match := whole(
+        r"(?:change|edit|modify|alter|adjust) (.+?) so(?: that)? (?:it|they|he|she) (.+)", words
+    ):
+        words = f"make {match[1]} {match[2]}"
+    return without(_TRAILER, without(rf"(?<=\S){_PURPOSE}", words)).strip(" ,")
+
+
+def verb_end(clause: str) -> int | None:
+    """Where the opening words and the order of a clause end. None if it starts with no order."""
+    match = opening(rf"(?:{OPENER} )*(?:{ORDER}|{_ORDER_ING}(?= (?:the|an?|some|it) ))(?![\w'-])", clause)
+    return match.end() if match else None

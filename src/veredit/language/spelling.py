@@ -1,0 +1,73 @@
+"""Slips of the hand in the words that the rules turn on."""
+
+import re
+
+from veredit.language.patterns import listed
+
+_SLIPS = {
+    "the": "teh hte th tje",
+    "and": "adn nad",
+    "with": "wiht wtih wth whit",
+    "add": "addd",
+    "make": "mkae amke maek mak",
+    "put": "ptu",
+    "should": "shoud shuld sould shoudl",
+    "there": "ther",
+    "into": "inot",
+    "don't": "dont",
+    "let's": "lets",
+    "yellow": "yelow yello",
+    "blue": "bleu blu",
+    "green": "gren grean",
+    "purple": "purpel",
+    "white": "whte wite",
+    "black": "balck blak",
+    "color": "colr coler collor",
+    "from": "frmo",
+    "bigger": "biger",
+    "smaller": "smaler",
+}
+_MEANT = {slip: word for word, slips in _SLIPS.items() for slip in listed(slips)}
+_LONG_WORDS = (
+    "remove",
+    "replace",
+    "change",
+    "delete",
+    "background",
+    "increase",
+    "decrease",
+    "brighten",
+    "insert",
+    "picture",
+)
+_REAL_WORDS = listed(
+    "chance charge remote remover removed removes replaced replaces changed changes deleted inert inset "
+    "pictures"
+)
+
+
+def _one_slip_from(word: str) -> set[str]:
+    """With one letter left out, doubled, or swapped with the next."""
+    return {
+        slip
+        for index in range(len(word))
+        for slip in (
+            word[:index] + word[index + 1 :],
+            word[: index + 1] + word[index:],
+            word[:index] + word[index + 1 : index + 2] + word[index] + word[index + 2 :],
+        )
+    } - {word}
+
+
+_MEANT |= {slip: word for word in _LONG_WORDS for slip in _one_slip_from(word) - _REAL_WORDS}
+_MEANT |= {"ad": "add", "mans": "man's", "womans": "woman's", "childs": "child's"}
+
+
+def corrected(text: str) -> str:
+    def mend(match: re.Match[str]) -> str:
+        word = match[0].lower()
+        if word == "ad" and text[max(0, match.start() - 4) : match.start()].strip() not in ("", "and"):
+            return match[0]
+        return _MEANT.get(word, match[0])
+
+    return re.sub(r"(?<![\w'])[A-Za-z]+(?![\w'])", mend, text)
