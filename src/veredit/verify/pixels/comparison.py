@@ -1,0 +1,168 @@
+"""Laying a result over its source, and parting what all of it underwent from what was edited."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from veredit.core.arrays import Mask, Rgb
+from veredit.verify.model import Box
+from veredit.verify.pixels import watermark
+from veredit.verify.pixels.bars import Bar, find_bars, inner_box
+from veredit.verify.pixels.change_map import change_map
+from veredit.verify.pixels.encoding import Encoding, read_encoding
+from veredit.verify.pixels.geometry import Geometry, footprint, moved_box
+from veredit.verify.pixels.native import Closeup, look_closely
+from veredit.verify.pixels.optics import Optics, fit_optics
+from veredit.verify.pixels.planes import Ycc, ycc
+from veredit.verify.pixels.regions import Region, find_regions
+from veredit.verify.pixels.registration import register
+from veredit.verify.pixels.source import SourcePixels, valid
+from veredit.verify.pixels.tone import Tone, fit_tone
+from veredit.vision import shapes
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Pictures, masks and boxes are in the source's working pixels, unless they say otherwise."""
+
+    source: SourcePixels
+    result: Rgb
+    """At its own size."""
+    after: Rgb
+    """The result, registered to `before`, and `before` itself outside `covered`."""
+    covered: Mask
+    """Where the result shows the source's view, with no new border over it."""
+    changed: Mask
+    regions: list[Region]
+    geometry: Geometry
+    tone: Tone
+    optics: Optics
+    bars: list[Bar]
+    watermarks_xyxy: list[Box]
+    expected_planes: Ycc
+    """The source under the result's global colour and sharpness: what the result would be with no edit."""
+    after_planes: Ycc
+
+    @property
+    def before(self) -> Rgb:
+        return self.source.rgb
+
+    @property
+    def related(self) -> bool:
+        """False if the result is another picture altogether."""
+        return self.geometry.related
+
+    @cached_property
+    def corrected(self) -> Rgb:
+        """`after` without the global drift of colour, and without a watermark."""
+        return _over(self.tone.undone(self.after), self.before, self.usable)
+
+    @cached_property
+    def usable(self) -> Mask:
+        return _without(self.covered, self.watermarks_xyxy)
+
+    @cached_property
+    def unedited(self) -> Mask:
+        return self.usable & ~self.changed
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return read_encoding(self.result)
+
+    @cached_property
+    def closeup(self) -> Closeup | None:
+        return look_closely(self.source, self.result, self.geometry, self.tone, self.unedited)
+
+    @property
+    def whole_box(self) -> Box:
+        return 0, 0, *self.geometry.source_wh
+
+    def to_result(self, box: Box) -> Box:
+        """A box in the result's own pixels, cut to its frame."""
+        return moved_box(self.geometry.T_result_source, box, self.geometry.result_wh)
+
+    def from_result(self, box: Box) -> Box:
+        return moved_box(np.linalg.inv(self.geometry.T_result_source), box, self.geometry.source_wh)
+
+
+def compare(source: SourcePixels, result: Rgb) -> Comparison:
+    """The result may be of any size and shape."""
+    before, result = source.rgb, valid(result)
+    geometry = register(source.landmarks, result)
+    bars = find_bars(before, result, geometry) if geometry.related else []
+    covered = np.ones(before.shape[:2], bool)
+    if bars or not geometry.in_place:
+        window = inner_box(bars, geometry.result_wh, round(2 * max(geometry.sampling, 1)))
+        covered = footprint(geometry.T_result_source, window, geometry.source_wh)
+    after = _over(geometry.registered(result), before, covered)
+
+    marks = {box for rgb in (before, after) if (box := watermark.colour_bar(rgb))}
+    if not geometry.in_place and (box := watermark.colour_bar(result)):
+        marks.add(moved_box(np.linalg.inv(geometry.T_result_source), box, geometry.source_wh))
+    usable = _without(covered, sorted(marks))
+    if not covered.all():
+        usable &= shapes.eroded(covered, 2)
+
+    after_planes = ycc(after)
+    if not geometry.related:
+        tone = fit_tone(before, after, np.zeros_like(usable))
+        regions = find_regions(covered, before, after)
+        return Comparison(
+            source,
+            result,
+            after,
+            covered,
+            covered,
+            regions,
+            geometry,
+            tone,
+            Optics(),
+            bars,
+            [],
+            source.planes,
+            after_planes,
+        )
+
+    tone = fit_tone(before, after, usable)
+    expected = _over(tone.applied(before), before, covered)
+    planes = source.planes if expected is before else ycc(expected)
+    optics, planes = fit_optics(planes, after_planes, tone.kept)
+    changed = change_map(planes, after_planes, tone.kept, usable, optics.noise)
+    regions = []
+    for region in find_regions(changed, expected, after):
+        if watermark.is_stamp(region.box_xyxy, expected, after):
+            marks.add(region.box_xyxy)
+            changed = changed & ~region.mask
+        else:
+            regions.append(region)
+    return Comparison(
+        source,
+        result,
+        after,
+        covered,
+        changed,
+        regions,
+        geometry,
+        tone,
+        optics,
+        bars,
+        sorted(marks),
+        planes,
+        after_planes,
+    )
+
+
+def _over(top: Rgb, bottom: Rgb, where: Mask) -> Rgb:
+    if top is bottom or where.all():
+        return top
+    both = top.copy()
+    both[~where] = bottom[~where]
+    return both
+
+
+def _without(mask: Mask, boxes: list[Box]) -> Mask:
+    mask = mask.copy()
+    for left, top, right, bottom in boxes:
+        mask[top:bottom, left:right] = False
+    return mask
