@@ -26,6 +26,7 @@ PAPER = [
         ("p.json", json.dumps({"keep": [LOGO], "follow": HAT})),
         ("p.jsonl", "\n".join(map(json.dumps, PAPER))),
         ("p.csv", f'Question,Kind\n{LOGO},keep\n"{HAT}",'),
+        ("p.csv", f'question, kind\n{LOGO}, keep.\n"{HAT}", follow'),
         ("p.txt", f"kind;question\nKeep;{LOGO}\nfollow;{HAT}"),
         ("p.yaml", f"keep:\n  - '{LOGO}'\nfollow:\n  - {HAT}\nquality:\n"),
         ("p.yml", f"- keep: '{LOGO}'\n- {HAT}"),

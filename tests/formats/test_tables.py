@@ -45,6 +45,8 @@ def outline(rows):
         'id, source, instruction\n1, a.png, "add a café, please" \n2, b.png, make it red',
         ',id,source,instruction\n0,1,a.png,"add a café, please"\n1,2,b.png,make it red',
         json.dumps(CELLS),
+        f"```json\n{json.dumps(CELLS, indent=2)}\n```",
+        PLAIN.replace(" ", "\N{NO-BREAK SPACE}").replace("red", "red\0\0"),
         json.dumps(CELLS, indent=2).encode("utf-16"),
         json.dumps({"version": 1, "edits": CELLS}, indent=2),
         "\n\n".join(json.dumps(cells, indent=1) for cells in CELLS),

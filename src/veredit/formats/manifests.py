@@ -8,22 +8,23 @@ from typing import Any, TypeVar
 
 from veredit.formats.tables import BadLine, CellError, Row, as_path, as_text, read_table
 
-__all__ = ["ID", "INSTRUCTION", "RESULT", "SOURCE", "BadLine", "Entry", "read_manifest"]
+__all__ = ["ID", "INSTRUCTION", "RESULT", "SOURCE", "BadLine", "Entry", "picture_columns", "read_manifest"]
 
 _Value = TypeVar("_Value")
 
 
-def _picture_columns(*words: str) -> tuple[str, ...]:
+def picture_columns(*words: str) -> tuple[str, ...]:
+    """The usual names for a column of pictures: `source`, `source_image`, `source_path` and so on."""
     endings = ("", "_image", "_img", "_path", "_file", "_image_path")
     return tuple(word + ending for word in words for ending in endings)
 
 
 # Each column's names. Where a file has several, the first counts: `target` often names a reference.
 ID = ("id", "key", "edit_id", "sample_id", "item_id", "uid")
-SOURCE = _picture_columns("source", "input", "original", "src", "before", "image")
-RESULT = _picture_columns("result", "edited", "output", "after", "target")
+SOURCE = picture_columns("source", "input", "original", "src", "before", "image")
+RESULT = picture_columns("result", "edited", "output", "after", "target")
 INSTRUCTION = ("instruction", "prompt", "instruct_prompt", "edit_instruction", "edit_prompt", "instructions")
-MASK = _picture_columns("mask", "edit_mask")
+MASK = picture_columns("mask", "edit_mask")
 
 
 @dataclass(frozen=True)

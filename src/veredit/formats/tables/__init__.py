@@ -1,6 +1,6 @@
 """Rows with their line numbers, from JSON Lines, JSON, CSV or TSV as people and spreadsheets save them."""
 
-from veredit.formats.tables.cells import CellError, as_number, as_path, as_text
+from veredit.formats.tables.cells import CellError, as_list, as_number, as_path, as_text
 from veredit.formats.tables.reading import read_table
 from veredit.formats.tables.rows import BadLine, Row, Table, column_name
 
@@ -9,6 +9,7 @@ __all__ = [
     "CellError",
     "Row",
     "Table",
+    "as_list",
     "as_number",
     "as_path",
     "as_text",

@@ -43,8 +43,22 @@ def as_number(value: Any, column: str) -> float | None:
     raise CellError(f"`{column}` is {reprlib.repr(value)}. Write a plain number, such as 7.5.")
 
 
+def as_list(value: Any) -> list[Any]:
+    """A list, or one in a text cell: `["a", "b"]`, `['a' 'b']`, `[7, 3]`, `a|b`, `a;b` or `a,b`."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list) else [] if is_empty(value) else [value]
+    if quoted := value.startswith(("[", "(")) and re.findall(r""""([^"]*)"|'([^']*)'""", value):
+        return [double or single for double, single in quoted]
+    separator = next((mark for mark in "|;" if mark in value), ",")
+    return [part.strip() for part in value.strip("[]").split(separator)]
+
+
 def as_path(value: Any, column: str, folder: Path) -> Path | None:
     """A file's path, relative to `folder` unless it is absolute. The file need not exist."""
+    if isinstance(value, dict):  # a picture as the model hub stores it
+        value = value.get("path")
+    if isinstance(value, Path):
+        return value
     if is_empty(value):
         return None
     written = (as_text(value, column) or "").strip().strip('"')

@@ -46,11 +46,12 @@ def read_delimited(path: Path, text: str, known: Collection[str], prose: Collect
     ]
     widths = Counter(len(record.cells) for record in records if record.cells)
     usual_width = max(len(names), min(widths, key=lambda width: (-widths[width], width), default=0))
+    spaced = f"{separator} " in text.split("\n", header_line)[header_line - 1]
     rows: list[Row | BadLine] = []
     for record in records:
         if record.cells is None:
             rows.append(BadLine(record.line, _UNCLOSED))
-        elif spilt := _spilt_cell(record.cells, names, prose, usual_width):
+        elif spilt := _spilt_cell(record.cells, names, prose, usual_width, spaced):
             problem = (
                 f'The line has a cell too many, or "{spilt[:40]}" belongs to the cell before it. '
                 f'Put double quotes (") round any cell that has a {_SEPARATORS[separator]} in it.'
@@ -81,7 +82,7 @@ def find_header(text: str, known: Collection[str]) -> tuple[str, int, list[str]]
 
 def _records(text: str, separator: str, first_line: int) -> Iterator[_Record]:
     gap, end = rf"[^\S\n{separator}]*+", rf"(?P<end>[\n{separator}]|\Z)"
-    cell = re.compile(rf'(?P<gap>{gap})(?:"(?P<quoted>(?:[^"]++|"")*+)"{gap}|[^\n{separator}]*){end}')
+    cell = re.compile(rf'(?P<gap>{gap})(?:"(?P<quoted>[^"]*(?:""[^"]*)*)"{gap}|[^\n{separator}]*){end}')
     line = first_line
     start = sum(len(skipped) + 1 for skipped in text.split("\n", line - 1)[: line - 1])
     while start < len(text):
@@ -129,13 +130,18 @@ def _is_filler(cells: list[_Cell], names: list[str]) -> bool:
     return [column_name(text) for text in texts] == [name for name in names if name]
 
 
-def _spilt_cell(cells: list[_Cell], names: list[str], prose: Collection[str], usual_width: int) -> str | None:
-    """A cell that an unquoted separator seems to have split from the one before it."""
+def _spilt_cell(
+    cells: list[_Cell], names: list[str], prose: Collection[str], usual_width: int, spaced: bool
+) -> str | None:
+    """A cell that an unquoted separator seems to have split from the one before it.
+
+    Unless the file is `spaced` after its separators, a space there is that of a sentence going on.
+    """
     named = max((index + 1 for index, name in enumerate(names) if name), default=0)
     if beyond := [cell.text for cell in cells[named:] if cell.text]:
         return beyond[0]
     # The count can be right all the same, where the columns after the prose were left empty.
-    only_one_indented = sum(cell.indented for cell in cells) == 1
+    only_one_indented = not spaced and sum(cell.indented for cell in cells) == 1
     for name, cell, following in zip(names, cells, cells[1:], strict=False):
         if name not in prose or cell.quoted or following.quoted or _FILE_NAME.fullmatch(following.text):
             continue

@@ -9,8 +9,8 @@ from typing import Any
 
 from veredit.formats.tables.rows import BadLine
 
-_FILLER = re.compile(r"(?:[\s,]++|(?:#|//)[^\n]*+)*+")
-_WRAPPER = re.compile(r'"(?:[^"\\\n]|\\.)*+"\s*:\s*(?=\[\s*\{)')
+_FILLER = re.compile(r"(?:[\s,]+|(?:#|//)[^\n]*)*")
+_WRAPPER = re.compile(r'"\s*:\s*(?=\[\s*\{)')
 
 
 def is_json(text: str) -> bool:

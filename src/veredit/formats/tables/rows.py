@@ -1,6 +1,7 @@
 """A table, whatever file it came from."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,7 +78,8 @@ def listed(names: Sequence[str], conjunction: str = "and") -> str:
 
 def column_name(written: str) -> str:
     """The one spelling of a column's name: ` Source Image` and `sourceImage` are `source_image`."""
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", written.strip().strip("#*:"))
+    words = unicodedata.normalize("NFKC", written).strip().strip("#*:.")
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", words)
     return re.sub(r"[\s_-]+", "_", words.strip()).casefold()
 
 

@@ -22,6 +22,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+# Byte-order marks where files were joined, the fence round a chat's reply, and old programs' padding.
+_LITTER = re.compile(r"^\ufeff*```\w*[ \t]*$|^\ufeff+|[\x00\x1a]", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -39,13 +41,12 @@ def read_text(path: Path) -> str:
             text = path.read_bytes().decode(encoding)
         except UnicodeDecodeError as error:
             raise InputError(f"{path.name} is cut off or damaged. Save it again, as UTF-8.") from error
-    elif re.search(rb"[\x00-\x08]", first_bytes(path, 4096).rstrip(b"\0") or b"\0"):
+    elif re.search(rb"[\x01-\x08]|\A(\x00|\x89PNG|\xff\xd8|%PDF)", first_bytes(path, 4096)):
         raise InputError(f"{path.name} is not a text file. Check the path, or save it as UTF-8 text.")
     else:
         lines = path.read_bytes().splitlines()
         text = "\n".join(_decode(line, number, path) for number, line in enumerate(lines, 1))
-    # Files that were joined have a byte-order mark at each joint.
-    text = re.sub(r"(?m)^\ufeff+", "", re.sub(r"\r\n?", "\n", text)).rstrip("\0\x1a")
+    text = _LITTER.sub("", re.sub(r"\r\n?", "\n", text)).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
         raise InputError(f"{path.name} is empty: it has only blank lines. Check that it was saved.")
     return text

@@ -1,0 +1,7 @@
+"""People's judgements of edits: ratings, pairs and rankings. See `docs/preferences.md`."""
+
+from veredit.formats.preferences.model import Candidate, Judgement, Layout, Preferences
+from veredit.formats.preferences.reading import read_preferences
+from veredit.formats.preferences.scores import Scores, read_scores
+
+__all__ = ["Candidate", "Judgement", "Layout", "Preferences", "Scores", "read_preferences", "read_scores"]

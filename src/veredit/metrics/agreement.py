@@ -1,0 +1,176 @@
+"""How well scores agree with people's, with 95% intervals. Higher is better, on both sides.
+
+Items of one group, such as the edits of one photo, are not independent. So each interval is the
+percentile interval of a bootstrap that draws whole groups. Without `groups`, each item is its own.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+DRAWS = 1000
+CLEAR_GAP = 1.99
+"""Two points on a scale of ten, allowing for means that were rounded."""
+
+_BLOCK_CELLS = 8_000_000
+_LEAST_DEFINED = 0.9
+
+_Floats = NDArray[np.float64]
+_Codes = NDArray[np.intp]
+_Counts = NDArray[np.int32]
+_Labels = Sequence[Hashable] | None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    """None where it is undefined."""
+    low: float | None
+    high: float | None
+    """Both None with a single group, or where over a tenth of the draws are undefined."""
+    count: int
+    """Of the items or pairs that it rests on."""
+
+
+def spearman(scores: ArrayLike, human: ArrayLike, groups: _Labels = None, *, seed: int = 0) -> Estimate:
+    """Rank correlation, from -1 to 1, with average ranks for ties. Undefined if a side is constant."""
+    x, y = (_levels(values) for values in _checked(scores, human))
+    codes = _codes(groups, len(x))
+
+    def correlation(weights: _Counts) -> float:
+        a, b = _centred_ranks(x, weights), _centred_ranks(y, weights)
+        spread = math.sqrt((weights @ a**2) * (weights @ b**2))
+        return float(np.clip(weights @ (a * b) / spread, -1, 1)) if spread else math.nan
+
+    draws = [correlation(counts[codes]) for block in _draws(codes, seed) for counts in block]
+    return _estimate(np.array(draws), len(x))
+
+
+def pair_accuracy(
+    scores: ArrayLike,
+    human: ArrayLike,
+    groups: _Labels = None,
+    *,
+    gap: float = 0.0,
+    same_group: bool = False,
+    seed: int = 0,
+) -> Estimate:
+    """The share of pairs that are put in people's order, a tie in `scores` counting half. O(n log n).
+
+    Pairs count where `human` differs, by `gap` or more, and with `same_group` only within a group.
+    """
+    x, y = _checked(scores, human)
+    codes = _codes(groups, len(x))
+    if same_group:
+        members = np.split(np.argsort(codes), np.cumsum(np.bincount(codes))[:-1]) if len(x) else []
+        own = [_pairs(x[each], y[each], np.ones((len(each), 1), np.int32), gap)[0] for each in members]
+        sums = [block.astype(np.float64) @ np.reshape(own, (-1, 2)) for block in _draws(codes, seed)]
+    else:
+        sums = [_pairs(x, y, block.T[codes], gap) for block in _draws(codes, seed)]
+    credit, count = np.concatenate(sums).T
+    return _estimate(_ratio(credit, count), int(count[0]))
+
+
+def mean(values: ArrayLike, groups: _Labels = None, strata: _Labels = None, *, seed: int = 0) -> Estimate:
+    """The mean, or with `strata` the mean of each stratum's own mean."""
+    (x,) = _checked(values)
+    codes = _codes(groups, len(x))
+    stratum = np.zeros(len(x), np.intp) if strata is None else _codes(strata, len(x))
+
+    def average(weights: _Counts) -> float:
+        totals, sizes = np.bincount(stratum, weights * x), np.bincount(stratum, weights)
+        return float(np.mean(totals[sizes > 0] / sizes[sizes > 0])) if len(x) else math.nan
+
+    draws = [average(counts[codes]) for block in _draws(codes, seed) for counts in block]
+    return _estimate(np.array(draws), len(x))
+
+
+def _checked(*sides: ArrayLike) -> list[_Floats]:
+    arrays = [np.asarray(side, np.float64) for side in sides]
+    if any(array.shape != (arrays[0].size,) for array in arrays):
+        raise ValueError(f"Expected lists of one length, not of shapes {[array.shape for array in arrays]}.")
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise ValueError("Expected finite numbers. Leave out the items that have no score.")
+    return arrays
+
+
+def _codes(labels: _Labels, count: int) -> _Codes:
+    if labels is None:
+        return np.arange(count)
+    if len(labels) != count:
+        raise ValueError(f"Expected a label for each of {count} items, not {len(labels)} labels.")
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
+
+
+def _levels(values: _Floats) -> _Codes:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _draws(codes: _Codes, seed: int) -> Iterator[_Counts]:
+    """Blocks of (draws, groups): how often each group is drawn. The very first draw is the sample itself."""
+    groups = int(codes.max(initial=-1)) + 1
+    rng, total = np.random.default_rng(seed), 1 + DRAWS * (groups > 1)
+    step = max(1, _BLOCK_CELLS // max(1, len(codes)))
+    for start in range(0, total, step):
+        block = np.ones((min(step, total - start), groups), np.int32)
+        for row in block[start == 0 :]:
+            row[:] = np.bincount(rng.integers(groups, size=groups), minlength=groups)
+        yield block
+
+
+def _centred_ranks(levels: _Codes, weights: _Counts) -> _Floats:
+    """Each item's average rank less the mean rank, in a sample that holds it `weights` times."""
+    sizes = np.bincount(levels, weights)
+    return (np.cumsum(sizes) - sizes / 2 - sizes.sum() / 2)[levels]
+
+
+def _pairs(scores: _Floats, human: _Floats, weights: _Counts, gap: float) -> _Floats:
+    """(draws, 2): the credit and the number of pairs, where (items, draws) `weights` repeat the items.
+
+    Items are taken from the worst up. A Fenwick tree over the scores counts those that are far enough below.
+    """
+    order = np.argsort(human)
+    human, weights, levels = human[order], weights[order], (_levels(scores)[order] + 1).tolist()
+    worse = np.minimum(np.searchsorted(human, human), np.searchsorted(human, human - gap, "right"))
+    tree = np.zeros((max(levels, default=0) + 1, weights.shape[1]), np.int32)
+    credit, count, entered_weight = np.zeros((3, weights.shape[1]))
+    entered = 0
+    for item, level in enumerate(levels):
+        for lower in range(entered, worse[item]):
+            node = levels[lower]
+            while node < len(tree):
+                tree[node] += weights[lower]
+                node += node & -node
+            entered_weight += weights[lower]
+        entered = worse[item]
+        # Those with a lower score are in both sums, and those with the same score in one.
+        credit += weights[item] * (tree[_prefix(level) + _prefix(level - 1)].sum(axis=0) / 2)
+        count += weights[item] * entered_weight
+    return np.column_stack([credit, count])
+
+
+def _prefix(level: int) -> list[int]:
+    """The nodes of a Fenwick tree that add up to all levels through this one."""
+    nodes = []
+    while level:
+        nodes.append(level)
+        level &= level - 1
+    return nodes
+
+
+def _ratio(numerator: _Floats, denominator: _Floats) -> _Floats:
+    return np.divide(numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0)
+
+
+def _estimate(draws: _Floats, count: int) -> Estimate:
+    if np.isnan(draws[0]):
+        return Estimate(None, None, None, count)
+    defined = draws[1:][~np.isnan(draws[1:])]
+    if len(defined) < _LEAST_DEFINED * DRAWS:
+        return Estimate(float(draws[0]), None, None, count)
+    low, high = np.percentile(defined, (2.5, 97.5))
+    return Estimate(float(draws[0]), float(low), float(high), count)
