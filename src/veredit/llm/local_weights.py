@@ -1,0 +1,94 @@
+"""Loads a local model and its processor, and says why when that fails."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from veredit.llm.errors import ChatSetupError
+from veredit.llm.local_files import ModelFiles
+
+_MOST_FLOAT32_PARAMETERS = 3e9
+"""Half precision is slow on most CPUs, but above this size memory matters more."""
+
+
+def load_weights(name: str, files: ModelFiles, device: str, split_pictures: bool) -> tuple[Any, Any]:
+    """The model and its processor, which for a model of text alone is its tokenizer."""
+    import torch
+
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
+        raise ChatSetupError(f"The device {device!r} cannot be used ({_gist(error)}). Use cpu.") from error
+    try:
+        with _quiet():
+            return _load(files, device, split_pictures)
+    except Exception as error:  # each architecture fails in ways of its own
+        if "torchvision" in str(error).lower():
+            raise ChatSetupError(
+                f"The processor of {name} needs torchvision, which is missing. Install the one that matches "
+                "your torch (pip install torchvision), or run the model in a server and use openai:MODEL."
+            ) from error
+        suits = "that the adapter was trained on it, " if files.adapter else ""
+        raise ChatSetupError(
+            f"{name} cannot be loaded ({_gist(error)}). Check that it is a chat model that this transformers "
+            f"knows, {suits}and that it fits in memory."
+        ) from error
+
+
+def _load(files: ModelFiles, device: str, split_pictures: bool) -> tuple[Any, Any]:
+    import torch
+    import transformers as hf
+
+    config = hf.AutoConfig.from_pretrained(files.model, trust_remote_code=False)
+    sees = type(config) in hf.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    trained_with = (
+        files.adapter if files.adapter and any(files.adapter.glob("*processor_config.json")) else None
+    )
+    processor = (hf.AutoProcessor if sees else hf.AutoTokenizer).from_pretrained(
+        trained_with or files.model, trust_remote_code=False
+    )
+    if not processor.chat_template:
+        raise ValueError("it has no chat template")
+    if sees and not split_pictures and hasattr(processor.image_processor, "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False
+    exact = device.startswith("cpu") and files.parameters <= _MOST_FLOAT32_PARAMETERS
+    model, report = (hf.AutoModelForImageTextToText if sees else hf.AutoModelForCausalLM).from_pretrained(
+        files.model,
+        dtype=torch.float32 if exact else "auto",
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    if missing := report["missing_keys"]:  # they would be random, and the replies with them
+        raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+    if files.adapter:
+        from peft import PeftModel
+
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", "Found missing adapter keys")
+            tuned = PeftModel.from_pretrained(model, str(files.adapter), torch_device="cpu")
+        model = tuned.merge_and_unload()
+    return model.to(device).eval(), processor
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def _gist(error: Exception) -> str:
+    return re.sub(r"\s+", " ", str(error)).strip()[:200].rstrip(".") or type(error).__name__

@@ -1,0 +1,63 @@
+"""Finds the objects in a model's reply, through prose, fences, odd quotes and a cut-off end."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+_QUOTES = "\"'\u2018\u2019\u201c\u201d"
+_FLAT = re.compile(r"\{([^{}]*)\}")
+_KEY = re.compile(rf"(?:^|,)\s*[{_QUOTES}]?(\w+)[{_QUOTES}]?\s*:")
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=tuple)
+
+
+class Found(NamedTuple):
+    fields: dict[str, Any]
+    """With keys in lower case."""
+    start: int
+    end: int
+
+
+def flat_objects(text: str) -> Iterator[Found]:
+    """Every whole object that holds no other, in order. One that repeats a key is in doubt, and left out.
+
+    >>> [it.fields for it in flat_objects("So: [{'Name': 'the cat's hat', n: 1,}, {'name': 'cut o")]
+    [{'name': "the cat's hat", 'n': 1}]
+    """
+    start = text.find("{")
+    while start >= 0:
+        end = start + 1
+        if read := _strict(text, start) or _loose(text, start):
+            pairs, end = read
+            fields = {key.lower(): value for key, value in pairs}
+            if fields and len(fields) == len(pairs):
+                yield Found(fields, start, end)
+        start = text.find("{", end)
+
+
+def _strict(text: str, start: int) -> tuple[list[tuple[str, Any]], int] | None:
+    try:
+        pairs, end = _DECODER.raw_decode(text, start)
+        return None if any(_holds_object(value) for _, value in pairs) else (list(pairs), end)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _holds_object(value: object) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, list) and any(map(_holds_object, value)))
+
+
+def _loose(text: str, start: int) -> tuple[list[tuple[str, Any]], int] | None:
+    if not (flat := _FLAT.match(text, start)):
+        return None
+    _, *pieces = _KEY.split(flat[1])
+    return list(zip(pieces[::2], map(_value, pieces[1::2]), strict=True)), flat.end()
+
+
+def _value(written: str) -> Any:
+    written = written.strip().removesuffix(",").strip()
+    try:
+        return json.loads(written)
+    except (ValueError, RecursionError):
+        quoted = len(written) > 1 and written[0] in _QUOTES and written[-1] in _QUOTES
+        return written[1:-1] if quoted else written
