@@ -71,7 +71,7 @@ def _plain(lines: Floats) -> Floats:
 
 
 def _depth(strip: Floats) -> int:
-    """The lines up to the last straight edge that has only plain lines outside it: a frame may have stripes."""
+    """The lines up to the last straight edge with only plain lines outside it: a frame may be striped."""
     plain = int(np.argmin(np.append(_plain(strip[:-3]), False)))
     steps = np.abs(strip[2 : plain + 3] - strip[: plain + 1]).max(axis=2)  # over two lines, for a resized bar
     edges = np.flatnonzero((steps > 14).mean(axis=1) > 0.4)

@@ -15,7 +15,8 @@ _SURE = 2.0  # times the threshold, which some of a region must reach
 _SURE_PX = 12
 
 
-def change_map(old: Ycc, new: Ycc, kept: Mask, usable: Mask, noise: float) -> Mask:
+def change_map(source: Ycc, old: Ycc, new: Ycc, kept: Mask, usable: Mask, noise: float) -> Mask:
+    """`old` is `source` under the result's global colour and sharpness."""
     luma, blue, red = (
         np.where(usable, after - before, np.float32(0)) for before, after in zip(old, new, strict=True)
     )
@@ -33,15 +34,29 @@ def change_map(old: Ycc, new: Ycc, kept: Mask, usable: Mask, noise: float) -> Ma
         (local_rms(luma - local_mean(luma, 9), 5), contrast, 2.5, 0.3, 2.2),
         (cv2.magnitude(wide[0], cv2.magnitude(wide[1], wide[2])), local_mean(edges, 15), 2.5, 0.15, 3.0),
     )
-    scores = [cue / _threshold(cue, scale, calm, *rest) for cue, scale, *rest in cues]
+    slack = _slack(source, old)
+    scores = [
+        cue / (_threshold(cue, scale, calm, *rest) + share * slack)
+        for (cue, scale, *rest), share in zip(cues, (1.0, 1.0, 0.3, 1.0), strict=True)
+    ]
     # The wide cue finds faint changes, but would blur the outline of a strong one.
     near = cv2.max(cv2.max(scores[0], scores[1]), scores[2])
     strong = cv2.dilate((near > 2 * _SURE).view(np.uint8), np.ones((25, 25), np.uint8)).view(bool)
     score = np.where(strong, near, cv2.max(near, scores[3]))
-    changed = _confirmed((score > 1) & usable, score > _SURE)
+    changed = _confirmed((score > 1) & usable, (score > _SURE) & _inland(usable.shape))
     radius_px = max(usable.shape) / 128
     changed = _filled(shapes.closed(changed, radius_px), contrast)
     return _trimmed(changed, np.abs(luma) + np.abs(blue) + np.abs(red)) & usable
+
+
+def _slack(source: Ycc, expected: Ycc) -> Floats | float:
+    """How wrong the models of a global change may be: a share of all that they move."""
+    if all(before is after for before, after in zip(source, expected, strict=True)):
+        return 0.0
+    luma, blue, red = (cv2.absdiff(before, after) for before, after in zip(source, expected, strict=True))
+    vivid = cv2.magnitude(source[1], source[2])
+    recoloured = min(float(np.mean(blue[::8, ::8] + red[::8, ::8]) / (np.mean(vivid[::8, ::8]) + 3)), 0.5)
+    return local_mean(0.1 * luma + 0.15 * (blue + red) + 0.3 * recoloured * vivid, 7)
 
 
 def _threshold(cue: Floats, scale: Floats, calm: Mask, floor: float, share: float, times: float) -> Floats:
@@ -52,6 +67,12 @@ def _threshold(cue: Floats, scale: Floats, calm: Mask, floor: float, share: floa
     busy = scales >= max(quantile(scales, 0.8), 1.0)
     rise = quantile((cues[busy] - base) / scales[busy], 0.6)
     return max(floor, 0.4 * floor + times * base) + max(share, times * rise) * scale
+
+
+def _inland(shape: tuple[int, ...]) -> Mask:
+    """Resamplers and networks treat the outermost pixels in their own ways."""
+    margin = 4 if min(shape) > 64 else 0
+    return np.pad(np.ones((shape[0] - 2 * margin, shape[1] - 2 * margin), bool), margin)
 
 
 def _confirmed(likely: Mask, sure: Mask) -> Mask:

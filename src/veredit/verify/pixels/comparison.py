@@ -101,8 +101,8 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
     if not geometry.in_place and (box := watermark.colour_bar(result)):
         marks.add(moved_box(np.linalg.inv(geometry.T_result_source), box, geometry.source_wh))
     usable = _without(covered, sorted(marks))
-    if not covered.all():
-        usable &= shapes.eroded(covered, 2)
+    if not covered.all() or not geometry.in_place:  # interpolation mixes in what lies beyond
+        usable &= shapes.eroded(np.pad(covered, 1), 2.5)[1:-1, 1:-1]
 
     after_planes = ycc(after)
     if not geometry.related:
@@ -128,7 +128,7 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
     expected = _over(tone.applied(before), before, covered)
     planes = source.planes if expected is before else ycc(expected)
     optics, planes = fit_optics(planes, after_planes, tone.kept)
-    changed = change_map(planes, after_planes, tone.kept, usable, optics.noise)
+    changed = change_map(source.planes, planes, after_planes, tone.kept, usable, optics.noise)
     regions = []
     for region in find_regions(changed, expected, after):
         if watermark.is_stamp(region.box_xyxy, expected, after):

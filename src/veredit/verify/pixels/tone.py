@@ -147,10 +147,11 @@ def _cost(errors: Floats, trust: Floats) -> float:
 def _is_local(old_lab: Floats, new_lab: Floats, unmoved: Floats, errors: Floats) -> bool:
     """Whether the model describes one recoloured thing, while the rest of the picture is as it was."""
     untouched = unmoved < _SAME
-    if np.mean(untouched & (errors > unmoved + _SAME)) > max(0.05, 0.25 * untouched.mean()):
+    pivots = (old_lab[:, 0] < 4) | (old_lab[:, 0] > 97)  # which most drifts leave alone
+    if np.mean(untouched & ~pivots & (errors > unmoved + _SAME)) > max(0.05, 0.25 * untouched.mean()):
         return True
     gained = (unmoved > 3 * _SAME) & (errors < 0.5 * unmoved)
-    if untouched.mean() < 0.3 or not gained.any():
+    if np.mean(untouched & ~pivots) < 0.3 or not gained.any():
         return False
     old, new = old_lab[gained], new_lab[gained]
     towards = old[:, 1:] / (length(old[:, 1:])[:, None] + 1e-3)
@@ -162,13 +163,20 @@ def _is_local(old_lab: Floats, new_lab: Floats, unmoved: Floats, errors: Floats)
 
 def _robust(old: Floats, new: Floats, places: Floats | None, trust: Floats, leeway: Floats) -> _Model:
     terms = _terms(old, places)
-    unclipped = np.where((new > 2) & (new < 253), 1, 0.02).astype(np.float32)
-    weights, sure = trust, trust >= quantile(trust, 0.6)
-    for stiffness in (1e-3, 3e-4, 1e-4, 1e-5, 3e-6, 1e-6):
-        model = _solved(terms, new - old, unclipped * weights[:, None], stiffness)
-        fitted = np.clip(old + 255 * (terms @ model.weights[..., None])[..., 0].T, 0, 255)
-        errors = length(fitted - new) / leeway
-        weights = trust / (1 + (errors / max(2 * quantile(errors[sure], 0.5), 1.5)) ** 2) ** 2
+    weights, sure, reached = trust, trust >= quantile(trust, 0.6), old
+    for stiffness in (3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-6, 1e-6):
+        # A clipped value says only that the true one is at least as far out.
+        target = np.where(
+            new > 252, np.maximum(new, reached), np.where(new < 2, np.minimum(new, reached), new)
+        )
+        counts = np.where((new > 250) & (reached > 250) | (new < 3) & (reached < 3), 0.05, 1).astype(
+            np.float32
+        )
+        model = _solved(terms, target - old, counts * weights[:, None], stiffness)
+        reached = old + 255 * (terms @ model.weights[..., None])[..., 0].T
+        errors = length(np.clip(reached, 0, 255) - new) / leeway
+        usual = max(2 * quantile(errors[sure], 0.5), 1.5)
+        weights = trust / (1 + (errors / (usual + 0.1 * length(reached - old))) ** 2) ** 2
     return model
 
 

@@ -3,17 +3,17 @@
 import math
 
 from veredit.verify.model import Answer
-from veredit.verify.pixels.checks.grading import Fault, Scale, answer, excused, unmeasured
+from veredit.verify.pixels.checks.grading import Fault, Scale, answer, excused, jpeg_grade, unmeasured
 from veredit.verify.pixels.checks.requests import Requests
 from veredit.verify.pixels.comparison import Comparison
+from veredit.verify.pixels.encoding import rounding_step
 
-_BLUR_PX = Scale(0.3, 0.58, 1.15)
+_BLUR_PX = Scale(0.43, 0.6, 1.15)
 _SHARPENING = Scale(0.07, 0.25, 0.85)
 _SHRINKING = Scale(2.0, 2.7, 4.5)
 _BLOCK_PX = Scale(1.0, 1.4, 2.7)
 _NOISE = Scale(1.2, 2.7, 7.0)
 _MOTTLE = Scale(1.5, 2.1, 3.4)
-_JPEG_STEP = Scale(0.55, 1.0, 2.3)  # the quantiser's steps, as multiples of those at quality 50
 _LEVEL_STEP = Scale(2.5, 5.0, 14.0)
 _RESAMPLING_PX = 0.55  # the blur of interpolating between the result's pixels, there and back
 
@@ -106,7 +106,10 @@ def sharpness(comparison: Comparison, requests: Requests) -> Answer:
 def noise(comparison: Comparison, requests: Requests) -> Answer:
     added, optics = max(grain(comparison), 0.0), comparison.optics
     new, old = comparison.encoding, comparison.source.encoding
-    measures = {"noise_sigma_levels": added, "mottle_levels": optics.mottle, "level_step": new.level_step}
+    level_step = rounding_step(comparison.before, comparison.after, comparison.unedited)
+    if new.level_step > 1.8 * old.level_step and optics.mottle > 0.2 and comparison.unedited.mean() > 0.5:
+        level_step = max(level_step, new.level_step)
+    measures = {"noise_sigma_levels": added, "mottle_levels": optics.mottle, "level_step": level_step}
     if new.jpeg_quality < 100:
         measures["jpeg_quality"] = float(new.jpeg_quality)
     if requests.restyled:
@@ -117,17 +120,16 @@ def noise(comparison: Comparison, requests: Requests) -> Answer:
     # Stronger contrast, exposure or sharpness brings out the noise and the blocks that were there.
     leeway = 1.6 if requests.adjusts("sharpness", "contrast", "brightness", "saturation", "noise") else 1.0
     if new.jpeg_quality < 0.85 * old.jpeg_quality and optics.mottle > 0.3:
-        step = 50 / new.jpeg_quality if new.jpeg_quality < 50 else 2 - new.jpeg_quality / 50
         faults.append(
             Fault(
-                _JPEG_STEP(step),
+                jpeg_grade(new.jpeg_quality),
                 f"The picture has the blocks of a JPEG of quality {new.jpeg_quality}.",
                 boxes,
             )
         )
-    if new.level_step > 1.8 * old.level_step and optics.mottle > 0.2 and comparison.unedited.mean() > 0.5:
-        words = f"The picture is posterised: its tones come in steps of about {new.level_step:.0f} levels."
-        faults.append(Fault(_LEVEL_STEP(new.level_step / leeway), words, boxes))
+    if level_step > 1:
+        words = f"The picture is posterised: its tones come in steps of about {level_step:.0f} levels."
+        faults.append(Fault(_LEVEL_STEP(level_step / leeway), words, boxes))
     if not requests.adjusts("noise", way=1):
         words = f"The unedited part has gained noise, with a sigma of {added:.1f} grey levels."
         faults.append(Fault(_NOISE(added / leeway), words, boxes))

@@ -28,6 +28,11 @@ class Scale:
         return float(np.interp(size, (self.free, self.faint, self.limit), (1, 0.88, PASS)))
 
 
+def jpeg_grade(quality: int) -> float:
+    """By the quantiser's steps, as multiples of those at quality 50."""
+    return Scale(0.55, 1.0, 2.3)(50 / quality if quality < 50 else 2 - quality / 50)
+
+
 @dataclass(frozen=True)
 class Fault:
     grade: float

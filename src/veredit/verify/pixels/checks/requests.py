@@ -17,6 +17,9 @@ _STRAIGHT = """
     line stripe grid panel plaque map calendar shelf bookshelf cabinet fridge refrigerator building skyscraper
     tower pole post pillar fence wall curtain rug mat caption text border outline collage"""
 """What has straight edges."""
+_RIMMED = """
+    outline halo glow glowing neon frame border line stripe grid ring circle sticker cartoon drawing bubble
+    wire rope string net fence glasses eyeglasses necklace underline arrow"""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,11 @@ class Requests:
 
     def names(self, *words: str) -> bool:
         return any(_words(change.text) & set(words) for change in self.changes)
+
+    @property
+    def rims(self) -> bool:
+        """Whether something is to appear that is all outline, or that has one."""
+        return self.acts("text") or self.names(*_RIMMED.split())
 
     @property
     def straight_edges(self) -> bool:

@@ -1,0 +1,94 @@
+"""What runs along the outline of a change: a rim of another shade, or a step in brightness."""
+
+import itertools
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask
+from veredit.verify.pixels.planes import Ycc, correlation, length
+
+_OUTSIDE_PX, _INSIDE_PX = 10, 36
+_POINTS = 200
+_ROUND = 30  # the percentile along the outline: a seam must show on most of it
+
+
+@dataclass(frozen=True)
+class Outline:
+    """In grey levels."""
+
+    halo: float = 0.0
+    """By how much a rim stands out from what lies on both sides of it."""
+    step: float = 0.0
+    """By how much the source's own content, which shows through, jumps where it had no edge."""
+
+
+def read_outline(old: Ycc, new: Ycc, region: Mask, usable: Mask) -> Outline:
+    paths = _paths(region, usable)
+    if paths is None:
+        return Outline()
+    before, after = (
+        np.stack(
+            [
+                cv2.remap(p, paths[0], paths[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+                for p in planes
+            ]
+        )
+        for planes in (old, new)
+    )
+    # The map's outline is a few pixels off, so each path is counted from where the change sets in.
+    size = np.abs(after - before).sum(axis=0)[:, 4 : _OUTSIDE_PX + 10]
+    onset = 4 + np.argmax(size > 0.5 * size.max(axis=1, keepdims=True), axis=1)
+    columns = (onset[:, None] + np.arange(-4, _INSIDE_PX - 10))[None]
+    halo = _halo(np.take_along_axis(before, columns, axis=2), np.take_along_axis(after, columns, axis=2))
+    return Outline(halo, _step(before, after))
+
+
+def _paths(region: Mask, usable: Mask) -> Floats | None:
+    """(2, N, steps) x and y along paths that cross the outline inward, away from the picture's rim."""
+    outlines = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    points = max(outlines, key=len)[:, 0].astype(np.float32)
+    along = np.roll(points, -6, axis=0) - np.roll(points, 6, axis=0)
+    inward = np.stack([along[:, 1], -along[:, 0]], axis=1) / (length(along)[:, None] + 1e-3)
+    beyond = np.round(points - 4 * inward).astype(int)
+    framed = np.pad(usable, 5)
+    chosen = np.flatnonzero(framed[beyond[:, 1] + 5, beyond[:, 0] + 5])
+    if len(chosen) < 70:
+        return None
+    chosen = chosen[:: len(chosen) // _POINTS + 1]
+    steps = np.arange(-_OUTSIDE_PX, _INSIDE_PX, dtype=np.float32)
+    return np.ascontiguousarray(points[chosen].T[..., None] + inward[chosen].T[..., None] * steps)
+
+
+def _halo(before: Floats, after: Floats) -> float:
+    """From (3, N, steps) paths whose fifth step is the first inside the change."""
+    change, best = after - before, 0.0
+    for crest, far in ((4, 9), (5, 11), (7, 16), (10, 24)):
+        for way in (1, -1):
+            over = [
+                way * (paths[..., crest] - paths[..., side]) for paths in (change, after) for side in (0, far)
+            ]
+            rim = np.minimum.reduce([over[0], over[1], 2 * over[2], 2 * over[3]])
+            best = max(best, float(np.percentile(rim, _ROUND, axis=1).max()))
+    return best
+
+
+def _step(before: Floats, after: Floats) -> float:
+    """From (3, N, steps) whole paths: the jump with which the change leaves the untouched picture."""
+    before, after = before[..., 3 : _OUTSIDE_PX + 10], after[..., 3 : _OUTSIDE_PX + 10]
+    change, paths, best = after - before, np.arange(before.shape[1]), 0.0
+    so_far = np.maximum.accumulate(np.abs(change), axis=2)[..., :-3]
+    for channel, way in itertools.product(range(3), (1, -1)):
+        jumps = way * (change[channel, :, 3:] - change[channel, :, :-3])
+        at = (jumps - 2 * so_far[channel]).argmax(axis=1)
+        jump = jumps[paths, at]
+        step = float(np.percentile(jump, _ROUND))
+        if step <= best or np.median(so_far[channel, paths, at]) > 0.4 * step:
+            continue
+        old_edge, edge = (np.abs(p[:, paths, at + 3] - p[:, paths, at]).sum(axis=0) for p in (before, after))
+        showing = correlation(before[0, paths, at + 3], after[0, paths, at + 3], floor=3)
+        even = np.median(np.abs(jump - np.median(jump))) < 0.45 * np.median(jump)
+        if showing > 0.75 and even and np.median(old_edge / (edge + 1)) < 0.6:
+            best = step
+    return best
