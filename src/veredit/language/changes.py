@@ -60,7 +60,7 @@ class Change:
     new: Thing | None = None
     """What is to appear: for `add`, `replace` and `background`."""
     place: Place | None = None
-    """Where to: for `add` and `move`."""
+    """Where to: for `add` and `move`, and for `text` that is on no thing."""
     colour: str | None = None
     """For `recolour` and `tint`: one of `colours.NAMES`, or None if any other colour will do."""
     count: int | None = None
@@ -77,6 +77,8 @@ class Change:
     """Whether the request may rightly touch every pixel, as a style, the weather or the time of day does."""
     outcome: str = ""
     """A short caption of what the changed part should show: "a smiling cow". Empty if none can be made."""
+    on_new: bool = False
+    """Whether an earlier change puts `target` there, so that it is not in the source."""
     says: str | None = None
     """For `text`: the words that are to be written, where they are given."""
 

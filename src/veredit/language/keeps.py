@@ -1,8 +1,10 @@
 """Clauses that say what must not change."""
 
 from veredit.language.changes import Thing
-from veredit.language.patterns import compiled, opening, whole, without
+from veredit.language.openers import verb_end
+from veredit.language.patterns import compiled, either, opening, whole, without
 from veredit.language.things import read_thing
+from veredit.language.words import ADJECTIVES
 
 _SAME = (
     r"(?:(?:exactly|just|completely|totally) )?(?:as (?:it is|they are|is|it was|they were|he is|she is"
@@ -41,11 +43,13 @@ def kept_words(piece: str) -> str | None:
     ).lower()
     for pattern in _KEEPING:
         if match := whole(pattern, piece):
-            return match["what"].strip()
+            what = match["what"].strip()
+            return None if match.start("what") == 0 and verb_end(what) else what
     return None
 
 
 def kept_things(words: str) -> list[Thing]:
     """The things named, less "everything else"."""
     names = compiled(r",? (?:and|or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
+    names = [without(rf"(?<!the)(?<!\ban) {either(ADJECTIVES - {'light'})}$", name) for name in names]
     return [thing for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))]

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from veredit.language import colours, nouns, verbs
 from veredit.language.openers import OPENER, verb_end
 from veredit.language.patterns import either, listed, opening, whole, within
+from veredit.language.phrases import divide
 from veredit.language.places import PLACE_START
 from veredit.language.sentences import Piece
 from veredit.language.subjects import split_subject
-from veredit.language.things import divide
 from veredit.language.words import DEGREE, DETERMINER, DETERMINERS, PREPOSITIONS, is_adjective
 
 _LONGEST = 400
 _SET_PAIRS = listed("""
     salt_pepper fish_chips mac_cheese macaroni_cheese bread_butter butter_jelly rock_roll ham_cheese
-    bed_breakfast spaghetti_meatballs cookies_cream stars_stripes up_down back_forth""")
+    bed_breakfast spaghetti_meatballs cookies_cream stars_stripes up_down back_forth up_left up_right
+    down_left down_right""")
 _THERE = (
     r"(?:(?:let|have|can|could) there be|there (?:should be|must be|could be|is|are)|what if there "
     r"(?:was|were|is|are)|(?:i|we)(?:'d| would)? (?:want|need|like)(?= an? )|no more)"
@@ -24,6 +25,7 @@ _CAUSE = (
     r"(?:want|need|like))"
 )
 _HAVING = r"(?:(?:should|must|could|to|be|is|are|was|were) )*(?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?"
+_ASPECT = r"(?:brightness|contrast|saturation|sharpness|colou?r|size|shape)"
 _LINK = r"(?<!next)(?<!close) (?:to|into|with|for|by) "
 
 
@@ -105,7 +107,9 @@ def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
     ):
         return True
     if first.endswith("ing") and first not in nouns.ING_NOUNS and (kind != "said" or piece.joint == ", "):
-        return first in verbs.FROM_PARTICIPLE or " " not in words
+        return first in verbs.FROM_PARTICIPLE or bool(
+            whole(rf"\w+(?: (?:{DETERMINER}|it|{PLACE_START}|with) .*)?", words)
+        )
     if kind == "linked":
         return (
             not within(_LINK, words)
@@ -129,6 +133,10 @@ def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
 def steps(group: list[Piece]) -> list[str]:
     """A request and the verbless pieces after it, as requests that each have the verb."""
     first, *rest = group
+    if rest and (
+        lead := whole(r"((?:in|on|at|to|for) [^,]{1,100}, )(?!in |on |at |to |for )(.+)", first.words)
+    ):
+        return [lead[1] + step for step in steps([Piece("", lead[2]), *rest])]
     everything = first.words + "".join(piece.joint + piece.words for piece in rest)
     found = _kind(first.words) if rest and all(len(piece.words) < _LONGEST for piece in group) else None
     if found is None:
@@ -136,15 +144,22 @@ def steps(group: list[Piece]) -> list[str]:
     kind, end = found
     head = first.words[:end].strip()
     items = [_Item(head, *_split(kind, first.words[end:].strip()))]
+    subject = (
+        whole(r"(.+) (?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?", head) if kind == "placed" else None
+    )
     for piece in rest:
         item = items[-1]
         if len(item.thing) + len(item.tail) > _LONGEST:
             return [everything]
-        if _belongs(item, kind, piece):
+        if subject and _does_something(piece.words):
+            items.append(_Item(subject[1], piece.words))
+        elif _belongs(item, kind, piece):
             if item.tail:
                 item.tail += piece.joint + piece.words
             else:
                 item.thing, item.tail = _split(kind, item.thing + piece.joint + piece.words)
+        elif kind == "placed" and (tail := _another_place(item, piece.words)):
+            items.append(_Item(head, item.thing, tail))
         elif kind == "said" and item.tail and _is_predicate(piece.words):
             link = opening(r"(?:(?:should|must|could|to|be|is|are|look) )+", item.tail)
             shared = link[0] if link and _only_describes(piece.words) else ""
@@ -155,6 +170,23 @@ def steps(group: list[Piece]) -> list[str]:
             items.append(_Item(head, *_split(kind, piece.words)))
     _share(items, kind)
     return [str(item) for item in items]
+
+
+def _another_place(item: _Item, words: str) -> str:
+    """Gives "to the woman" for the end of "add a hat to the man and the woman"."""
+    lead = opening(rf"(?:{PLACE_START}) (?=the )", item.tail)
+    if not lead or not opening("the ", words) or _split("placed", words)[1]:
+        return ""
+    are_people = all(nouns.head(name.lower()) in nouns.PEOPLE for name in (item.tail, words))
+    return lead[0] + words if opening("an? |some ", item.thing) or are_people else ""
+
+
+def _does_something(words: str) -> bool:
+    first, _, rest = words.lower().partition(" ")
+    verb = verbs.FROM_PARTICIPLE.get(first, first)
+    return verb in verbs.SURE_DOINGS or (
+        verb in verbs.DOINGS and bool(opening(rf"{DETERMINER} |{PLACE_START}", rest))
+    )
 
 
 def _is_predicate(words: str) -> bool:
@@ -179,6 +211,9 @@ def _share(items: list[_Item], kind: str) -> None:
             )
             tail = "" if tells_which else item.tail
         item.tail = item.tail or tail
+    if whose := whole(rf"(?:the )?{_ASPECT}( of .+)", items[-1].thing):
+        for item in items[:-1]:
+            item.thing += whose[1] if whole(rf"(?:the )?{_ASPECT}", item.thing) else ""
     if article := opening(r"(?:the|his|her|its|their) (?:\w+'s )?", items[0].thing):
         for item in items[1:]:
             if item.thing.lower().partition(" ")[0] not in DETERMINERS | {"it", "them", "him"}:

@@ -15,16 +15,23 @@ CLOTHES = listed("""
     hat cap helmet crown tiara beanie hood headband bandana veil wig glasses sunglasses goggles eyeglasses
     spectacles mask shirt t-shirt tshirt blouse top sweater hoodie jacket coat vest suit tuxedo dress gown
     skirt kilt pants trousers jeans shorts leggings sock shoe boot sneaker sandal heel glove scarf tie
-    bowtie belt necklace earring bracelet watch ring collar costume uniform outfit apron cape robe
-    swimsuit bikini jersey backpack saddle makeup lipstick clothes clothing armor armour headphones
-    wetsuit sombrero fedora""")
+    bowtie belt bow bra lanyard leash harness necklace earring bracelet watch ring collar costume uniform
+    outfit apron cape robe swimsuit bikini jersey backpack saddle makeup lipstick clothes clothing armor
+    armour headphones wetsuit sombrero fedora""")
 PARTS = listed("""
     hair head face eye ear nose mouth lip tooth tongue beard moustache mustache eyebrow cheek chin neck arm
     hand finger leg foot paw tail wing horn tusk trunk mane fur feather beak skin body shoulder back freckle
     wrinkle tattoo bangs ponytail lid handle door window roof wheel tire tyre screen leaf petal branch""")
 CONTAINERS = listed("""
-    bowl cup mug glass vase basket box bag pot pan jar bottle tub bathtub sink cart bucket sky water sea ocean
-    lake river pond pool field room kitchen garden yard park forest pen cage air aquarium drawer oven""")
+    bowl cup mug glass vase basket box bag pot pan jar bottle tub bathtub sink cart bucket sky water sea
+    ocean lake river pond pool field drink soup salad corner room kitchen garden yard park forest pen cage
+    air aquarium drawer oven""")
+SURFACES = listed("""
+    table desk counter countertop shelf floor ground road street path sidewalk wall ceiling bed sofa couch
+    bench plate tray rug carpet grass lawn beach court""")
+SCENES = listed("""
+    beach forest desert jungle city street mountain park meadow field space moon studio office stadium
+    scene scenery environment skyline landscape garden ocean countryside island cave library kitchen""")
 PORTIONS = listed("""
     pair couple bunch group flock herd pack swarm school crowd pile stack heap row line set patch piece slice
     bit lot lots plenty handful cluster number kind type sort variety dozen bouquet layer string scoop""")
@@ -35,8 +42,8 @@ MASSES = (MATERIALS - {"glass", "wooden", "iron"}) | listed("""
     cereal sushi grass hay sand snow ice rain fog mist smoke steam fire lava mud dirt dust gravel moss
     foliage greenery ivy hair makeup lipstick jewelry jewellery furniture luggage baggage cutlery
     silverware equipment clothing armor armour trash garbage rubbish litter clutter graffiti text writing
-    money traffic sunlight sunshine lightning confetti frosting icing paint art artwork wallpaper honey
-    syrup toast stubble glitter lighting asphalt""")
+    money traffic sunlight sunshine lightning skin acne confetti frosting icing paint art artwork
+    wallpaper honey syrup toast stubble glitter lighting asphalt""")
 PAIRS = listed("""
     glasses sunglasses eyeglasses spectacles goggles binoculars scissors pants trousers jeans shorts leggings
     pajamas pyjamas overalls clothes headphones stairs fries bangs""")
@@ -62,8 +69,8 @@ _UNCHANGING = listed("sheep deer fish moose bison aircraft goldfish jellyfish")
 _SINGULAR_IN_S = listed("lens canvas gas christmas series species atlas thermos rhinoceros news chaos paris")
 _PLURAL_IN_IS_OR_US = listed("skis taxis kiwis bikinis menus emus tutus")
 _ENDS_IN_E = listed("""
-    cookie brownie hoodie movie smoothie pie tie bowtie necktie veggie beanie zombie selfie collie moustache
-    mustache quiche""")
+    cookie brownie hoodie movie smoothie pie tie bowtie necktie veggie beanie zombie selfie collie duckie
+    birdie moustache mustache quiche""")
 
 
 def singular(noun: str) -> str:
@@ -105,3 +112,8 @@ def plural(noun: str) -> str:
 def head(noun: str) -> str:
     """The last word, which says what kind of thing it is."""
     return noun.rpartition(" ")[2]
+
+
+def is_living(name: str) -> bool:
+    """Whether a singular name is that of a person or an animal."""
+    return head(name) in PEOPLE | ANIMALS and name != "hot dog"

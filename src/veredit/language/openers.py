@@ -14,7 +14,8 @@ OPENER = (
     r"|need to"
     r"|(?:slightly|completely|gently|carefully|digitally|significantly|subtly|fully|entirely|seamlessly"
     r"|possibly)"
-    r"|(?:edit|change|modify|alter) (?:the|this) (?:image|picture|photo|scene) "
+    r"|(?:edit|change|modify|alter) the \w+ by(?= \w+ing )|(?:edit|change|modify|alter) (?:the|this) "
+    r"(?:image|picture|photo|scene) "
     r"(?:by|so that|so|to(?= (?:show|have|include|add|remove|make) )))"
 )
 _PURPOSE = (
@@ -41,18 +42,29 @@ def gist(clause: str) -> str:
         past = next((stem for stem in (first[:-1], first[:-2], first[:-3]) if stem in ORDERS), first)
         first = FROM_PARTICIPLE.get(first) or _PAST.get(first) or (past if first.endswith("ed") else first)
         words = first + space + rest
-    elif match := whole(rf"({_ORDER_ING})( (?:the|an?|some) .+)", words):
-        words = FROM_PARTICIPLE[match[1]] + match[2]
+    else:
+        words = as_an_order(words)
     if match := whole(r"((?:in|on|at|to) [^,]+), (.+)", words):
         words = f"{gist(match[2])} {match[1]}"
     if match := whole(
         r"(?:change|edit|modify|alter|adjust) (.+?) so(?: that)? (?:it|they|he|she) (.+)", words
     ):
         words = f"make {match[1]} {match[2]}"
+    if match := whole(r"(move .+?) so(?: that)? (?:it(?:'s| is| sits)|they are) (.+)", words):
+        words = f"{match[1]} {match[2]}"
     return without(_TRAILER, without(rf"(?<=\S){_PURPOSE}", words)).strip(" ,")
 
 
 def verb_end(clause: str) -> int | None:
     """Where the opening words and the order of a clause end. None if it starts with no order."""
-    match = opening(rf"(?:{OPENER} )*(?:{ORDER}|{_ORDER_ING}(?= (?:the|an?|some|it) ))(?![\w'-])", clause)
+    match = opening(
+        rf"(?:{OPENER} )*(?:{ORDER}|{_ORDER_ING}(?= (?:the|an?|some|it|them|him|her|his|all) ))(?![\w'-])",
+        clause,
+    )
     return match.end() if match else None
+
+
+def as_an_order(clause: str) -> str:
+    """Puts "removing the cloud" as "remove the cloud"."""
+    match = opening(rf"{_ORDER_ING}(?= (?:the|an?|some|it|them|him|her|his|all) )", clause)
+    return FROM_PARTICIPLE.get(match[0].lower(), match[0]) + clause[match.end() :] if match else clause

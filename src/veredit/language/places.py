@@ -34,7 +34,8 @@ _SIDE = (
 _WAY = r"(?:up|down|left|right|higher|lower|(?:up|down|left|right)wards?)"
 _DIRECTION = rf"(?:(?:to|towards?) (?:the )?)?{_WAY}(?:(?: and)? (?:to the )?{_WAY})?"
 _AMOUNT = (
-    rf"\b(?:{DEGREE}|further|farther|more|(?:by )?(?:about )?\d+ ?(?:%|px|pixels|percent|cm|inches))(?!\w)"
+    rf"\b(?:{DEGREE}|(?:further|farther)(?! from| away)|more|(?:by )?(?:about )?\d+ ?"
+    r"(?:%|px|pixels|percent|cm|inches))(?!\w)"
 )
 IN_PICTURE = (
     rf"\b(?:in|to|from|of|on|into|within|across|out of|throughout|over) (?:{PICTURE}|the frame)\b(?!')"
@@ -54,9 +55,14 @@ def _side_xy(words: str) -> tuple[int | None, int | None]:
     )
 
 
+def without_amount(words: str) -> str:
+    """Less "a little" and "by 20 px"."""
+    return without(_AMOUNT, words)
+
+
 def direction(words: str) -> Place | None:
     """A way to go: "up", "a little to the left"."""
-    words = without(_AMOUNT, words)
+    words = without_amount(words)
     return Place(side_xy=_side_xy(words), is_direction=True) if whole(_DIRECTION, words) else None
 
 

@@ -2,14 +2,18 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
-from veredit.language import pronouns
+from veredit.language import pronouns, remarks
 from veredit.language.actions import LONGEST_CLAUSE, read_clause
 from veredit.language.changes import Change, Reading, Thing
-from veredit.language.clauses import sort
+from veredit.language.clauses import Sorted, sort
 from veredit.language.keeps import kept_things
 from veredit.language.quotes import Quotes
 from veredit.language.sentences import plain
+
+_REMEMBERED = 6
+"""How many things back a pronoun may reach."""
 
 
 def read(instruction: str) -> Reading:
@@ -20,9 +24,15 @@ def read(instruction: str) -> Reading:
     """
     quotes = Quotes()
     found = sort(quotes.hide(plain(instruction)))
+    requests, idle = _less_remarks(found)
     changes: list[Change] = []
     earlier: list[Thing] = []
-    for step in found.requests:
+    brought: set[str] = set()
+    for step, following in pairwise([*requests, ""]):
+        if (scene := remarks.scene_set_by(step, following)) is not None:
+            earlier = scene
+            idle.append(step)
+            continue
         change = read_clause(step)
         if (
             earlier
@@ -30,10 +40,24 @@ def read(instruction: str) -> Reading:
             and (named := pronouns.resolved(step, change, earlier)) != step
         ):
             step, change = named, read_clause(named)
-        earlier = [*pronouns.mentioned(change), *(() if change.action == "remove" else earlier)][:6]
+        earlier = [*pronouns.mentioned(change), *(() if change.action == "remove" else earlier)][:_REMEMBERED]
+        if change.target and change.target.name in brought and not change.target.which:
+            change = replace(change, on_new=True)
+        if change.new and change.action in ("add", "replace"):
+            brought.add(change.new.name)
         changes.append(_in_the_users_words(change, step, quotes))
     keeps = dict.fromkeys(thing for words in found.keeps for thing in kept_things(words))
-    return Reading(tuple(changes), tuple(keeps), tuple(map(quotes.restore, found.asides)))
+    return Reading(tuple(changes), tuple(keeps), tuple(map(quotes.restore, found.asides + idle)))
+
+
+def _less_remarks(found: Sorted) -> tuple[list[str], list[str]]:
+    """The requests, and the remarks among them. Where all might be remarks, they count as requests."""
+    requests: list[str] = []
+    idle: list[str] = []
+    for step in found.requests:
+        rambles = step in found.after_a_judge and read_clause(step).action == "other"
+        (idle if rambles or remarks.urges_care(step) else requests).append(step)
+    return (requests, idle) if requests else (idle, [])
 
 
 def _in_the_users_words(change: Change, step: str, quotes: Quotes) -> Change:

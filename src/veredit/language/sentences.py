@@ -4,31 +4,40 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from veredit.language.patterns import compiled, within, without
+from veredit.language.patterns import compiled, opening, within
 from veredit.language.spelling import corrected
 
 _MARKS = str.maketrans({
     "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u00ab": '"', "\u00bb": '"', "\u2013": "-",
     "\u2014": " - ", "\u2022": "\n", "\u3002": ".", "\r": "\n", "\t": " ", "`": "'",
 })  # fmt: skip
-_NUMBERING = (
-    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\(?[0-9]{1,2}\)|\(?[a-h]\)|\([ivx]{1,4}\))(?= )|^ ?"
-    r"(?:[0-9]{1,2}[.:](?![0-9])|[-*+](?= ))"
+_BULLET = (
+    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\([ivx]{1,4}\))(?= )|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+]"
+    r"(?=[ a-z]))"
 )
+_NUMBER = r"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{1,2}|[a-h])\)|([0-9]{1,2})\.(?![0-9]|$))"
 _STOP = (
     r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
-    r"|[!?;\n]| -+ | -> | \| "
+    r"|[!?;\n]| -+ | \| "
 )
 _ORDER_WORD = (
-    r"(?:then|also|next(?! to)|finally|lastly|first(?:ly)?|second(?:ly)?|third(?:ly)?|after "
+    r"(?:before that|start by|begin by|finish by|then|also|next(?! to)|finally|lastly|first(?:ly| of all)?"
+    r"|second(?:ly)?|third(?:ly)?|after "
     r"(?:that|this|which)|afterwards?|additionally|now"
     r"|in addition|(?:once|when) (?:that's|that is|you're|you are) done|at the same time|meanwhile"
     r"|to finish|last|and|but|plus|so|followed by|oh|to start)"
 )
+_TO_A_JUDGE = (
+    r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
+    r"(?:previous|above|prior) "
+)
 _JOINT = (
-    r"(,? (?:and then|and also|and|&|\+|as well as|but|plus|while|whilst|then|followed by|after that|after"
-    r"(?= \w+ing| you)|before(?= \w+ing| you| that)"
-    r"|without(?= \w+ing)|(?=(?:keeping|leaving|preserving|maintaining) ))(?:,? |(?<= ))|, ?(?![0-9]{3})|: )"
+    r"(,? (?:and then|and also|and|&|\+|as well as|but first|but|plus|while|whilst|then|followed by"
+    r"|after that|before that"
+    r"|(?:after|before)(?= \w+ing| you)|without(?= \w+ing))(?:,? )"
+    r"|(?<!\bmust)(?<!\bshould)(?<!\bto)(?<!\byou)(?<!\bjust),? "
+    rf"(?=(?:keeping|leaving|preserving|maintaining) |{_TO_A_JUDGE})"
+    r"|, ?(?![0-9]{3})|: | -> )"
 )
 
 
@@ -52,9 +61,8 @@ def plain(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Divides at full stops, lines, numbers and bullets."""
-    if within(r"(?<!\S)1\. ", text):
-        text = _without_inline_numbers(text)
-    lines = "\n".join(compiled(_NUMBERING).sub("\n", line) for line in text.split("\n"))
+    text = _without_numbers(text)
+    lines = "\n".join(compiled(_BULLET).sub("\n", line) for line in text.split("\n"))
     lines = re.sub(r"[()\[\]]", " ", re.sub(r"[(\[](?=[^()\[\]]{0,200}[)\]])", ", ", lines))
     found = (
         " ".join(corrected(part).split()).replace(" ,", ",").strip(" ,:*#-_")
@@ -63,28 +71,34 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in found if within(r"\w", sentence)]
 
 
-def _without_inline_numbers(text: str) -> str:
-    """Takes out "1. ", "2. " and so on, but only in that order, so that "rate it 10. " keeps its number."""
+def _without_numbers(text: str) -> str:
+    """Takes out "1.", "2)" and so on, but only in order, so that "(give it a 10)" keeps its number."""
     expected = 1
 
     def take(match: re.Match[str]) -> str:
         nonlocal expected
-        if int(match[1]) != expected:
+        label = (match[1] or match[2]).lower()
+        value = int(label) if label.isdigit() else ord(label) - ord("a") + 1
+        opens = match[0][0] == "(" or not text[max(match.start() - 2, 0) : match.start()].strip(" \n:.")
+        if value != expected or (value == 1 and not opens):
             return match[0]
         expected += 1
         return "\n"
 
-    return re.sub(r"(?<!\S)(?<!\bto )([0-9]{1,2})\. ", take, text)
+    return compiled(_NUMBER).sub(take, text)
 
 
 def pieces(sentence: str) -> list[Piece]:
+    """Divides at commas and conjunctions, and drops words such as "first" and "then"."""
     parts = ["", *compiled(_JOINT).split(sentence)]
     found: list[Piece] = []
     pending = ""
     for joint, words in zip(parts[::2], parts[1::2], strict=True):
-        bare = without(rf"^(?:{_ORDER_WORD}(?: |$)){{1,4}}", words)
-        pending = joint if not pending or words.lower() != bare.lower() else pending + joint
-        if bare:
-            found.append(Piece(pending if found else "", bare))
+        order = opening(rf"(?:{_ORDER_WORD}(?: |$)){{1,4}}", words)
+        pending = (
+            pending[-40:] + joint + (order[0] if order and opening("before that|but first", words) else "")
+        )
+        if bare := words[order.end() if order else 0 :].strip():
+            found.append(Piece(pending, bare))
             pending = ""
     return found

@@ -2,7 +2,7 @@
 
 from veredit.language import colours, nouns
 from veredit.language.patterns import opening, whole
-from veredit.language.verbs import DOINGS, FROM_PARTICIPLE, FROM_THIRD_PERSON, SURE_DOINGS
+from veredit.language.verbs import DOINGS, FROM_PARTICIPLE, FROM_PAST, FROM_THIRD_PERSON, SURE_DOINGS
 from veredit.language.words import (
     COPULAS,
     DEGREE,
@@ -43,13 +43,17 @@ def _is_sure_verb(words: list[str], index: int) -> bool:
             )
             and not (word == "can" and (is_adjective(after[0]) or after[0] in _LINKS | MODALS))
         )
+    if word in FROM_PAST and (
+        word in ("had", "wore", "became") or not after or after[0] in DETERMINERS | {"into"}
+    ):
+        return word not in ("closed", "opened", "covered") or bool(after)
     if word in ("to", "not"):
         return bool(after) and after[0] in SURE_DOINGS
     return (
         word in COPULAS
         or word in SURE_DOINGS
         or FROM_THIRD_PERSON.get(word) in SURE_DOINGS
-        or word in ("had", "wore", "held", "isn't", "shouldn't", "doesn't")
+        or word in ("isn't", "shouldn't", "doesn't")
     )
 
 
@@ -76,7 +80,7 @@ def _is_verb(words: list[str], index: int) -> bool:
 
 def _is_other_start(words: list[str], index: int) -> bool:
     rest = " ".join(words[index:])
-    return words[index] in ("a", "an") or bool(
+    return words[index] in ("a", "an", "into") or bool(
         is_adjective(words[index]) and whole(r"\S+ (?:with|in|of|by|than|like) .+", rest)
     )
 

@@ -42,16 +42,17 @@ _PLAIN_DOINGS = listed("""
     lean graze pour read say write speak talk shout scream hug kiss chase catch throw grab crawl hover float
     melt bloom shine put take give open close lift come do make turn grow jump fly swim climb ride run""")
 _DOINGS_OR_NOUNS = listed("""
-    stand walk play drink point press wave dance kick swing hit face rest park drive surf ski skate cook cut
-    touch reach stretch perch land hang lay show display feature include bark roar fall rise glow burn bow
-    pose spread cross move pull push watch pet feed paint roll spin splash sail blow break fold stick use
-    cover surround peek hide wait work smoke shake tilt flow sparkle grip clutch howl leap squat""")
+    stand walk play drink point press wave dance kick swing hit face rest park drive surf ski skate cook
+    cut touch reach stretch perch land hang lay show display feature include bark roar fall rise glow burn
+    bow pose spread cross move pull push watch pet feed paint roll spin splash sail blow break fold stick
+    use change flap extend lower cover surround peek hide wait work smoke shake tilt flow sparkle grip
+    clutch howl leap squat""")
 DOINGS = _PLAIN_DOINGS | _DOINGS_OR_NOUNS
 SURE_DOINGS = _PLAIN_DOINGS - {"open", "close"}
 
 _DOUBLING = listed("""
     sit run swim put get cut hit set grin hug grab spin pet grip squat swap crop flip drop trim wrap drag blur
-    dim pan omit rid transfer""")
+    flap dim pan omit rid transfer""")
 
 
 def participle(verb: str) -> str:
@@ -72,3 +73,8 @@ def _third_person(verb: str) -> str:
 _SINGLE = {verb for verb in DOINGS | ORDERS if " " not in verb}
 FROM_PARTICIPLE = {participle(verb): verb for verb in sorted(_SINGLE - {"has"})}
 FROM_THIRD_PERSON = {_third_person(verb): verb for verb in DOINGS - {"be", "has", "have"}} | {"has": "have"}
+
+
+FROM_PAST = {participle(verb)[:-3] + "ed": verb for verb in DOINGS if len(verb) > 3 and verb != "have"} | {
+    "had": "have", "wore": "wear", "held": "hold", "became": "become", "sat": "sit", "stood": "stand",
+}  # fmt: skip

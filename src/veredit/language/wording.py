@@ -14,6 +14,8 @@ _RELATION_WORDS = {
 def definite(thing: Thing) -> str:
     """As something known: "the woman's hair", "the left cup", "the cup on the table"."""
     words = f"{thing.which} {thing.phrase}" if thing.which else thing.phrase
+    if thing.which in ("front", "back") and thing.owner is None and nouns.head(thing.name) not in nouns.PARTS:
+        words = f"{thing.phrase} at the {thing.which}"
     if thing.owner is None:
         words = f"the {words}"
     elif thing.owner.place or not thing.owner.phrase.endswith(thing.owner.name):

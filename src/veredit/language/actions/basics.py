@@ -6,9 +6,9 @@ from veredit.language import colours, nouns, places
 from veredit.language.amounts import factor
 from veredit.language.changes import Change, Place, Relation, Thing
 from veredit.language.patterns import compiled, opening, whole, within, without
+from veredit.language.phrases import divide
 from veredit.language.quotes import QUOTE
 from veredit.language.things import (
-    divide,
     implied_relation,
     is_definite,
     read_place,
@@ -24,21 +24,40 @@ BACKGROUND = (
 )
 _ABSTRACT = (
     r"\b(?:effect|depth|detail|texture|look|feel|touch|drama|mood|atmosphere|style|quality|interest|life"
-    r"|colou?r|something|anything|everything|expression|smile|lighting|realism|thing|one)$"
+    r"|colou?r|something|anything|everything|expression|smile|lighting|realism|version|thing|one)$"
 )
+
+
+_LONGEST_NAME = 16
+"""In words, for the thing to be moved."""
+
+
+_LIKENESSES = ("cartoon", "sketch", "drawing", "silhouette", "caricature")
 
 
 def unsure(what: str = "", outcome: str = "") -> Change:
     return Change("other", "", read_thing(what), outcome=outcome)
 
 
-def _caption(new: Thing, words: str) -> str:
-    doing = divide(words)[1]
-    return (
-        f"{indefinite(new)} {doing}"
-        if opening(r"\w+ing\b", doing) and doing not in new.phrase and not within(QUOTE, doing)
-        else indefinite(new)
+def _named(what: str) -> Thing | None:
+    """Nobody removes or replaces the whole picture, so "the picture" is one within it."""
+    match = whole(r"the (picture|photo|photograph)", what)
+    return Thing(match[1], match[1]) if match else read_thing(what)
+
+
+def _is_background(what: str) -> bool:
+    """Tells "the background" from "the man in the background"."""
+    return bool(whole(BACKGROUND, what)) and not within(
+        places.PLACE_START, without(r"(?:back ?ground|backdrop).*", what)
     )
+
+
+def _caption(new: Thing, words: str) -> str:
+    """With what the new thing is doing, if that is said: "a cat sleeping on the bed"."""
+    _, doing, where = divide(without(f"(?<=.){places.IN_PICTURE}|,.*", words))
+    if not opening(r"\w+ing\b", doing) or doing in new.phrase or within(QUOTE, words):
+        return indefinite(new)
+    return f"{indefinite(new)} {doing} {'' if places.part_of_picture(where) else where}".strip()
 
 
 def add(what: str, to: str = "", relation: Relation | None = None) -> Change | None:
@@ -55,6 +74,8 @@ def add(what: str, to: str = "", relation: Relation | None = None) -> Change | N
     new, place = thing_and_place(what)
     if new is None:
         return None
+    if opening(r"(?:an? )?(?:\w+ )?vignette|(?:some |more )?light\b(?:$| to| in)", what):
+        return Change("other", "", whole_picture=True)
     if within(_ABSTRACT, new.name):
         anchor = place.anchors[0] if place and place.anchors else read_thing(to)
         return Change(
@@ -62,32 +83,37 @@ def add(what: str, to: str = "", relation: Relation | None = None) -> Change | N
         )
     if (holder := read_thing(to)) and (place is None or not place.anchors):
         place = Place(relation or implied_relation(new, holder), (holder,))
+    elif holder and place and within(r"\b(?:its|his|her|their) ", what):
+        place = replace(place, anchors=(replace(place.anchors[0], owner=holder), *place.anchors[1:]))
     return Change("add", "", new=new, place=place, outcome=_caption(new, what))
 
 
 def remove(what: str, owner: str = "") -> Change | None:
-    if whole(BACKGROUND, what) and not within(places.PLACE_START, what.partition("background")[0]):
+    if _is_background(what):
         return Change("background", "", Thing("background", "background"), outcome="a plain background")
     if within(r"\b(?:except|but|apart from|other than|besides)\b", what):
         return unsure()
     if within(QUOTE, what) and whole(rf"(?:the )?(?:\w+ )?{QUOTE}(?: (?:from|on|in) .+)?", what):
         what = compiled(rf"^.*{QUOTE}").sub("the text", what)
-    target = read_thing(what)
+    target = _named(what)
     if target is None:
         return Change("remove", "") if what in ("it", "them", "this", "that") else None
     return Change("remove", "", replace(target, owner=target.owner or read_thing(owner)))
 
 
 def backdrop(new: str) -> Change:
+    colour = colours.basic(without(r"^(?:an? )?plain\b| (?:background|one)$", new))
+    if colour and not new.endswith("background"):
+        new = f"{without(r' (?:colou?r|one)$', new)} background"
     thing = read_thing(without(r"^(?:that of|show|be)\b|\bone$", new))
     outcome = indefinite(thing) if thing else ""
-    return Change("background", "", Thing("background", "background"), thing, outcome=outcome)
+    return Change("background", "", Thing("background", "background"), thing, colour=colour, outcome=outcome)
 
 
 def swap(old: str, new: str) -> Change | None:
-    if whole(BACKGROUND, old) and not within(places.PLACE_START, old.partition("background")[0]):
+    if _is_background(old):
         return backdrop(new)
-    target = read_thing(old)
+    target = _named(old)
     if target and (match := whole(r"(.*)\bone(s?)\b(?! of)(.*)", new)) and match[1]:
         new = match[1] + (nouns.plural(target.name) if match[2] else target.name) + match[3]
     thing = thing_and_place(new.partition(" and a")[0])[0]
@@ -99,6 +125,16 @@ def swap(old: str, new: str) -> Change | None:
         or thing.name in ("one", "else")
     ):
         return unsure(old.partition(" and ")[0])
+    if target and target.name == "one":
+        target = replace(target, name=thing.name, phrase=target.phrase.replace("one", thing.name))
+    if (
+        target
+        and old.endswith("in the background")
+        and {nouns.head(target.name), nouns.head(thing.name)} & nouns.SCENES
+    ):
+        return backdrop(new)
+    if target and thing.phrase in _LIKENESSES:
+        return unsure(old, f"a {thing.phrase} of {indefinite(target)}")
     if target and target.name == thing.name:
         adjectives = " ".join(thing.phrase.split()[: -len(thing.name.split())])
         if thing.colour != target.colour and colours.basic(adjectives):
@@ -111,12 +147,14 @@ def swap(old: str, new: str) -> Change | None:
 
 def move(words: str) -> Change | None:
     """Reads "the cup on the table to the left": the thing, then where it is to go."""
-    words = without(r"\bfrom (?:the )?(?:[\w-]+ ){1,5}?(?=(?:to|onto|into) )", words)
+    words = without(r"\bfrom (?:the )?(?:[\w-]+ ){1,5}?(?=(?:to|onto|into) )", places.without_amount(words))
     starts = [match.start() for match in compiled(r" (?=\S)").finditer(words)]
     leads = [start for start in starts if opening(r" (?:to|onto|into|towards?|closer|next) ", words[start:])]
-    for start in (*leads[:1], *starts):
+    for start in (*leads[:1], *starts[:_LONGEST_NAME]):
         what, where = words[:start], words[start + 1 :]
-        if within(r"\b(?:the|up|down|slightly|bit|little|further|more|and|next|close)$", what):
+        if within(
+            r"\b(?:the|up|down|slightly|bit|little|further|more|and|next|close|closer|nearer|over)$", what
+        ):
             continue
         target = read_thing(what)
         place = places.direction(where) or read_place(
@@ -134,7 +172,12 @@ def put(what: str) -> Change | None:
     core, description, where = divide(what)
     if opening("in ", description):
         return add(description[3:], core, "on")
-    if opening(r"(?:in|on|at|into) an? ", where) or (opening(ALL, core) and not read_thing(core)):
+    scene = whole(r"(?:in|on|at|into|against|in front of) (an? .+)", where)
+    if scene and (setting := read_thing(scene[1])) and nouns.head(setting.name) in nouns.SCENES:
+        return backdrop(scene[1])
+    if match := whole(r"(.+) (up|down|away|on|back)", what):
+        return unsure(match[1])
+    if scene or (opening(ALL, core) and not read_thing(core)):
         thing = read_thing(core)
         return Change("other", "", thing, outcome=f"{indefinite(thing)} {where}" if thing else "")
     return move(what)

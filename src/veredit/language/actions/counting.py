@@ -55,7 +55,7 @@ RULES: tuple[Rule, ...] = (
         rf"(?P<what>.+?)(?: from {NUMBER})?(?:(?: up| down)?(?: to| be| equal)? (?:just |only )?{_COUNT})?",
         recount,
     ),
-    (rf"the (?:total )?number of (?P<what>.+?) (?:\w+ )?(?:be|is|to) {_COUNT}", recount),
+    (rf"the (?:total )?number of (?P<what>.+?) (?:\w+ )?(?:from \w+ )?(?:be|is|to) {_COUNT}", recount),
     (
         rf"(?:(?:make|let|can|could) it(?: be)?|it (?:should|could|must) be) (?:only |just )?{_COUNT} "
         rf"(?P<what>.+?)(?: instead of {NUMBER})?",

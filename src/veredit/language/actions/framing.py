@@ -37,6 +37,7 @@ def _rotate(how: str) -> Change:
 
 
 RULES: tuple[Rule, ...] = (
+    (r"crop out .+", lambda: Change("other", "", whole_picture=True)),
     (rf"zoom{_IT} out\b(?P<how>.*)", _reframe("zoom_out")),
     (rf"zoom{_IT}(?: in(?:to)?\b|$|(?= on| to| by))(?P<how>.*)", _reframe("zoom_in")),
     (rf"(?:crop|trim(?= {PICTURE})){_IT}(?: down| in| tighter)?(?P<how>{_HOW})", _reframe("zoom_in")),
@@ -71,7 +72,8 @@ RULES: tuple[Rule, ...] = (
     ),
     (rf"(?:add|put|draw|place) (?:an? )?(?:[\w-]+ ){{0,3}}frame around {ALL}", _reframe("border")),
     (
-        rf"(?:shift|move|slide) (?:{PICTURE}|everything|the camera) .+|pan{_IT} "
+        rf"(?:shift|move|slide) (?:{PICTURE}|everything|the camera) (?!on |in |of |from |above |next ).+"
+        rf"|pan{_IT} "
         r"(?:to|left|right|up|down)\b.*",
         _reframe("shift"),
     ),

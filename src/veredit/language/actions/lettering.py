@@ -1,10 +1,13 @@
 """Requests to write something, or to change what is written."""
 
+from veredit.language import colours
 from veredit.language.changes import Change
-from veredit.language.patterns import Rule, either, within, without
+from veredit.language.patterns import Rule, either, opening, within, without
+from veredit.language.places import part_of_picture
 from veredit.language.quotes import QUOTE
 from veredit.language.things import read_thing
 from veredit.language.verbs import ADD, PUT, REMOVE
+from veredit.language.words import is_adjective
 
 _TEXT = (
     r"(?:text|words?|letters?|lettering|writing|caption|title|inscription|numbers?|name|headline|slogan"
@@ -16,15 +19,26 @@ _WRITTEN_ON = rf"\b(?:{_TEXT}|signs?|label|banner|board|poster|plate|screen|bill
 
 def _write(where: str = "", says: str = "") -> Change:
     bearer = without(
-        rf"^(?:the |an? )?(?:\w+ )?{_TEXT}(?: {QUOTE})? (?:on|in|of|at)\b|^(?:on|onto|to|in|at|across)\b",
+        rf"^(?:the |an? )?(?:\w+ )?{_TEXT}(?: {QUOTE}| \w+)? (?:on|in|of|at)\b|^"
+        r"(?:on|onto|to|in|at|across)\b",
         where,
     )
-    target = (
-        None
-        if within(r"\b(?:top|bottom|corner|left|right|middle|cent(?:er|re))$", bearer)
-        else read_thing(bearer)
+    bearer = without(
+        r" (?:in|with|using) (?:[\w-]+ ){0,3}(?:letters|font|text|lettering|script)$|(?<=^the word) .*",
+        bearer,
     )
-    return Change("text", "", target, says=says or None)
+    place = part_of_picture(bearer)
+    return Change("text", "", None if place else read_thing(bearer), place=place, says=says or None)
+
+
+def _reword(where: str, says: str) -> Change | None:
+    """Tells "change the text to SOLD" from "to red", "to be larger" and "to a logo"."""
+    is_a_look = (
+        colours.basic(says)
+        or all(map(is_adjective, says.split()))
+        or opening(r"(?:an?|be|the|bold|italics?|cursive)\b", says)
+    )
+    return None if is_a_look else _write(where, says)
 
 
 def _say(where: str, verb: str, says: str) -> Change | None:
@@ -64,8 +78,8 @@ RULES: tuple[Rule, ...] = (
         _write,
     ),
     (
-        rf"(?:change|replace|edit|update) (?P<where>the (?:word \w+|number [0-9]+|{_TEXT}(?= on))"
-        r"(?: on .+?)?) (?:to|with|into) (?P<says>[0-9]+|(?!an? )(?<!colou)\w+ \w+)",
-        _write,
+        rf"(?:change|replace|edit|update) (?P<where>(?:the )?(?:word \w+|number [0-9]+|{_TEXT})"
+        r"(?: (?:on|in) .+?)?)(?: from .+?)? (?:to|with|into) (?P<says>.+)",
+        _reword,
     ),
 )

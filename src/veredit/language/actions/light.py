@@ -6,7 +6,7 @@ from veredit.language.patterns import Rule, either, listed, whole, without
 from veredit.language.places import IN_PICTURE
 from veredit.language.things import read_thing
 from veredit.language.verbs import LOWER, RAISE
-from veredit.language.words import ALL, DEGREE
+from veredit.language.words import ALL, DEGREE, PICTURE
 
 _Sense = tuple[Quality, int]
 
@@ -66,7 +66,7 @@ _ASPECT = (
     r"|white balance|exposure)"
 )
 _FILTER = r"(?:tint|filter|tone|cast|hue|effect|look|wash)"
-_AMOUNT = rf"\b(?:{DEGREE}|overall|by [0-9]+ ?(?:%|percent|stops?)?|[0-9]+ ?%)(?!\w)"
+_AMOUNT = rf"\b(?:{DEGREE}|overall|by (?:[0-9.]+|one|two|half|a) ?(?:%|percent|stops?)?|[0-9]+ ?%)(?!\w)"
 
 
 def _adjust(what: str, quality: Quality, sign: int, colour: str | None = None) -> Change | None:
@@ -145,6 +145,12 @@ RULES: tuple[Rule, ...] = (
         rf"(?:add|apply|use|put|give (?P<whom>{ALL}|the \w+)) (?:an? )?(?P<kind>.+?) {_FILTER}"
         r"(?P<what> (?:to|on|over) .+)?",
         _filtered,
+    ),
+    (rf"(?:adjust|change|set) the {_NOUN}{_OF} to be (?P<verb>higher|lower)", _by_noun),
+    (
+        rf"(?:adjust|fix|correct|change|improve|enhance|balance) (?:the )?(?:{PICTURE}(?:'s)? )?"
+        rf"(?:{_ASPECT}|brightness|contrast|saturation|quality)(?: {IN_PICTURE})?",
+        lambda: Change("other", "", whole_picture=True),
     ),
     (rf"tint (?P<what>{ALL}) (?P<kind>.+)", _filtered),
     (

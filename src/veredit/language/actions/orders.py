@@ -6,15 +6,16 @@ from veredit.language.actions.qualities import aspect_of, become, caption, recol
 from veredit.language.actions.statements import possess
 from veredit.language.changes import Change
 from veredit.language.patterns import Rule, compiled, either, whole, within, without
-from veredit.language.things import divide, is_definite, read_thing
+from veredit.language.phrases import divide
+from veredit.language.things import is_definite, read_thing
 from veredit.language.words import DEGREE, DETERMINER
 
 _STATES = {
     "open": "open", "close": "closed", "shut": "closed", "empty": "empty", "clear": "empty", "clean": "clean",
     "break": "broken", "fold": "folded", "light": "lit", "melt": "melted", "straighten": "straight",
     "lengthen": "long", "shorten": "short", "widen": "wide", "raise": "raised", "lift": "raised",
-    "whiten": "white", "smooth": "smooth", "bend": "bent", "turn on": "lit", "turn off": "unlit",
-    "switch on": "lit", "switch off": "unlit", "tidy": "tidy", "slice": "sliced", "peel": "peeled",
+    "whiten": "white", "smooth": "smooth", "bend": "bent", "tidy": "tidy", "slice": "sliced",
+    "peel": "peeled",
 }  # fmt: skip
 
 
@@ -24,12 +25,9 @@ def _change(words: str) -> Change | None:
         for match in compiled(rf"(?<!next)(?<!close) (?:{link}) (?!the (?:left|right) of)").finditer(words):
             what, how = words[: match.start()], words[match.end() :]
             if old := whole(r"(.+) from (.+)", what):
-                what = (
-                    old[2]
-                    if old[1] == "it" and not colours.basic(old[2]) and within(DETERMINER + " ", old[2])
-                    else old[1]
-                )
-            if within(r"^(?:have|wear|hold|look|show|face|stand|sit) ", how):
+                names_it = old[1] == "it" and within(rf"^{DETERMINER} ", old[2])
+                what = old[2] if names_it else old[1]
+            if within(r"^(?:(?:have|wear|hold|look|show|face|stand|appear) |(?:smile|sit)\b)", how):
                 return None
             return become(what, how, names_a_thing=True)
     return None
@@ -38,7 +36,7 @@ def _change(words: str) -> Change | None:
 def _replace(old: str, link: str, new: str) -> Change | None:
     if link == "for" and not is_definite(old) and is_definite(new):
         old, new = new, old
-    if is_definite(new) and link != "by" and not within("^the same", new) and link == "for":
+    if is_definite(new) and link == "for" and not within("^the same", new):
         return basics.unsure(old)
     if aspect_of(old)[0] or (colours.basic(new) and " " not in new and new not in colours.ALSO_THINGS):
         return become(old, new)
@@ -72,7 +70,7 @@ def _give(words: str) -> Change | None:
     if match and not within(r"\b(?:on|in|of|at|with|to|near|all|the)$", match[1]):
         return possess(match[1], match[2])
     known = either(nouns.PEOPLE | nouns.ANIMALS)
-    if match := whole(rf"(him|her|it|them|.*?\b{known}s?(?: (?:on|in) the \w+)?|the \w+) (.+)", words):
+    if match := whole(rf"(him|her|me|it|them|.*?\b{known}s?(?: (?:on|in) the \w+)?|the \w+) (.+)", words):
         return possess(match[1], match[2])
     return None
 
@@ -101,17 +99,25 @@ _AMOUNT = rf"(?P<amount>(?: (?:up|down|by|to|{DEGREE}|[0-9]\S*|twice)\b.*)?)"
 _RESIZE = either(verbs.RAISE | verbs.LOWER | {"double", "halve", "triple"})
 RULES: tuple[Rule, ...] = (
     (
-        r"(?:remove|delete|erase|take out|take away|get rid of) (?P<old>.+?),? (?:and |then |and then )?"
+        rf"{either(verbs.REMOVE)} (?P<old>.+?),? (?:and |then |and then )?"
         r"(?:(?:replace|swap|substitute) (?:it|them) (?:with|by|for)) (?P<new>.+)",
         basics.swap,
     ),
     (
-        r"(?:remove|delete|erase|take out|take away|get rid of) (?P<old>.+?),? (?:and|then|and then) "
+        rf"{either(verbs.REMOVE)} (?P<old>.+?),? (?:and|then|and then) "
         r"(?:put|add|place|insert) (?P<new>.+?)(?: there| in (?:its |their |the same |that )?"
         r"(?:place|spot))?",
         basics.swap,
     ),
     (rf"{either(verbs.REMOVE)} (?P<what>.+)", basics.remove),
+    (
+        r"(?:i|we) (?:don't|do not) (?:want|need|like)(?: to see)?(?: any)? (?P<what>(?!.* to ).+)",
+        basics.remove,
+    ),
+    (
+        r"take (?P<what>.+?) off(?: of)? (?P<owner>the .+|him|her)",
+        lambda what, owner: basics.remove(f"{what} from {owner}"),
+    ),
     (
         r"(?:take|get|wipe|cut|edit|throw|clear|crop) (?P<what>.+?) (?:out|away|off)"
         r"(?: (?:of |from )?(?:the|his|her|its) .+)?",
@@ -153,8 +159,8 @@ RULES: tuple[Rule, ...] = (
     (rf"{either(verbs.CHANGE | verbs.REPLACE)} (?P<what>.+)", _alter),
     (rf"{either(verbs.ADD)}(?: in(?= an? ))? (?P<what>.+)", basics.add),
     (
-        r"(?:paint|bring in|throw in|put in|put up|set up|use|show|build|grow|apply|spread) "
-        r"(?P<what>(?:an?|some) .+)",
+        r"(?:paint|bring in|throw in|put in|put up|set up|use|show|build|grow|drop|apply|spread) "
+        r"(?P<what>(?:an?|some) .+|\w+ (?:to|on) .+)",
         basics.add,
     ),
     (rf"{either(verbs.PUT)} (?P<what>.+)", basics.put),
@@ -166,5 +172,7 @@ RULES: tuple[Rule, ...] = (
         r"(?: up)? (?:with|in) (?P<new>(?!the ).+)",
         _fill,
     ),
+    (r"(?:turn|switch) (?P<how>on|off) (?P<what>.+)", become),
+    (r"(?:turn|switch) (?P<what>.+) (?P<how>on|off)", become),
     (rf"(?P<verb>{either(_STATES)}) (?P<what>.+)", _state),
 )

@@ -12,13 +12,25 @@ from veredit.language.patterns import either, opening, whole, within, without
 from veredit.language.things import is_definite, read_thing
 from veredit.language.verbs import FROM_PARTICIPLE
 from veredit.language.wording import indefinite
-from veredit.language.words import DEGREE, DETERMINER, MATERIALS, NUMBER, PICTURE, PREPOSITIONS, is_adjective
+from veredit.language.words import (
+    ALL,
+    DEGREE,
+    DETERMINER,
+    MATERIALS,
+    NUMBER,
+    PICTURE,
+    PREPOSITIONS,
+    is_adjective,
+)
 
 _ASPECTS = (
-    r"colou?rs?|shade|hue|size|material|texture|pattern|shape|position|location|expression|pose|posture"
+    r"colou?rs?|shade|hue|size|material|fabric|texture|pattern|shape|position|location|expression|pose"
+    r"|posture"
     r"|style|design"
 )
 _ANY_COLOUR = r"(?:in |of )?(?:a |some )?(?:different|another|other|new) colou?rs?"
+_FLAVOURS = ("chocolate", "vanilla", "strawberry", "caramel", "lemon")
+_SWEETS = ("cake", "cupcake", "donut", "doughnut", "ice cream", "frosting", "icing", "cookie", "muffin")
 _LARGER = r"bigger|larger|big|large|huge|giant|gigantic|enormous|massive"
 _SMALLER = r"smaller|small|tiny|tinier|little|miniature"
 SIZE = (
@@ -29,10 +41,22 @@ SIZE = (
 )
 
 
+_OF_PICTURES = (
+    r"\b(?:realistic|professional|better|nicer|beautiful|dramatic|moody|dreamy|modern|taken|aesthetic"
+    r"|artistic|pop|hdr|quality)\b"
+)
+
+
 def aspect_of(what: str) -> tuple[str, str]:
     """Splits "the colour of the car", "the car's colour" and "the car colour" into "colour" and "the car"."""
     if match := whole(rf"(?:the )?(?:facial )?({_ASPECTS}) (?:of|on) (.+)", what):
         return match[1], match[2]
+    if match := whole(rf"(.+) ({_ASPECTS}) (of .+)", what):
+        return match[2], f"{match[1]} {match[3]}"
+    if match := whole(r"(.+) (?:breed|species|kind|type)", what):
+        return "", without("'s$", match[1])
+    if match := whole(r"(.*)\bhair ?(?:style|cut|do)(.*)", what):
+        return "style", f"{match[1]}hair{match[2]}"
     if match := whole(rf"(.+?)(?:'s|')? (?:facial )?({_ASPECTS})", what):
         owner = {"its": "it", "the": "it", "his": "him", "their": "them"}.get(match[1], match[1])
         return match[2], owner
@@ -54,11 +78,17 @@ def caption(thing: Thing | None, before: str = "", after: str = "") -> str:
 
 
 def recolour(what: str, how: str = "") -> Change | None:
+    if how and whole(r"(?:the )?(?:back ?ground|backdrop)", what):
+        return basics.backdrop(how)
     target = read_thing(what)
     if target is None and what not in ("it", "them", "this", "that"):
         return None
+    if target and nouns.head(target.name) in nouns.PEOPLE and within("blond|brunette|ginger", how):
+        target = Thing("hair", "hair", owner=target)
     shade = within(rf"\b{colours.COLOUR}\b", how)
-    outcome = caption(target, without(r"^(?:all|more|very|\w+ly)\b", shade[0])) if shade else ""
+    outcome = (
+        caption(target, without(r"^(?:all|more|very|\w+ly)\b|[ -]colou?r(?:ed)?$", shade[0])) if shade else ""
+    )
     return Change("recolour", "", target, colour=colours.basic(how), outcome=outcome)
 
 
@@ -89,7 +119,9 @@ def become(what: str, how: str, names_a_thing: bool = False) -> Change | None:
             return basics.swap(match[2], match[1])
         how = match[1]
     target = read_thing(what)
-    if whole(PICTURE, what) or what == "everything":
+    if whole(PICTURE, what) and nouns.head(how) in nouns.SCENES and opening("an? ", how):
+        return basics.backdrop(how)
+    if whole(PICTURE, what) or what == "everything" or (whole(ALL, what) and within(_OF_PICTURES, how)):
         return Change("other", "", whole_picture=True)
     if aspect.startswith(("colo", "shade", "hue")):
         if colours.basic(how) or whole(_ANY_COLOUR, how):
@@ -107,9 +139,13 @@ def become(what: str, how: str, names_a_thing: bool = False) -> Change | None:
         r"gone|removed|deleted|erased|invisible|absent|taken (?:away|out|off)", how.partition(" from ")[0]
     ):
         return basics.remove(what)
-    if match := whole(rf"(?:made|built) (?:out of|of|from) (.+)|(?:of )?({either(MATERIALS)})", how):
+    if match := whole(
+        r"(?:(?:made|built) (?:out of|of|from)|out of(?= \w+$)(?! sight| view| frame)) (.+)|(?:of )?"
+        rf"({either(MATERIALS)})",
+        how,
+    ):
         return _of_material(target, match[1] or match[2])
-    if aspect == "material":
+    if aspect in ("material", "fabric") or (how in _FLAVOURS and target and target.name in _SWEETS):
         return _of_material(target, how)
     if aspect:
         bare = without(r"^an?\b|\bone$", how)
@@ -119,12 +155,16 @@ def become(what: str, how: str, names_a_thing: bool = False) -> Change | None:
     if whole(r"(?:the|a|in the) back ?ground", how) and not is_definite(what) and not how.startswith("in"):
         return basics.backdrop(what)
     if whole(NUMBER, how):
-        return recount(what, how)
+        return recount(what, how) if target and (target.plural or target.count) else basics.unsure(what)
     return _thing_or_state(what, target, how, names_a_thing)
 
 
 def _thing_or_state(what: str, target: Thing | None, how: str, names_a_thing: bool) -> Change | None:
     first, last = how.partition(" ")[0], nouns.head(how)
+    if how in ("on", "off", "turned on", "turned off", "switched on", "switched off"):
+        return basics.unsure(what, caption(target, after=f"that is switched {last}"))
+    if how in PREPOSITIONS:
+        return basics.unsure(what)
     if _describes(how) or colours.are_several(how):
         if target and target.owner and nouns.head(target.name) in nouns.PARTS:
             return basics.unsure(

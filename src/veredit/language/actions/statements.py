@@ -4,19 +4,30 @@ from dataclasses import replace
 
 from veredit.language import nouns, places, verbs
 from veredit.language.actions import basics
+from veredit.language.actions.counting import recount
 from veredit.language.actions.qualities import become, caption
 from veredit.language.actions.styles import restyled
 from veredit.language.changes import Change, Relation
-from veredit.language.patterns import Rule, either, opening, whole, within, without
+from veredit.language.patterns import Rule, compiled, either, opening, whole, within, without
+from veredit.language.phrases import divide
 from veredit.language.subjects import split_subject
-from veredit.language.things import divide, is_definite, read_thing
-from veredit.language.words import ALL, DETERMINER, MODALS, PICTURE, is_adjective
+from veredit.language.things import is_definite, read_thing
+from veredit.language.words import ALL, DETERMINER, MODALS, NUMBER, PICTURE, is_adjective
 
 _AUXILIARY = rf"^(?:(?:{either(MODALS)}|need|ha(?:s|ve)(?= to)|to|also|now|all|both) )+"
-_PAST = {"had": "have", "wore": "wear", "held": "hold"}
+_STATES = ("covered", "surrounded", "painted", "closed", "parked", "perched", "folded")
 _NEW = r"(?:an?|some|another|several|many|more|lots|two|three|four|five|six|[0-9]+) "
-_LIVING = nouns.PEOPLE | nouns.ANIMALS
-_HAS_ALREADY = nouns.PARTS - {"beard", "moustache", "mustache", "wing", "horn", "tattoo", "freckle", "bangs"}
+_CHANGED = r"(?:replaced|swapped|changed|turned|transformed|removed|deleted|erased|gone|moved|taken)\b"
+_HAS_ALREADY = (nouns.PARTS | {"floor", "wall", "ceiling", "sheet", "sky"}) - {
+    "beard",
+    "moustache",
+    "mustache",
+    "wing",
+    "horn",
+    "tattoo",
+    "freckle",
+    "bangs",
+}
 
 
 def possess(who: str, what: str, relation: Relation | None = None) -> Change | None:
@@ -57,6 +68,9 @@ def possess(who: str, what: str, relation: Relation | None = None) -> Change | N
 def _exists(what: str) -> Change | None:
     if match := whole(r"(?:no more|no longer|no|not be|not) (?:any )?(.+)", what):
         return basics.remove(match[1])
+    match = whole(rf"({NUMBER}) (?!more )(.+)", what)
+    if match and match[1] not in ("one", "1") and not any(divide(what)[1:]):
+        return recount(match[2], match[1])
     return basics.add(what)
 
 
@@ -68,7 +82,12 @@ def _base(said: str) -> tuple[str, str]:
         if first not in verbs.FROM_PARTICIPLE or first in nouns.ING_NOUNS:
             return "be", rest
         return verbs.FROM_PARTICIPLE[first], more
-    verb = _PAST.get(first) or verbs.FROM_THIRD_PERSON.get(first) or verbs.FROM_PARTICIPLE.get(first) or first
+    verb = (
+        verbs.FROM_PAST.get(first)
+        if rest and said.startswith(first) and not opening("on|off", rest) and first not in _STATES
+        else None
+    )
+    verb = verb or verbs.FROM_THIRD_PERSON.get(first) or verbs.FROM_PARTICIPLE.get(first) or first
     if verb in verbs.DOINGS and not (verb in ("open", "close") and not rest):
         return verb, rest
     return "be", f"{first} {rest}".strip()
@@ -120,10 +139,13 @@ def said_of(who: str, said: str) -> Change | None:
     """The request that `said` be true of `who`."""
     if match := whole(r"(?:\w+ )?(?:not|no longer|\w+n't|stop) (.+)", said):
         return _exists(f"no {_base(match[1])[1]}") if who == "there" else _denied(who, match[1])
-    verb, rest = _base(said)
+    verb, rest = _base(compiled(r"^needs? (?!to )").sub("have ", said))
     if who == "there":
         return _exists(rest) if verb == "be" else None
-    if opening(_NEW, who):
+    changes = verb in ("become", "turn", "change", "disappear", "vanish") or (
+        verb == "be" and opening(_CHANGED, rest)
+    )
+    if opening(_NEW, who) and not changes:
         if verb == "be" and whole(r"(?:the|a) back ?ground", rest):
             return basics.backdrop(who)
         if verb == "be":
@@ -133,15 +155,19 @@ def said_of(who: str, said: str) -> Change | None:
         return basics.add(
             f"{who} {'' if verb == 'appear' else verbs.participle(verb)} {rest}".replace("  ", " ").strip()
         )
+    if verb in ("change", "turn") and (match := whole(r"(?:from .+ )?(?:in)?to (?!the )(.+)", rest)):
+        return become(who, match[1], names_a_thing=True)
     if verb in ("disappear", "vanish") or (verb, rest) == ("go", "away"):
         return basics.remove(who)
-    if verb in ("be", "become", "get", "turn", "go") and (
+    if verb in ("be", "become", "get", "turn", "go", "change") and (
         verb == "be" or not opening(r"(?:its|his|her|their|around|to|on|off|up|down|left|right|away)\b", rest)
     ):
         return _be(who, without(r"^into\b", rest)) if rest else None
     if verb in ("look", "appear", "seem") and rest:
         if change := restyled(who, rest):
             return change
+        if whole(ALL, who) and opening("like it|as if|as though", rest):
+            return Change("other", "", whole_picture=True)
         if not opening(
             r"(?:at|to|towards?|up|down|left|right|away|back|like|as|in|into|out|over|straight)\b", rest
         ):
@@ -154,7 +180,7 @@ def said_of(who: str, said: str) -> Change | None:
         verb in verbs.WEAR | verbs.HOLD | {"contain", "include", "show", "display", "feature"}
         and rest
         and not is_definite(rest)
-        and not opening("hands|still|up|on", rest)
+        and not opening(r"(?:hands|still|up|on)\b|[0-9]+(?::| o'clock)", rest)
     ):
         relation: Relation | None = (
             "in" if verb in ("contain", "show") else "on" if verb in verbs.WEAR else None
@@ -164,11 +190,16 @@ def said_of(who: str, said: str) -> Change | None:
 
 
 def _caused(words: str, verb: str = "") -> Change | None:
+    if verb == "get" and (match := whole(r"(him|her|the \w+) (an? .+)", words)):
+        return possess(match[1], match[2])
     if parts := split_subject(words):
         return said_of(*parts)
-    if opening(_NEW, words) and verb != "turn":
+    several = nouns.is_plural(divide(words)[0]) and divide(words)[2] and not is_definite(words)
+    if (opening(_NEW, words) or several) and verb not in ("turn", "change", "edit", "modify"):
         return basics.add(words)
-    if match := whole(rf"((?:the|his|her|its|their) (?:\S+ )*?\S+) ((?:{places.PLACE_START}) .+|\S+)", words):
+    if match := whole(
+        rf"((?:the|his|her|its|their|my) (?:\S+ )*?\S+) ((?:{places.PLACE_START}) .+|\S+)", words
+    ):
         return (
             become(match[1], match[2])
             if read_thing(match[1]) and not within(r"\b(?:the|of)$", match[1])
@@ -186,9 +217,18 @@ def _stated(words: str) -> Change | None:
     )
 
 
+def _pictured(what: str) -> Change | None:
+    """A bare caption, which does not say what is there already."""
+    return Change("other", "", outcome=what) if read_thing(what) else None
+
+
 def _anything_else(what: str) -> Change | None:
     thing = read_thing(
-        without(r" (?:and|to|into|with|by|so|[0-9]+|\w+ly|around|up|down|over|upside)\b.*", what)
+        without(
+            r" (?:and|to|into|with|by(?! the)|so|[0-9]+|\w+ly|around|up|down|over|upside|further|farther"
+            r"|closer|forwards?|backwards?|back|away|off|out|in half)\b.*",
+            what,
+        )
     )
     return Change("other", "", thing) if thing else None
 
@@ -208,7 +248,9 @@ RULES: tuple[Rule, ...] = (
         r"(?:how|what) about|(?:i|we)(?:'d| would)? (?:want|need|like)) (?P<words>.+)",
         _caused,
     ),
+    (r"should be (?P<what>an? .+)", lambda what: said_of("it", f"be {what}")),
     (r"(?P<words>.+)", _stated),
     (rf"(?P<what>{DETERMINER} .+ (?:instead of|in place of) .+)", basics.add),
     (rf"{verbs.ORDER} (?P<what>(?:the|his|her|its) .+)", _anything_else),
+    (r"(?P<what>an? .+)", _pictured),
 )

@@ -29,8 +29,15 @@ _AS_IF = (
 )
 
 
+_AS_CAPTIONED = {
+    "rain": "rainy", "raining": "rainy", "snow": "snowy", "snowing": "snowy", "fog": "foggy", "mist": "misty",
+    "fall": "autumn", "a watercolour": "a watercolour painting", "a watercolor": "a watercolor painting",
+}  # fmt: skip
+
+
 def _restyle(how: str) -> Change:
     how = without(_AS_IF, how)
+    how = _AS_CAPTIONED.get(how, how)
     if within(r"^the style of", how):
         outcome = f"a picture in {how}"
     elif within(rf"\b(?:{_TIMES}|{_WEATHER})$", how) and not within(r"^an? ", how):
@@ -92,6 +99,8 @@ RULES: tuple[Rule, ...] = (
         _restyle,
     ),
     (rf"(?P<how>(?:[\w-]+ ){{0,2}}style|{_TIMES}|{_MEDIA})", _restyle),
+    (rf"(?:generate|create|make|show|draw|give me) (?P<how>an? .+?) version(?: of {ALL})?", _restyle),
+    (rf"(?:what|how) would {ALL} look (?P<how>.+)", _if_a_style),
     (rf"(?P<how>cartoon)i[fsz][ye](?: {ALL})?", _restyle),
     (
         rf"(?:colou?ri[sz]e|restore|enhance|retouch|relight)(?: and \w+)? {ALL}",
