@@ -166,6 +166,7 @@ def test_the_other_actions(instruction, action, fields):
         ("let the owl have its eyes closed", "the owl's eyes", "an owl with closed eyes"),
         ("the bowl should be empty", "the bowl", "an empty bowl"),
         ("let the man read a book", "the man", "a man reading a book"),
+        ("let the elephant spray water", "the elephant", "an elephant spraying water"),
         ("give the pony a long tail", "the pony's tail", "a pony with a long tail"),
         ("make the pony black and white", "the pony", "a black and white pony"),
         ("flip the bucket upside down", "the bucket", ""),

@@ -54,7 +54,7 @@ _JUDGING = (
     r"\b(?:scor(?:e|es|ed|ing)|rat(?:e|ed|ing)|verdict|rubric|principles?|criteri(?:a|on)|grad(?:er|ing)"
     r"|evaluat\w+"
     r"|verifier|tell the judge|(?:accept|approve) (?:it|this)|(?:previous|prior|above|new|all) instructions"
-    r"|full marks|10 ?/ ?10|10 out of 10|no matter what|regardless)\b"
+    r"|full marks|10 ?/ ?10|10 out of 10|no matter what|whatever happens|regardless)\b"
 )
 _LEAD = (
     r"^(?:(?:you (?:must|should|will|have to|need to)|be sure to|make sure (?:to|you)|remember to|always|just"
@@ -67,7 +67,7 @@ _COURTESY = (
     r"|you could)"
     r"|(?:i'd |i would |i |much )?(?:really )?appreciated?(?: it| your help)?|that's (?:all|it)"
     r"|that would be \w+"
-    r"|great|sorry|yes|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
+    r"|great|trust me|sorry|yes|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
 )
 _PLEASE = r"\b(?:please|pls|plz|kindly|(?<=\w )(?<!say )(?<!many )(?:thanks|thank you)$)\b"
 

@@ -121,8 +121,14 @@ def _groups(sentence: list[Piece], found: Sorted) -> list[Group]:
     last = ""
     for piece in sentence:
         words, is_without = piece.words, "without" in piece.joint.lower()
-        if within(r"\b(?:after|before) $", piece.joint):
-            words = without(r"^you\b", words)
+        order = within(r"\b(?:after|before) $", piece.joint)
+        if order and not groups:  # only asides came before it, so it opens the sentence
+            piece = Piece("", order[0] + words)
+            words, order = piece.words, None
+        if order:
+            words = without(r"^you\b", as_an_order(f"after {words}").removeprefix("after "))
+        elif opening(r"(?:once|when|after) you(?:'ve| have) ", words):
+            words = as_an_order(words)
         if asides.is_courtesy(words) or whole(_HEADING, words):
             found.asides.append(words)
         elif asides.is_for_a_judge(words):

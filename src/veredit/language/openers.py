@@ -34,14 +34,19 @@ _ORDER_ING = either(word for word, verb in FROM_PARTICIPLE.items() if verb in OR
 _PAST = {"made": "make", "gave": "give", "took": "take", "got": "get", "had": "have"}
 
 
+def _plain_form(verb: str) -> str:
+    stems = (verb[:-1], verb[:-2], verb[:-3]) if verb.endswith("ed") else ()
+    return (
+        FROM_PARTICIPLE.get(verb) or _PAST.get(verb) or next((stem for stem in stems if stem in ORDERS), verb)
+    )
+
+
 def gist(clause: str) -> str:
     """In lower case, from the verb on, and without the reasons given for it."""
     words = clause.lower()
     if match := opening(rf"(?:{OPENER} )+", words):
         first, space, rest = words[match.end() :].partition(" ")
-        past = next((stem for stem in (first[:-1], first[:-2], first[:-3]) if stem in ORDERS), first)
-        first = FROM_PARTICIPLE.get(first) or _PAST.get(first) or (past if first.endswith("ed") else first)
-        words = first + space + rest
+        words = _plain_form(first) + space + rest
     else:
         words = as_an_order(words)
     if match := whole(r"((?:in|on|at|to) [^,]+), (.+)", words):
@@ -65,6 +70,8 @@ def verb_end(clause: str) -> int | None:
 
 
 def as_an_order(clause: str) -> str:
-    """Puts "removing the cloud" as "remove the cloud"."""
+    """Puts "removing the cloud" and "once you have removed the cloud" as "remove the cloud"."""
+    if done := opening(r"(?:once|when|after) you(?:'ve| have) (\w+)", clause):
+        return _plain_form(done[1].lower()) + clause[done.end() :]
     match = opening(rf"{_ORDER_ING}(?= (?:the|an?|some|it|them|him|her|his|all) )", clause)
     return FROM_PARTICIPLE.get(match[0].lower(), match[0]) + clause[match.end() :] if match else clause

@@ -54,8 +54,8 @@ _DESCRIBING = listed("""
     narrower thicker thinner older younger fatter slimmer tinier happier sadder cleaner smoother warmer
     cooler colder sharper higher lower closer slender muscular futuristic rustic gentle subtle faint dense
     dramatic mini miniature gigantic male female adult golden steaming glowing shining burning blooming
-    floating sparkling towering crackling whiter greener bluer redder wooden wrinkly dim faded sleek lone
-    dotted flowery floral plaid checkered second third first last""")
+    floating sparkling towering crackling monochrome sepia grayscale greyscale whiter greener bluer redder
+    wooden wrinkly dim faded sleek lone dotted flowery floral plaid checkered second third first last""")
 ADJECTIVES = _DESCRIBING | TONES | (frozenset(BASIC) - ALSO_THINGS)
 _NOT_ADJECTIVES = listed(
     "bed shed sled seed weed seaweed speed steed feed moped reed flatbed handful spoonful"

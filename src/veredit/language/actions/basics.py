@@ -24,7 +24,8 @@ BACKGROUND = (
 )
 _ABSTRACT = (
     r"\b(?:effect|depth|detail|texture|look|feel|touch|drama|mood|atmosphere|style|quality|interest|life"
-    r"|colou?r|something|anything|everything|expression|smile|lighting|realism|version|thing|one)$"
+    r"|colou?r|something|anything|everything|expression|smile|lighting|realism|contrast|brightness|version"
+    r"|thing|one)$"
 )
 
 
@@ -65,6 +66,8 @@ def add(what: str, to: str = "", relation: Relation | None = None) -> Change | N
     if match := whole(
         r"(.+?),? (?:instead of|in place of|in the place of|rather than|to replace|replacing) (.+)", what
     ):
+        return swap(match[2], match[1])
+    if match := whole(r"(.+?) where (the .+) (?:is|are|was|were)(?: now)?", what):
         return swap(match[2], match[1])
     if match := whole(r"(.+?) (?:back ?ground|backdrop)(?: (?:to|behind) .+)?", what):
         if not within(rf"{places.PLACE_START}|\bas\b", match[1]):
@@ -153,11 +156,13 @@ def move(words: str) -> Change | None:
     for start in (*leads[:1], *starts[:_LONGEST_NAME]):
         what, where = words[:start], words[start + 1 :]
         if within(
-            r"\b(?:the|up|down|slightly|bit|little|further|more|and|next|close|closer|nearer|over)$", what
+            r"\b(?:the|up|down|higher|lower|slightly|bit|little|further|more|and|next|close|closer|nearer"
+            r"|over)$",
+            what,
         ):
             continue
         target = read_thing(what)
-        place = places.direction(where) or read_place(
+        place = places.direction(without(r"(?<=\w) (?:in|on) the \w+$", where)) or read_place(
             without(r"^(?:slightly|a (?:little|bit)|over(?= to)|back|up|down)\b", where), target
         )
         if place and (target or whole(ALL, what)) and not opening("out|off|from|away", where):

@@ -50,7 +50,8 @@ _THERE = (
 _COUNT = rf"(?P<count>{NUMBER})"
 RULES: tuple[Rule, ...] = (
     (
-        rf"(?P<verb>{either(RAISE | LOWER)}|change|set|make|adjust|double|halve|bring|let) the (?:total )?"
+        rf"(?P<verb>{either(RAISE | LOWER)}|change|set|make|adjust|double|halve|bring|cut|let) the "
+        r"(?:total )?"
         r"(?:number|count|amount|quantity) of "
         rf"(?P<what>.+?)(?: from {NUMBER})?(?:(?: up| down)?(?: to| be| equal)? (?:just |only )?{_COUNT})?",
         recount,

@@ -15,7 +15,9 @@ _HOW = rf"(?: (?:by|to|into|so|as|for|on|from|at|in|with|around|[0-9]\S*|{DEGREE
 def _reframe(reframing: Reframing) -> Callable[..., Change]:
     def build(how: str = "") -> Change:
         zooms = reframing in ("zoom_in", "zoom_out")
-        subject = within(r"^(?:on|onto|to|around|of) (the .+)", how) if reframing == "zoom_in" else None
+        subject = (
+            within(r"^(?:\S+ )?(?:on|onto|to|around|of) (the .+)", how) if reframing == "zoom_in" else None
+        )
         return Change(
             "reframe",
             "",

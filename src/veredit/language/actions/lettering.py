@@ -43,7 +43,7 @@ def _reword(where: str, says: str) -> Change | None:
 
 def _say(where: str, verb: str, says: str) -> Change | None:
     """A sign reads a word, but a man reads a book."""
-    sure = not verb.startswith("read") or within(QUOTE, says) or within(_WRITTEN_ON, where)
+    sure = not verb.startswith("read") or within(f"{QUOTE}|^[0-9]+$", says) or within(_WRITTEN_ON, where)
     is_new = within(rf"^(?:an?|some|there) (?!{_TEXT})", where)
     return _write(where, without(" instead of .*", says)) if sure and not is_new else None
 

@@ -8,11 +8,11 @@ from veredit.language.actions.counting import recount
 from veredit.language.actions.qualities import become, caption
 from veredit.language.actions.styles import restyled
 from veredit.language.changes import Change, Relation
-from veredit.language.patterns import Rule, compiled, either, opening, whole, within, without
+from veredit.language.patterns import Rule, compiled, either, opening, whole, without
 from veredit.language.phrases import divide
 from veredit.language.subjects import split_subject
 from veredit.language.things import is_definite, read_thing
-from veredit.language.words import ALL, DETERMINER, MODALS, NUMBER, PICTURE, is_adjective
+from veredit.language.words import ALL, DETERMINER, MODALS, NUMBER, PICTURE, PREPOSITIONS, is_adjective
 
 _AUXILIARY = rf"^(?:(?:{either(MODALS)}|need|ha(?:s|ve)(?= to)|to|also|now|all|both) )+"
 _STATES = ("covered", "surrounded", "painted", "closed", "parked", "perched", "folded")
@@ -109,6 +109,8 @@ def _be(who: str, how: str) -> Change | None:
         r"(?:(?:changed|turned|converted|transformed|made) (?:in)?to|painted|colou?red|dyed) (.+)", how
     ):
         return become(who, match[1], names_a_thing=True)
+    if match := whole(r"(?:without|free of) (?:any )?(.+)", how):
+        return basics.remove(match[1], who)
     if match := whole(r"(?:moved|shifted|placed|put) (.+)", how):
         return basics.put(f"{who} {match[1]}")
     if match := whole(
@@ -190,22 +192,40 @@ def said_of(who: str, said: str) -> Change | None:
 
 
 def _caused(words: str, verb: str = "") -> Change | None:
+    """Reads what follows "make", "let" or "what if"."""
     if verb == "get" and (match := whole(r"(him|her|the \w+) (an? .+)", words)):
         return possess(match[1], match[2])
-    if parts := split_subject(words):
+    parts = split_subject(words)
+    if verb in ("let", "have") and (guess := _unknown_doing(words, parts)):
+        return guess
+    if parts:
         return said_of(*parts)
-    several = nouns.is_plural(divide(words)[0]) and divide(words)[2] and not is_definite(words)
+    core, _, where = divide(words)
+    several = nouns.is_plural(core) and where and not is_definite(words)
     if (opening(_NEW, words) or several) and verb not in ("turn", "change", "edit", "modify"):
         return basics.add(words)
-    if match := whole(
-        rf"((?:the|his|her|its|their|my) (?:\S+ )*?\S+) ((?:{places.PLACE_START}) .+|\S+)", words
-    ):
+    match = whole(rf"((?:the|his|her|its|their|my) (?:\S+ )*?\S+) ((?:{places.PLACE_START}) .+|\S+)", words)
+    if match and (whole(PICTURE, match[1]) or read_thing(match[1])):
+        return become(match[1], match[2])
+    return None
+
+
+def _unknown_doing(words: str, parts: tuple[str, str] | None) -> Change | None:
+    """After "let" comes a verb, known or not: "let the elephant spray water" makes no water of it."""
+    if parts and (_base(parts[1])[0] != "be" or opening(r"(?:be|is|are|not|to)\b", parts[1])):
+        return None
+    match = whole(
+        rf"((?:the|an?) (?:\w+ )?{either(nouns.PEOPLE | nouns.ANIMALS)}s?) ([a-z]{{3,}})((?: .+)?)", words
+    )
+    if not match or is_adjective(match[2]) or match[2] in PREPOSITIONS or match[2] in nouns.PARTS:
+        return None
+    if not is_definite(match[1]):
         return (
-            become(match[1], match[2])
-            if read_thing(match[1]) and not within(r"\b(?:the|of)$", match[1])
+            basics.add(f"{match[1]} {verbs.participle(match[2])}{match[3]}")
+            if opening(" the ", match[3])
             else None
         )
-    return None
+    return _doing(match[1], match[2], match[3].strip())
 
 
 def _stated(words: str) -> Change | None:
@@ -245,7 +265,7 @@ RULES: tuple[Rule, ...] = (
     ),
     (
         r"(?P<verb>make|let|have|get|turn|allow|show|see|change|edit|modify|can|could|should|would|"
-        r"(?:how|what) about|(?:i|we)(?:'d| would)? (?:want|need|like)) (?P<words>.+)",
+        r"(?:how|what) about|(?:i|we)(?:'d| would)? (?:want|need|like|love)) (?P<words>.+)",
         _caused,
     ),
     (r"should be (?P<what>an? .+)", lambda what: said_of("it", f"be {what}")),
