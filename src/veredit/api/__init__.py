@@ -12,6 +12,7 @@ from veredit.api.robots import (
     show_robot,
 )
 from veredit.api.training import train_harmonizer
+from veredit.api.verifying import VerifyOptions, reward, score_preferences, verifier, verify, verify_manifest
 
 __all__ = [
     "Finding",
@@ -19,6 +20,7 @@ __all__ = [
     "RobotInfo",
     "RobotReport",
     "Run",
+    "VerifyOptions",
     "add_robot",
     "demo",
     "doctor",
@@ -27,6 +29,11 @@ __all__ = [
     "export_robot",
     "list_robots",
     "remove_robot",
+    "reward",
+    "score_preferences",
     "show_robot",
     "train_harmonizer",
+    "verifier",
+    "verify",
+    "verify_manifest",
 ]

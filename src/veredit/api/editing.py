@@ -35,7 +35,7 @@ class Run:
     def exit_status(self) -> int:
         """0 if nothing was rejected or failed, 2 if the only input was unusable, and otherwise 1."""
         only_one = len({record.source for record in self.records}) == 1
-        if only_one and self.records[0].provenance.get("failure") == "unusable_input":
+        if only_one and all(it.provenance.get("failure") == "unusable_input" for it in self.records):
             return 2
         return int(any(record.status in ("rejected", "failed") for record in self.records))
 

@@ -15,6 +15,7 @@ from veredit.cli.options import AsJson, Debug
 from veredit.cli.output import finish, plain_errors, show_record, show_table
 from veredit.cli.robots import robots
 from veredit.cli.train import train
+from veredit.cli.verify import score, verify
 from veredit.robots.catalogue import DEFAULT_HAND
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(robots, name="robots")
+app.add_typer(score, name="score")
 app.add_typer(train, name="train")
 
 Out = Annotated[
@@ -112,6 +114,9 @@ def edit(
             input, instruction, out=out, editor=editor, on_record=on_record, debug=debug, **options
         )
     finish(run, as_json)
+
+
+app.command()(verify)
 
 
 @app.command()

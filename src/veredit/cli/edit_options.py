@@ -1,14 +1,12 @@
 """The options that `embody` and `edit` share."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import BadParameter, Option
 
 from veredit import api
+from veredit.cli.options import sharing
 from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_INPAINTER, DEFAULT_SEGMENTER
 
 _FORMS = "For a clip, a video or a folder of pictures."
@@ -88,16 +86,4 @@ def _limit(text: str) -> tuple[str, float]:
         ) from None
 
 
-def with_edit_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the shared options in place of the command's parameter `options`, which gets them."""
-    shared, own = inspect.signature(_options).parameters, inspect.signature(command).parameters
-
-    @functools.wraps(command)
-    def wrapped(**given: Any) -> None:
-        options = _options(**{name: given.pop(name) for name in shared})
-        command(**given, options=options)
-
-    merged = [*(it for it in own.values() if it.name != "options"), *shared.values()]
-    wrapped.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {it.name: it.annotation for it in merged}
-    return wrapped
+with_edit_options = sharing(_options)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 
 import typer
 from rich.console import Console
@@ -19,9 +18,9 @@ from veredit.core.record import Record
 
 _INTERRUPTED = 130
 _STYLES = {
-    **dict.fromkeys(("accepted", "ok"), "green"),
-    **dict.fromkeys(("rejected", "unverified", "note"), "yellow"),
-    **dict.fromkeys(("failed", "problem"), "red"),
+    **dict.fromkeys(("accepted", "ok", "yes"), "green"),
+    **dict.fromkeys(("rejected", "unverified", "note", "unknown"), "yellow"),
+    **dict.fromkeys(("failed", "problem", "no"), "red"),
 }
 
 _stdout = Console(markup=False, emoji=False, highlight=False)
@@ -44,15 +43,31 @@ def plain_errors(debug: bool) -> Iterator[None]:
 
 
 def show_record(record: Record) -> None:
-    name = record.provenance.get("episode") or PurePosixPath(record.source).name
-    line = Text.assemble((f"{record.status:<9}", _STYLES[record.status]), _plain(name))
+    line = Text.assemble((f"{record.status:<8} ", _STYLES[record.status]), _plain(record.title))
     line.append(f" ({record.robot})" if record.robot else "")
     if (frames := record.frames) and frames.total > 1:
         line.append(f", {frames.valid} of {frames.total} frames valid")
+    line.append(f", {record.score:.1f} of 10" if record.score is not None and not record.robot else "")
     line.append(f": {_plain(record.reason)}" if record.reason else "")
     line.append("".join(f"\n{'note':<9}{_plain(note)}" for note in record.notes))
     # On a terminal, only the bars' own console can print without tearing them.
     (progress.console if _stdout.is_terminal else _stdout).print(line, soft_wrap=True)
+
+
+def show_verdict(record: Record) -> None:
+    """One record with all its principles."""
+    answers = {True: "yes", False: "no", None: "unknown"}
+    show_table((answers[it.passed], it.kind, it.question, it.evidence) for it in record.principles)
+    for text in filter(None, [record.reasoning, *record.notes]):
+        _stdout.print(f"\n{_plain(text)}")
+    score = "no score" if record.score is None else f"{record.score:.1f} of 10"
+    spread = "" if record.spread is None else f" (spread {record.spread:.1f})"
+    line = Text.assemble("\n", (record.status, _STYLES[record.status]), f", {score}{spread}")
+    _stdout.print(line.append(f": {_plain(record.reason)}" if record.reason else ""), soft_wrap=True)
+
+
+def show_text(text: str) -> None:
+    _stdout.print(_plain(text), soft_wrap=True)
 
 
 def finish(run: Run, as_json: bool) -> None:
@@ -61,7 +76,12 @@ def finish(run: Run, as_json: bool) -> None:
     else:
         counts = Counter(record.status for record in run.records)
         summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-        _stdout.print(f"{summary}. Report: {_plain(str(run.report))}", soft_wrap=True)
+        judged = [it.score for it in run.records if it.result and not it.robot]
+        if scores := [score for score in judged if score is not None]:
+            summary += f". Mean score {sum(scores) / len(scores):.2f} over {len(scores)}"
+        if unscored := len(judged) - len(scores):
+            summary += f". {unscored} got no score from the judge"
+        show_text(f"{summary}. Report: {run.report}")
     raise typer.Exit(run.exit_status)
 
 

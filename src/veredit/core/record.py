@@ -1,5 +1,6 @@
 """The record of one edit: a line of `edits.jsonl`."""
 
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -103,3 +104,9 @@ class Record(_Stored):
     """A small picture of each stage by its title, in order."""
     steps: list[Step] = Field(default_factory=list)
     provenance: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        """What to call it. An episode's videos share their file names, and so do a source's candidates."""
+        given = self.provenance.get("episode") or self.provenance.get("name")
+        return str(given or PurePosixPath(self.source).name)

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from veredit.core.errors import InputError
 from veredit.core.record import Base, Principle, Record
@@ -27,8 +26,7 @@ class Card:
 
     @property
     def name(self) -> str:
-        """The episode's, since a dataset's videos share their file names."""
-        return str(self.record.provenance.get("episode") or Path(self.record.source).name)
+        return self.record.title
 
     @property
     def checks(self) -> list[Principle]:

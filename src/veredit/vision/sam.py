@@ -102,6 +102,18 @@ class SamView:
         masks, scores = output.pred_masks[0, 0].cpu().numpy(), output.iou_scores[0, 0].tolist()
         return [Segment(self._pasted(logits), score) for logits, score in zip(masks, scores, strict=True)]
 
+    def boxed(self, box_xyxy: Sequence[float]) -> Segment:
+        """The thing that fills a box."""
+        import torch
+
+        corners = (np.reshape(box_xyxy, (2, 2)) - self.box_xyxy[:2]) * self._scale - 0.5
+        prompt = torch.tensor(corners, dtype=torch.float32, device=self._embeddings[0].device)
+        with torch.inference_mode():
+            output = self._model(
+                image_embeddings=self._embeddings, input_boxes=prompt.reshape(1, 1, 4), multimask_output=False
+            )
+        return Segment(self._pasted(output.pred_masks[0, 0, 0].cpu().numpy()), output.iou_scores.item())
+
     def _pasted(self, logits: Floats) -> Floats:
         """The box's grid on one of the whole picture. What the box cuts goes on to the border."""
         if self.box_xyxy == (0, 0, *self._size_wh):

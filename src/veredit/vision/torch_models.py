@@ -1,6 +1,6 @@
 """What the models that run on torch have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,7 @@ from veredit.core.errors import UsageError
 if TYPE_CHECKING:
     import torch
 
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_STD = np.array([0.229, 0.224, 0.225], np.float32)
+_MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def device(name: str) -> "torch.device":
@@ -34,11 +33,18 @@ def device(name: str) -> "torch.device":
 
 def imagenet_batch(rgb: Rgb, width: int, height: int) -> "torch.Tensor":
     """(1, 3, height, width): the picture stretched to that size, with ImageNet's mean and spread removed."""
+    return normalised_batch(rgb, width, height, _MEAN, _STD)
+
+
+def normalised_batch(
+    rgb: Rgb, width: int, height: int, mean: Sequence[float], std: Sequence[float]
+) -> "torch.Tensor":
     import torch
 
     shrinks = rgb.shape[0] * rgb.shape[1] > width * height
     resized = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-    return torch.from_numpy((resized.astype(np.float32) / 255 - _MEAN) / _STD).permute(2, 0, 1)[None]
+    values = (resized.astype(np.float32) / 255 - np.array(mean, np.float32)) / np.array(std, np.float32)
+    return torch.from_numpy(values).permute(2, 0, 1)[None]
 
 
 @contextmanager

@@ -1,0 +1,203 @@
+"""The commands that judge edits, and that measure a judge."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from veredit import __version__
+from veredit.api.editing import OnRecord, PathLike, Run
+from veredit.core import progress
+from veredit.core.errors import UsageError
+from veredit.core.files import printable, stable_id
+from veredit.core.record import Record
+from veredit.verify.settings import DEFAULT_JUDGE, VerifyOptions
+
+if TYPE_CHECKING:
+    from veredit.bench.preferences import Agreement
+    from veredit.formats.manifests import BadLine
+    from veredit.verify.model import Edit, Judge, Kind
+    from veredit.verify.reward import Reward
+    from veredit.verify.verifier import Verifier
+
+    Principles = PathLike | Sequence[tuple[Kind, str]] | None
+
+__all__ = ["VerifyOptions", "reward", "score_preferences", "verifier", "verify", "verify_manifest"]
+
+
+def verifier(
+    judge: "str | Judge" = DEFAULT_JUDGE, *, principles: "Principles" = None, **options: Unpack[VerifyOptions]
+) -> "Verifier":
+    """A verifier to reuse. It keeps its models, and can be given as the `judge` of any function here.
+
+    Args:
+        judge: `evidence`, `openai:MODEL`, `gemini:MODEL`, `transformers:MODEL`, or a `Judge` of your own.
+        principles: Questions for every edit: a file, or pairs of a kind and a question.
+    """
+    from veredit.formats.principles import read_principles
+    from veredit.verify.verifier import Verifier
+
+    own = read_principles(Path(principles)) if isinstance(principles, str | os.PathLike) else principles
+    return Verifier(judge, principles=own or (), **options)
+
+
+def verify(
+    source: PathLike,
+    result: PathLike,
+    instruction: str,
+    *,
+    mask: PathLike | None = None,
+    out: PathLike | None = None,
+    judge: "str | Judge | Verifier" = DEFAULT_JUDGE,
+    principles: "Principles" = None,
+    **options: Unpack[VerifyOptions],
+) -> Record:
+    """Judge one edit.
+
+    Args:
+        mask: A picture that is white where the source was allowed to change.
+        out: A run folder, to keep the record and draw its report. Without one nothing is written.
+
+    Raises:
+        InputError: A file cannot be read, or the instruction asks for nothing.
+        UsageError: The call cannot work, as with an unknown judge or a wrong key.
+        AssetError: A model cannot be had.
+    """
+    from veredit.core.runfolder import RunFolder
+    from veredit.report import write_report
+    from veredit.verify.recording import Job, verify_job
+
+    chosen = _chosen(judge, principles, options)
+    job = Job(Path(source), Path(result), instruction, None if mask is None else Path(mask))
+    folder = None if out is None else RunFolder.create(Path(out))
+    record = verify_job(chosen, job, folder)
+    if folder:
+        write_report(folder)
+    return record
+
+
+def verify_manifest(
+    manifest: PathLike,
+    *,
+    out: PathLike,
+    judge: "str | Judge | Verifier" = DEFAULT_JUDGE,
+    principles: "Principles" = None,
+    on_record: OnRecord | None = None,
+    debug: bool = False,
+    **options: Unpack[VerifyOptions],
+) -> Run:
+    """Judge every line of a manifest. A bad line gives a `failed` record, and the rest go on.
+
+    The records come back in the manifest's order. They are made and stored source by source.
+    """
+    from veredit.core.runfolder import RunFolder
+    from veredit.formats.manifests import Entry, read_manifest
+    from veredit.report import write_report
+    from veredit.verify.recording import Job, store, verify_jobs
+
+    lines, chosen = read_manifest(Path(manifest)), _chosen(judge, principles, options)
+    by_source: dict[Path, list[Job]] = {}
+    for it in (line for line in lines if isinstance(line, Entry)):
+        by_source.setdefault(it.source, []).append(
+            Job(it.source, it.result, it.instruction, it.mask, it.id, it.line)
+        )
+    jobs = [job for group in by_source.values() for job in group]
+    folder = RunFolder.create(Path(out))
+
+    def made() -> Iterator[Record]:
+        yield from (store(folder, _bad_line(Path(manifest), it)) for it in lines if not isinstance(it, Entry))
+        yield from verify_jobs(chosen, jobs, folder, debug=debug)
+
+    records: list[Record] = []
+    try:
+        for record in progress.track(made(), "Verifying", len(lines)):
+            records.append(record)
+            if on_record:
+                on_record(record)
+    finally:  # what was finished before an interruption is still shown
+        if records:
+            write_report(folder)
+    return Run(folder.path, folder.report_path, sorted(records, key=lambda it: it.provenance["line"]))
+
+
+def reward(
+    judge: "str | Judge | Verifier" = DEFAULT_JUDGE,
+    *,
+    principles: "Principles" = None,
+    **options: Unpack[VerifyOptions],
+) -> "Reward":
+    """A function of `(sources, results, instructions)` that gives each result 0 to 10, or None."""
+    from veredit.verify.reward import Reward
+
+    return Reward(_chosen(judge, principles, options))
+
+
+def score_preferences(
+    file: PathLike,
+    *,
+    judge: "str | Judge | Verifier" = DEFAULT_JUDGE,
+    scores: PathLike | None = None,
+    column: str | None = None,
+    rating: str | None = None,
+    limit: int | None = None,
+    out: PathLike | None = None,
+    principles: "Principles" = None,
+    debug: bool = False,
+    **options: Unpack[VerifyOptions],
+) -> "Agreement":
+    """Measure a judge against people's ratings, pairs or rankings. See `docs/preferences.md`.
+
+    Args:
+        scores: A run folder or a table of scores to measure, in place of a judge.
+        column: The column that holds them, there or in `file`.
+        rating: The column of people's ratings.
+        limit: Use only so many of the file's judgements.
+        out: A folder for `agreement.json` and `scores.jsonl`.
+    """
+    from veredit.bench.preferences import measure
+    from veredit.bench.saving import prepare, save
+
+    folder = None if out is None else prepare(Path(out))
+    if scores is not None or column is not None:
+        if judge != DEFAULT_JUDGE:
+            raise UsageError("Name either a judge or ready-made scores, but not both.")
+        given = None if scores is None else Path(scores)
+        agreement = measure(Path(file), scores=given, column=column, rating=rating, limit=limit)
+    else:
+        chosen = _chosen(judge, principles, options)
+
+        def judged(edits: "Iterable[Edit]") -> Iterator[float | None]:
+            verdicts = progress.track(chosen.verify_all(edits, debug=debug), "Verifying")
+            return (checked.verdict.score for checked in verdicts)
+
+        agreement = measure(Path(file), judged, rating=rating, limit=limit)
+    if folder:
+        save(agreement, folder)
+    return agreement
+
+
+def _chosen(judge: "str | Judge | Verifier", principles: "Principles", options: VerifyOptions) -> "Verifier":
+    from veredit.verify.verifier import Verifier
+
+    if not isinstance(judge, Verifier):
+        return verifier(judge, principles=principles, **options)
+    if principles or options:
+        raise UsageError("A verifier has its own principles and options. Give them when you make it.")
+    return judge
+
+
+def _bad_line(manifest: Path, line: "BadLine") -> Record:
+    return Record(
+        id=line.id or stable_id(f"line {line.line}", str(manifest.absolute())),
+        source=printable(str(line.source or manifest.absolute())),
+        result=None,
+        instruction=printable(line.instruction or ""),
+        status="failed",
+        reason=printable(f"Line {line.line}: {line.problem}"),
+        provenance={
+            "veredit": __version__,
+            "name": printable(line.id or manifest.name),
+            "line": line.line,
+            "failure": "unusable_input",
+        },
+    )

@@ -1,0 +1,160 @@
+"""`veredit verify` and `veredit score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from veredit import api
+from veredit.cli.options import AsJson, Debug, sharing
+from veredit.cli.output import finish, plain_errors, show_record, show_table, show_text, show_verdict
+from veredit.core.errors import UsageError
+from veredit.verify.settings import DEFAULT_JUDGE, JudgeMode
+
+score = typer.Typer(no_args_is_help=True, help="Measure judges and editors.")
+
+Judge = Annotated[
+    str, Option(metavar="NAME", help="evidence, openai:MODEL, gemini:MODEL or transformers:MODEL_OR_FOLDER.")
+]
+Principles = Annotated[Path | None, Option(metavar="FILE", help="Questions of your own, for every edit.")]
+
+_MODEL = "on the hub or in a folder, or none."
+
+
+def _options(
+    writer: Annotated[
+        str,
+        Option(
+            metavar="NAME", help="Who writes the principles: auto, rules, or a model, named as a judge is."
+        ),
+    ] = "auto",
+    base_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
+    adapter: Annotated[
+        Path | None, Option(metavar="DIR", help="A trained adapter for a local judge.")
+    ] = None,
+    samples: Annotated[int, Option(metavar="K", help="Average this many of the judge's replies.")] = 1,
+    judge_mode: Annotated[JudgeMode, Option(help="yes_no reads a small model's probabilities.")] = "auto",
+    concurrency: Annotated[
+        int | None, Option(metavar="N", help="The most calls to the judge at once.")
+    ] = None,
+    cache: Annotated[bool, Option(help="Keep the judge's replies on disk, and reuse them.")] = True,
+    detector: Annotated[str, Option(metavar="MODEL", help=f"OWL-ViT, OWLv2 or DETR, {_MODEL}")] = "auto",
+    matcher: Annotated[str, Option(metavar="MODEL", help=f"SigLIP, {_MODEL}")] = "auto",
+    segmenter: Annotated[str, Option(metavar="MODEL", help=f"SAM 2.1, {_MODEL}")] = "auto",
+    device: Annotated[
+        str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")
+    ] = "auto",
+    seed: Annotated[int, Option(metavar="N", help="Of the judge's samples.")] = 0,
+) -> api.VerifyOptions:
+    return api.VerifyOptions(
+        writer=writer,
+        base_url=base_url,
+        adapter=adapter,
+        samples=samples,
+        judge_mode=judge_mode,
+        concurrency=concurrency,
+        cache=cache,
+        detector=detector,
+        matcher=matcher,
+        segmenter=segmenter,
+        device=device,
+        seed=seed,
+    )
+
+
+@sharing(_options)
+def verify(
+    context: typer.Context,
+    options: api.VerifyOptions,
+    source: Annotated[Path | None, Argument(metavar="SOURCE", help="The picture before the edit.")] = None,
+    result: Annotated[Path | None, Argument(metavar="RESULT", help="The picture after it.")] = None,
+    instruction: Annotated[str | None, Argument(metavar="INSTRUCTION", help="What was asked for.")] = None,
+    manifest: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON Lines or CSV with id, source, result and instruction.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="DIR", help="A run folder for the records and the report.")
+    ] = None,
+    mask: Annotated[Path | None, Option(metavar="FILE", help="White where the source may change.")] = None,
+    judge: Judge = DEFAULT_JUDGE,
+    principles: Principles = None,
+    as_json: AsJson = False,
+    debug: Debug = False,
+) -> None:
+    """Judge an edit, or a manifest of edits, principle by principle."""
+    with plain_errors(debug := debug or context.obj):
+        if manifest:
+            if source or mask or not out:
+                raise UsageError(
+                    "With --manifest, give -o DIR, and put the pictures and masks in its columns."
+                )
+            on_record = None if as_json else show_record
+            run = api.verify_manifest(
+                manifest,
+                out=out,
+                judge=judge,
+                principles=principles,
+                on_record=on_record,
+                debug=debug,
+                **options,
+            )
+        elif source and result and instruction is not None:
+            record = api.verify(
+                source, result, instruction, mask=mask, out=out, judge=judge, principles=principles, **options
+            )
+        else:
+            raise UsageError('Give SOURCE RESULT "INSTRUCTION", or --manifest FILE -o DIR.')
+    if manifest:
+        finish(run, as_json)
+    if as_json:
+        typer.echo(record.model_dump_json())
+    else:
+        show_verdict(record)
+        if out:
+            show_text(f"Report: {out.absolute() / 'report.html'}")
+    raise typer.Exit(int(record.status == "rejected"))
+
+
+@score.command()
+@sharing(_options)
+def preferences(
+    context: typer.Context,
+    file: Annotated[Path, Argument(metavar="FILE", help="People's ratings, pairs or rankings of edits.")],
+    options: api.VerifyOptions,
+    judge: Judge = DEFAULT_JUDGE,
+    scores: Annotated[
+        Path | None, Option(metavar="PATH", help="A run folder or a table of scores, in place of a judge.")
+    ] = None,
+    column: Annotated[str | None, Option(metavar="NAME", help="The column of ready-made scores.")] = None,
+    rating: Annotated[str | None, Option(metavar="NAME", help="The column of people's ratings.")] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Use only the first N judgements.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="DIR", help="For agreement.json and scores.jsonl.")
+    ] = None,
+    principles: Principles = None,
+    as_json: AsJson = False,
+    debug: Debug = False,
+) -> None:
+    """Measure how well a judge agrees with people."""
+    with plain_errors(debug := debug or context.obj):
+        agreement = api.score_preferences(
+            file,
+            judge=judge,
+            scores=scores,
+            column=column,
+            rating=rating,
+            limit=limit,
+            out=out,
+            principles=principles,
+            debug=debug,
+            **options,
+        )
+    if as_json:
+        typer.echo(agreement.model_dump_json())
+    else:
+        headings, *rows = agreement.table(details=True)
+        show_table(rows, headings)
+        for remark in agreement.remarks():
+            show_text(remark)
+    raise typer.Exit(int(bool(agreement.left_out)))

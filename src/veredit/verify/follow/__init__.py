@@ -1,0 +1,21 @@
+"""Whether each request was carried out. A check says yes or no only on good evidence, and else None."""
+
+from collections.abc import Callable
+
+from veredit.language import Change
+from veredit.verify.follow import appearing, layout, looks, recolouring, vanishing
+from veredit.verify.grounding.case import Case
+from veredit.verify.model import Answer
+
+CHECKS: dict[str, Callable[[Case, Change], Answer]] = {
+    "appears": appearing.appears,
+    "gone": vanishing.gone,
+    "replaced": vanishing.replaced,
+    "recoloured": recolouring.recoloured,
+    "counted": layout.counted,
+    "placed": layout.placed,
+    "moved": layout.moved,
+    "resized": layout.resized,
+    "adjusted": looks.adjusted,
+    "outcome": looks.outcome,
+}

@@ -1,0 +1,99 @@
+"""Whether something new is there. The detector proposes a box, and the matcher gives a second opinion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from veredit.language import Change, Thing, indefinite
+from veredit.verify import scoring
+from veredit.verify.follow.targets import sentence
+from veredit.verify.grounding.case import Case, Shift
+from veredit.verify.grounding.inventory import inventory
+from veredit.verify.grounding.scene import FAINT, LIKELY, SURE
+from veredit.verify.model import Answer
+from veredit.vision import boxes, colour_names
+from veredit.vision.boxes import Box
+
+_PLAIN, _ABSENT, _LEAST_GAIN = 2.5, -0.5, 1.5  # likeness, in log odds
+_RIVAL_LEAD = 3.0
+_LEAST_COLOUR_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """The part of the change that is most like the new thing."""
+
+    box_xyxy: Box
+    confidence: float
+    confidence_before: float
+    shift: Shift | None
+
+
+def arrival(case: Case, thing: Thing) -> Arrival | None:
+    """None if nothing changed, or no model can look for it."""
+    found = case.after.find(thing, FAINT / 4, touching=case.changed)[:3]
+    best = max(
+        found, key=lambda it: it.confidence - case.before.confidence_at(thing, it.box_xyxy) / 2, default=None
+    )
+    words = indefinite(thing)
+    shifts = [it for it in (*case.shifts(words), best and case.shift(words, best.box_xyxy)) if it]
+    shift = max(shifts, key=lambda it: it.after + it.gain / 2, default=None)
+    if best and (shift is None or boxes.intersection(best.box_xyxy, shift.box_xyxy) > 0):
+        box = best.box_xyxy if shift is None or best.confidence >= FAINT else shift.box_xyxy
+        return Arrival(box, best.confidence, case.before.confidence_at(thing, best.box_xyxy), shift)
+    if shift:
+        return Arrival(shift.box_xyxy, 0.0, 0.0, shift)
+    return Arrival(case.cores[0], 0.0, 0.0, None) if case.cores and case.after.can_find(thing) else None
+
+
+def appears(case: Case, change: Change) -> Answer:
+    assert change.new
+    words = indefinite(change.new)
+    if not case.cores:
+        return Answer(False, f"Nothing changed where {words} could be.", 0.0, hard=True)
+    if not (new := arrival(case, change.new)):
+        return Answer(None, f"No model in use can look for {words}.")
+    measures = {"confidence_before": new.confidence_before, "confidence_after": new.confidence}
+    measures |= new.shift.measures if new.shift else {}
+    figures = [f"the detector's confidence goes from {new.confidence_before:.2f} to {new.confidence:.2f}"]
+    figures = (figures if case.after.can_find(change.new) else []) + ([str(new.shift)] if new.shift else [])
+
+    passed, support = _decided(new)
+    finding = {True: f"there is now {words}", None: f"it is unclear if there is now {words}"}.get(
+        passed, f"the change does not show {words}"
+    )
+    if passed is not False and (colour := change.new.colour):
+        share = colour_names.share(case.comparison.after[boxes.window(new.box_xyxy)].reshape(-1, 3), colour)
+        measures["colour_share"] = share
+        if share < _LEAST_COLOUR_SHARE:
+            passed, finding = False, f"{words} was asked for, but only {share:.0%} of what is new is {colour}"
+    if passed is None and (rival := _rival(case, new)):
+        passed, finding = False, f"what is new looks like {indefinite(rival)}, and not like {words}"
+    evidence = sentence(f"{finding}: {', and '.join(figures)}")
+    return Answer(passed, evidence, scoring.graded(passed, support), measures, [new.box_xyxy])
+
+
+def _decided(new: Arrival) -> tuple[bool | None, float]:
+    """The answer, and how strong it is among answers of its kind."""
+    is_detected = new.confidence >= SURE and new.confidence - new.confidence_before >= LIKELY
+    detected = float(logit(np.clip(new.confidence, 0.05, 0.95)))
+    if not (shift := new.shift):
+        return True if is_detected else False if new.confidence < FAINT / 4 else None, detected
+    if shift.gain >= _LEAST_GAIN and shift.after >= (0.0 if is_detected else _PLAIN):
+        return True, (shift.after - 4 + detected / 2) / 2
+    if shift.after < _ABSENT and new.confidence < LIKELY:
+        return False, (shift.after + 2) / 2
+    return None, (shift.after - 1 + detected / 2) / 2
+
+
+def _rival(case: Case, new: Arrival) -> Thing | None:
+    """Something else that both models plainly see in its place."""
+    if not new.shift or new.confidence >= SURE:
+        return None
+    for thing, found in inventory(case.after):
+        is_there = boxes.overlap(found.box_xyxy, new.box_xyxy) > 0.5
+        if is_there and case.before.confidence_at(thing, found.box_xyxy) < LIKELY:
+            likeness = case.after.likeness(indefinite(thing), new.shift.box_xyxy) or 0.0
+            return thing if likeness >= max(new.shift.after, 1.0) + _RIVAL_LEAD else None
+    return None

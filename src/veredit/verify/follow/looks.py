@@ -1,0 +1,54 @@
+"""Requests about how something looks: those that pixels can measure, and those that nothing here can."""
+
+from veredit.core.arrays import Mask
+from veredit.language import Change, Thing
+from veredit.verify import pixels, scoring
+from veredit.verify.follow.targets import not_found
+from veredit.verify.grounding.case import Case
+from veredit.verify.grounding.inventory import inventory
+from veredit.verify.grounding.scene import FAINT
+from veredit.verify.model import Answer
+from veredit.vision import boxes, shapes
+
+BACKGROUND = "background"
+
+
+def adjusted(case: Case, change: Change) -> Answer:
+    if change.target is None:
+        return pixels.follow(change, case.comparison)
+    if (within := _pixels_of(case, change.target)) is None:
+        return not_found(case, change.target)
+    return pixels.follow(change, case.comparison, within=within)
+
+
+def outcome(case: Case, change: Change) -> Answer:
+    """A pose, a style or a text is never passed or failed here, but the matcher's view moves the score."""
+    words = change.outcome or change.text
+    is_whole = change.whole_picture or not case.cores
+    shifts = [case.shift(words, case.comparison.whole_box)] if is_whole else case.shifts(words)
+    if not (shift := max(filter(None, shifts), key=lambda it: it.gain, default=None)):
+        return Answer(None, "Nothing here measures this.", boxes_xyxy=case.cores[:1])
+    evidence = f"Nothing here measures this. As a hint, for “{words}” {shift}."
+    grade = scoring.graded(None, (shift.gain - 1 + shift.after / 4) / 2)
+    return Answer(None, evidence, grade, shift.measures, [] if is_whole else [shift.box_xyxy])
+
+
+def _pixels_of(case: Case, thing: Thing) -> Mask | None:
+    is_background = thing.name == BACKGROUND
+    found = (
+        [it for _, it in inventory(case.before)[:3]] if is_background else case.before.select(thing, FAINT)
+    )
+    if not found:
+        return None
+    if not (is_background or thing.plural):
+        found = [max(found, key=lambda it: it.confidence * (0.1 + case.touched(it.box_xyxy)))]
+    outlines = [case.before.outline(it.box_xyxy) for it in found]
+    mask = shapes.union(
+        [
+            boxes.filled([it.box_xyxy], case.shape) if outline is None else outline
+            for it, outline in zip(found, outlines, strict=True)
+        ],
+        case.shape,
+    )
+    mask = ~shapes.grown(mask, 0.01 * max(case.shape)) if is_background else mask
+    return mask if mask.any() else None

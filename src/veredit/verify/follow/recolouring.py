@@ -1,0 +1,129 @@
+"""Whether a thing has its new colour."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from veredit.core.arrays import Mask
+from veredit.language import Change, Thing, definite
+from veredit.verify import scoring
+from veredit.verify.follow.targets import not_found, picked_out, sentence
+from veredit.verify.grounding.case import Case
+from veredit.verify.grounding.scene import FAINT, SURE, Found
+from veredit.verify.model import Answer
+from veredit.vision import boxes, colour_names, shapes
+
+_LEAST_GAIN, _NO_GAIN = 0.15, 0.05
+_DONE, _UNDONE = 0.62, 0.35
+_MOST_PIXELS, _MOST_EXAMINED = 20_000, 6
+
+
+@dataclass(frozen=True)
+class _Paint:
+    """Shares of a thing's pixels."""
+
+    before: float
+    after: float
+    old_left: float
+    """Those that still have the colour that was painted over."""
+
+    @property
+    def gain(self) -> float:
+        return self.after - self.before
+
+    @property
+    def progress(self) -> float:
+        """Tyres and windows keep their colours, so only the old paint counts against the new."""
+        return max(self.gain, 0) / max(self.gain + self.old_left, 1e-6)
+
+    @property
+    def verdict(self) -> bool | None:
+        if self.gain >= _LEAST_GAIN and self.progress >= _DONE:
+            return True
+        return False if self.after < 0.5 and (self.gain < _NO_GAIN or self.progress < _UNDONE) else None
+
+
+def recoloured(case: Case, change: Change) -> Answer:
+    thing, colour = None if change.on_new else change.target, change.colour or "of another colour"
+    found = case.before.select(thing) if thing else []
+    if thing and not picked_out(thing, found) and not any(case.touched(it.box_xyxy) > 0.1 for it in found):
+        found = found + case.before.find(thing, 2 * FAINT, touching=case.changed)[:1]
+    if not (thing and found):
+        return _unlocated(case, change)
+    found = sorted(found, key=lambda it: -case.touched(it.box_xyxy))[:_MOST_EXAMINED]
+    paints = [(it, _paint(case, _pixels_of(case, it), change.colour)) for it in found]
+    best, paint = max(paints, key=lambda pair: (pair[1].verdict is True, pair[1].progress * pair[1].gain))
+    passed, name = paint.verdict, definite(thing)
+    missed = [pair for pair in paints if pair[1].verdict is False and pair[0].confidence >= SURE]
+    if passed and missed and thing.plural and thing.count is None:
+        (best, paint), passed, name = missed[0], False, f"one of {name}"
+    if passed is False and (best.confidence < SURE or case.before.outline(best.box_xyxy) is None):
+        passed = _unlocated(case, change).passed and None  # an unsure outline cannot say no
+    evidence = f"{paint.after:.0%} of {name} is {colour}"
+    evidence += f", against {paint.before:.0%} in the source" if change.colour else ""
+    evidence += f", and {paint.old_left:.0%} keeps its old colour" if paint.old_left >= 0.1 else ""
+    measures = {
+        "confidence": best.confidence,
+        "colour_share_before": paint.before,
+        "colour_share_after": paint.after,
+        "old_colour_share": paint.old_left,
+    }
+    support = 6 * (paint.progress - {True: 0.65, None: 0.5, False: 0.2}[passed])
+    painted = [it.box_xyxy for it, paint in paints if paint.verdict and it != best]
+    return Answer(
+        passed, sentence(evidence), scoring.graded(passed, support), measures, [best.box_xyxy, *painted]
+    )
+
+
+def _unlocated(case: Case, change: Change) -> Answer:
+    """Without the thing's outline, by the colour of whatever changed."""
+    thing, colour = change.target, change.colour or "of another colour"
+    paints = [(core, _paint(case, _plain_part(case, core), change.colour)) for core in case.cores]
+    if not paints:
+        return Answer(False, "Nothing has changed its colour.", 0.0, hard=True)
+    core, paint = max(paints, key=lambda pair: pair[1].gain)
+    measures = {"colour_share_before": paint.before, "colour_share_after": paint.after}
+    figures = f"{paint.after:.0%} of the change is {colour}, against {paint.before:.0%} in the source"
+    if paint.after < _NO_GAIN:
+        return Answer(
+            False, f"Nothing became {colour}: {figures}.", scoring.graded(False, -1), measures, [core]
+        )
+    shift = case.shift(_recoloured_words(thing, change.colour), core) if thing and change.colour else None
+    if paint.verdict and (thing is None or (shift and shift.after >= 2.5 and shift.gain >= 1.5)):
+        measures |= shift.measures if shift else {}
+        return Answer(True, sentence(figures), scoring.graded(True, 0), measures, [core])
+    doubt = not_found(case, thing) if thing else Answer(None, "")
+    grade = scoring.graded(None, 6 * (paint.gain - 0.3))
+    evidence = f"{sentence(figures)} {doubt.evidence}".strip()
+    return replace(doubt, evidence=evidence, grade=grade, measures=measures, boxes_xyxy=[core])
+
+
+def _recoloured_words(thing: Thing, colour: str) -> str:
+    return f"a {colour} {thing.name}"
+
+
+def _pixels_of(case: Case, found: Found) -> Mask:
+    outline = case.before.outline(found.box_xyxy)
+    if outline is None or not outline.any():
+        return boxes.filled([found.box_xyxy], case.shape)
+    inner = shapes.eroded(outline, 1.5)
+    return inner if inner.any() else outline
+
+
+def _plain_part(case: Case, box: boxes.Box) -> Mask:
+    inside = boxes.filled([box], case.shape)
+    return part if (part := inside & case.plainly_changed).any() else inside
+
+
+def _paint(case: Case, mask: Mask, colour: str | None) -> _Paint:
+    some = np.flatnonzero(mask)[:: int(mask.sum()) // _MOST_PIXELS + 1]
+    before, after = (rgb.reshape(-1, 3)[some] for rgb in (case.comparison.before, case.comparison.after))
+    repainted = case.plainly_changed.ravel()[some]
+    old = colour_names.commonest(before[repainted] if repainted.mean() > _NO_GAIN else before)
+    was_old, is_old = colour_names.membership(before, old), colour_names.membership(after, old)
+    if colour is None:
+        return _Paint(0.0, float((repainted * (1 - is_old)).mean()), float((was_old * is_old).mean()))
+    was_new, is_new = colour_names.membership(before, colour), colour_names.membership(after, colour)
+    return _Paint(
+        float(was_new.mean()), float(is_new.mean()), float((was_old * is_old * (1 - is_new)).mean())
+    )

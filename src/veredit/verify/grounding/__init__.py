@@ -1,0 +1,1 @@
+"""Tying an instruction's words to places in the pictures."""

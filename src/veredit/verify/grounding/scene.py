@@ -1,0 +1,159 @@
+"""One picture, and what the models find in it. Each model looks once, and only if it is asked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.language import Place, Thing, Which
+from veredit.verify.grounding import relations
+from veredit.verify.grounding.eyes import Eyes
+from veredit.vision import boxes, colour_names
+from veredit.vision.boxes import Box
+from veredit.vision.detectors import Sighting
+from veredit.vision.sam import SamView
+
+FAINT, LIKELY, SURE = 0.12, 0.35, 0.7
+"""Levels of the detector's confidence."""
+
+_OF_THE_BEST = 0.5  # a weaker find is usually a relative, such as the cat beside the dog
+_MOST_FOUND = 40
+_CROP_SCALE, _LEAST_CROP = 1.2, 0.125
+_ANYTHING = "something"
+
+_RANKS: dict[Which, Callable[[Floats], Floats]] = {
+    "left": lambda found: boxes.centre(found)[:, 0],
+    "right": lambda found: -boxes.centre(found)[:, 0],
+    "top": lambda found: boxes.centre(found)[:, 1],
+    "bottom": lambda found: -boxes.centre(found)[:, 1],
+    "middle": lambda found: abs(boxes.centre(found)[:, 0] - np.median(boxes.centre(found)[:, 0])),
+    "front": lambda found: -found[:, 3],
+    "back": lambda found: found[:, 3],
+    "largest": lambda found: -boxes.area(found),
+    "smallest": boxes.area,
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    box_xyxy: Box
+    confidence: float
+
+
+class Scene:
+    def __init__(self, rgb: Rgb, eyes: Eyes) -> None:
+        self.rgb, self._eyes = rgb, eyes
+        self._embeddings: dict[Box, Floats] = {}
+        self._outlines: dict[Box, Mask] = {}
+
+    @cached_property
+    def _sighting(self) -> Sighting:
+        assert self._eyes.detector
+        return self._eyes.detector.look(self.rgb)
+
+    @cached_property
+    def _view(self) -> SamView | None:
+        return self._eyes.segmenter.look(self.rgb) if self._eyes.segmenter else None
+
+    def can_find(self, thing: Thing) -> bool:
+        return self._eyes.detector is not None and self._eyes.detector.knows(thing.name)
+
+    def find(self, thing: Thing, least: float = LIKELY, touching: Mask | None = None) -> list[Found]:
+        """All of its kind, the surest first. With `touching`, only those that lie largely in that mask."""
+        if not self.can_find(thing):
+            return []
+        candidates, confidence = self._sighting.boxes_xyxy, self._confidence(thing)
+        if touching is not None:
+            confidence = confidence * (
+                boxes.counts_inside(touching, candidates) > 0.3 * boxes.area(candidates)
+            )
+        found = _distinct(candidates, confidence, max(least, _OF_THE_BEST * confidence.max()))
+        return [Found(boxes.whole(candidates[at], self.rgb.shape), float(confidence[at])) for at in found]
+
+    def select(self, thing: Thing, least: float = LIKELY) -> list[Found]:
+        """Those of its kind that also have its colour, owner, place and rank, as far as any has."""
+        found = self.find(thing, least)
+        if thing.colour and len(found) > 1:
+            shares = [colour_names.share(self._middle(it.box_xyxy), thing.colour) for it in found]
+            found = [it for it, share in zip(found, shares, strict=True) if share >= 0.4 * max(shares)]
+        owned = Place("on", (thing.owner,)) if thing.owner else None
+        for place in filter(None, (owned, thing.place)) if len(found) > 1 else ():
+            found = [it for it in found if self.is_at(it.box_xyxy, place)[0]] or found
+        if thing.which and len(found) > 1:
+            order = np.argsort(_RANKS[thing.which](np.array([it.box_xyxy for it in found])), kind="stable")
+            wanted = thing.count or (-(-len(found) // 2) if thing.plural else 1)
+            found = [found[at] for at in order[:wanted]]
+        return found
+
+    def is_at(self, box: Box, place: Place) -> tuple[bool | None, list[Found]]:
+        """Whether the box is in that place, and the anchors that say so. A faint one cannot say no."""
+        if not (place.relation and place.anchors):
+            return relations.in_part(box, place, self.rgb.shape), []
+        options = [
+            [it for it in self.select(anchor, FAINT) if boxes.overlap(it.box_xyxy, box) < 0.85]
+            for anchor in place.anchors
+        ]
+        answers = [
+            (relations.related(box, place.relation, [it.box_xyxy for it in anchors], self.rgb.shape), anchors)
+            for anchors in product(*options)
+            if len(set(anchors)) == len(anchors)
+        ]
+        for wanted in (True, None, False):
+            for answer, anchors in answers:
+                if answer is wanted:
+                    is_sure = answer or all(it.confidence >= SURE for it in anchors)
+                    return answer if is_sure else None, list(anchors)
+        return None, []
+
+    def confidence_at(self, thing: Thing, box: Box) -> float:
+        """That one of its kind has about this box."""
+        if not self.can_find(thing):
+            return 0.0
+        return float(np.max(self._confidence(thing) * (boxes.overlap(self._sighting.boxes_xyxy, box) > 0.4)))
+
+    def outline(self, box: Box) -> Mask | None:
+        """The pixels of the thing in the box. None without a segmenter."""
+        if self._view and box not in self._outlines:
+            logits = self._view.boxed(box).resized(self.rgb.shape[1], self.rgb.shape[0])
+            self._outlines[box] = (logits > 0) & boxes.filled([box], self.rgb.shape)
+        return self._outlines.get(box)
+
+    def likeness(self, words: str, box: Box) -> float | None:
+        """The log odds that a crop round the box shows this and not just anything. None without a matcher.
+
+        A plain sight of it gives 5 or more, and its absence 0 or less.
+        """
+        if not (matcher := self._eyes.matcher):
+            return None
+        crop = boxes.square_around(box, _CROP_SCALE, _LEAST_CROP * max(self.rgb.shape), self.rgb.shape)
+        if crop not in self._embeddings:
+            self._embeddings[crop] = matcher.look(self.rgb[boxes.window(crop)])
+        this, anything = matcher.log_odds(
+            self._embeddings[crop], [f"a photo of {it}." for it in (words, _ANYTHING)]
+        )
+        return float(this - anything)
+
+    def _confidence(self, thing: Thing) -> Floats:
+        return np.maximum.reduce([self._sighting.confidence(it) for it in {thing.name, thing.phrase}])
+
+    def _middle(self, box: Box) -> Rgb:
+        patch = self.rgb[boxes.window(box)]
+        rows, columns = patch.shape[0] // 6, patch.shape[1] // 6
+        return patch[rows : patch.shape[0] - rows : 2, columns : patch.shape[1] - columns : 2].reshape(-1, 3)
+
+
+def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]:
+    """One box for each thing: none that repeats a surer one, is a part of one, or goes round a group."""
+    kept: list[int] = []
+    for at in np.argsort(-confidence)[: int((confidence >= least).sum())]:
+        if len(kept) < _MOST_FOUND and not (boxes.overlap(candidates[kept], candidates[at]) > 0.5).any():
+            kept.append(int(at))
+    holds = boxes.share_inside(candidates[kept][None], candidates[kept][:, None]) > 0.8
+    np.fill_diagonal(holds, False)
+    rivals = confidence[kept][None] > 0.7 * confidence[kept][:, None]
+    single = np.flatnonzero((holds & rivals).sum(axis=1) < 2)
+    nested = (holds | holds.T)[np.ix_(single, single)]
+    return [kept[at] for rank, at in enumerate(single) if not nested[rank, :rank].any()]

@@ -1,0 +1,64 @@
+"""The default judge, and choosing a judge by name."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from veredit.core.errors import UsageError
+from veredit.llm import Chat, is_chat_name, load_chat
+from veredit.verify import scoring, status
+from veredit.verify.model import Evidence, Judge, Verdict, principle
+from veredit.verify.reasoning import ReasoningJudge
+from veredit.verify.settings import DEFAULT_JUDGE, Settings
+
+ENTRY_POINTS = "veredit.judges"
+
+_CURE = "Look at the edit yourself, or name a vision-language model with --judge."
+
+
+class EvidenceJudge:
+    """Goes by the measurements alone."""
+
+    concurrency = 1
+
+    def __call__(self, evidence: Evidence) -> Verdict:
+        principles = [principle(*pair) for pair in zip(evidence.questions, evidence.answers, strict=True)]
+        outcome, reason = status.decide(principles, _CURE)
+        if outcome == "accepted" and evidence.score < scoring.USABLE:
+            weakest = sorted(evidence.answers, key=lambda answer: answer.grade or 1)[:3]
+            outcome = "rejected"
+            reason = f"No check failed, but small faults add up. {' '.join(it.evidence for it in weakest)}"
+        return Verdict(outcome, evidence.score, principles, reason)
+
+
+def load_judge(name: str, settings: Settings) -> Judge:
+    """`evidence`, a chat model's name, or `NAME[:ARGUMENT]` for a judge that another package offers."""
+    if is_chat_name(name):
+        chat = chat_model(name, settings, adapter=True)
+        return ReasoningJudge(chat, samples=settings.samples, mode=settings.judge_mode, seed=settings.seed)
+    offered = entry_points(group=ENTRY_POINTS)
+    kind, _, argument = name.partition(":")
+    if name != DEFAULT_JUDGE and kind not in offered.names:
+        known = [DEFAULT_JUDGE, "openai:MODEL", "gemini:MODEL", "transformers:MODEL", *sorted(offered.names)]
+        raise UsageError(f"Unknown judge {name!r}. The judges are: {', '.join(known)}.")
+    unused = {
+        "--adapter": settings.adapter,
+        "--samples": settings.samples != 1,
+        "--judge-mode": settings.judge_mode != "auto",
+        "--base-url": settings.base_url and not is_chat_name(settings.writer),
+    }
+    if flags := [flag for flag, is_set in unused.items() if is_set]:
+        raise UsageError(
+            f"The judge {name} has no use for {flags[0]}. Add --judge openai:MODEL, or the like."
+        )
+    return EvidenceJudge() if name == DEFAULT_JUDGE else offered[kind].load()(argument)
+
+
+def chat_model(name: str, settings: Settings, *, adapter: bool) -> Chat:
+    return load_chat(
+        name,
+        base_url=settings.base_url,
+        adapter=Path(settings.adapter) if adapter and settings.adapter else None,
+        device=settings.device,
+        concurrency=settings.concurrency,
+        cache=settings.cache,
+    )

@@ -1,0 +1,139 @@
+"""Answers an edit's principles by measurement."""
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+
+from veredit import language
+from veredit.core.arrays import Mask, Rgb, check_mask, check_rgb
+from veredit.core.errors import InputError
+from veredit.verify import follow, keep, pixels, scoring
+from veredit.verify.grounding.case import Case
+from veredit.verify.grounding.eyes import Eyes
+from veredit.verify.grounding.scene import Scene
+from veredit.verify.model import Answer, Edit, Evidence, Question
+from veredit.verify.questions import Checklist, write_checklist
+from veredit.vision import shapes
+
+_SOURCES_KEPT = 8
+_MOST_CHECKLISTS = 64
+
+
+@dataclass
+class _Study:
+    """The work on one source, which all its candidates share."""
+
+    pixels: pixels.SourcePixels
+    scene: Scene
+    checklists: dict[language.Reading, Checklist] = field(default_factory=dict)
+
+    def checklist(self, reading: language.Reading) -> Checklist:
+        if reading not in self.checklists:
+            if len(self.checklists) == _MOST_CHECKLISTS:
+                self.checklists.clear()
+            self.checklists[reading] = write_checklist(reading, self.scene)
+        return self.checklists[reading]
+
+
+class Examiner:
+    def __init__(self, eyes: Eyes) -> None:
+        self._eyes = eyes
+        self._studies: OrderedDict[bytes, _Study] = OrderedDict()
+
+    def measure(self, edit: Edit) -> tuple[Evidence, list[str]]:
+        """The evidence, and notes for the user. Its instruction lacks whatever was addressed to a judge."""
+        reading = _read(edit)
+        study = self._study(edit.source)
+        checklist = study.checklist(replace(reading, asides=()))
+        comparison = pixels.compare(study.pixels, edit.result)
+        case = Case(comparison, study.scene, self._eyes)
+        mask = None if edit.mask is None else shapes.resized_mask(edit.mask, *case.shape[::-1])
+        answers = _answers(case, checklist, mask)
+        evidence = Evidence(
+            replace(edit, instruction=_requests_alone(edit.instruction, reading)),
+            checklist.questions,
+            [replace(it, boxes_xyxy=[comparison.to_result(box) for box in it.boxes_xyxy]) for it in answers],
+            comparison.before,
+            comparison.after,
+            comparison.changed,
+            [region.box_xyxy for region in comparison.regions],
+            min(scoring.score(checklist.questions, answers), scoring.cap(answers)),
+            scoring.cap(answers),
+        )
+        return evidence, [
+            f"“{words}” asks nothing of the picture, and was ignored." for words in reading.asides
+        ]
+
+    def _study(self, source: Rgb) -> _Study:
+        key = hashlib.sha256(source.tobytes()).digest() + str(source.shape).encode()
+        if key not in self._studies:
+            studied = pixels.SourcePixels(source.copy())
+            self._studies[key] = _Study(studied, Scene(studied.rgb, self._eyes))
+            if len(self._studies) > _SOURCES_KEPT:
+                self._studies.popitem(last=False)
+        self._studies.move_to_end(key)
+        return self._studies[key]
+
+
+def _read(edit: Edit) -> language.Reading:
+    check_rgb(edit.source)
+    check_rgb(edit.result)
+    if edit.mask is not None:
+        check_mask(edit.mask, (edit.source.shape[1], edit.source.shape[0]))
+    reading = language.read(edit.instruction)
+    if not reading.changes:
+        raise InputError(
+            f'The instruction "{edit.instruction[:80]}" asks for no change. Say what the edit should do.'
+        )
+    return reading
+
+
+def _requests_alone(instruction: str, reading: language.Reading) -> str:
+    if not reading.asides:
+        return instruction.strip().rstrip(".")
+    keeps = [f"Keep {language.definite(thing)} unchanged" for thing in reading.keeps]
+    return ". ".join([*(change.text.rstrip(".") for change in reading.changes), *keeps])
+
+
+def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer]:
+    changes = checklist.reading.changes
+    by_pixels = {name: pixels.check(name, case.comparison, changes) for name in pixels.CHECKS}
+    is_unedited = by_pixels["edited"].passed is False
+
+    def requested(question: Question) -> Answer:
+        assert question.check
+        assert question.subject is not None
+        if is_unedited:
+            return Answer(False, "So this was not done.", 0.0, hard=True)
+        return follow.CHECKS[question.check](case, changes[question.subject])
+
+    followed = {it: requested(it) for it in checklist.questions if it.check in follow.CHECKS}
+    claims = [
+        _claim(case, change, {it: answer for it, answer in followed.items() if it.subject == subject})
+        for subject, change in enumerate(changes)
+    ]
+
+    def answer(question: Question) -> Answer:
+        match question.check:
+            case "confined":
+                return keep.confined(case, claims, mask)
+            case "single":
+                return keep.single(case, claims, mask)
+            case "kept":
+                return keep.kept(case, checklist.kept[question.subject or 0], claims)
+            case name:
+                return by_pixels[name] if name in by_pixels else followed[question]
+
+    return [answer(question) for question in checklist.questions]
+
+
+def _claim(case: Case, change: language.Change, answers: dict[Question, Answer]) -> keep.Claim:
+    """A request that could not be located is given the benefit of the greatest change."""
+    own = [answer for question, answer in answers.items() if question.check != "placed"]
+    where = [box for answer in own for box in answer.boxes_xyxy]
+    is_sure = all(answer.passed for answer in own)
+    if change.action in ("adjust", "reframe") and not change.target:
+        return keep.Claim(change, [], is_sure)
+    if not is_sure and not any(case.touched(box) > 0 for box in where):
+        where += case.cores[:1]
+    return keep.Claim(change, where, is_sure)

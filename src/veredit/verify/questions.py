@@ -1,0 +1,127 @@
+"""Writes an edit's principles by rule, from its source and its instruction alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from veredit.language import Change, Reading, Thing, definite, indefinite, place_words
+from veredit.verify.grounding.inventory import inventory
+from veredit.verify.grounding.scene import FAINT, Found, Scene
+from veredit.verify.model import Question
+from veredit.vision import boxes
+
+_MOST_BYSTANDERS = 3
+_EDITED = Question("follow", "Was the picture edited at all?", "edited")
+_LOCAL = (
+    Question("keep", "Does the change stay where it belongs?", "confined"),
+    Question("keep", "Is the picture free of a second, unrelated change?", "single"),
+)
+_GENERAL = (
+    Question("keep", "Is the view the same, with no zoom, shift or crop that was not asked for?", "framing"),
+    Question("keep", "Are the overall light and colour as they were, unless asked otherwise?", "colour"),
+    Question("quality", "Is the picture neither blurred nor oversharpened?", "sharpness"),
+    Question("quality", "Is the picture free of added noise and blocks?", "noise"),
+    Question("quality", "Is the picture free of a new border?", "borders"),
+    Question("quality", "Is the edit free of seams?", "seams"),
+    Question("quality", "Is the edited part as clear as its surroundings?", "patch"),
+)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Something that should come through the edit."""
+
+    thing: Thing
+    found: list[Found]
+    is_named: bool = False
+    """Whether the instruction says to keep it."""
+    is_target: bool = False
+    """Whether it is to change, and only has to stay what it is."""
+
+
+@dataclass(frozen=True)
+class Checklist:
+    reading: Reading
+    questions: list[Question]
+    kept: list[Kept]
+    """The subjects of the `kept` questions. Those of Follow questions are the reading's changes."""
+
+
+def write_checklist(reading: Reading, source: Scene) -> Checklist:
+    follow = [
+        Question("follow", text, check, subject)
+        for subject, change in enumerate(reading.changes)
+        for text, check in _follow(change)
+    ]
+    kept = [Kept(it, source.select(it), is_named=True) for it in reading.keeps]
+    kept += [
+        Kept(it.target, found, is_target=True)
+        for it in reading.changes
+        if it.action == "recolour" and it.target and not it.on_new and (found := source.select(it.target))
+    ]
+    kept += _bystanders(reading, source)
+    keep = [Question("keep", _keep(it), "kept", subject) for subject, it in enumerate(kept)]
+    return Checklist(reading, [_EDITED, *follow, *keep, *_LOCAL, *_GENERAL], kept)
+
+
+def _follow(change: Change) -> Iterator[tuple[str, str]]:
+    target, new = change.target, change.new
+    subject = f"{'Are' if target.plural else 'Is'} {definite(target)}" if target else "Is it"
+    # What an earlier step brought is not in the source, so only its colour can be measured.
+    match "other" if change.on_new and change.action != "recolour" else change.action:
+        case "add" | "replace" | "background" if new:
+            if change.action == "background":
+                yield f"Does the background now show {indefinite(new)}?", "appears"
+                return
+            yield f"Does the picture now show {indefinite(new)} that it did not?", "appears"
+            if (new.count or 0) > 1:
+                yield f"Are there exactly {new.count} new ones?", "counted"
+            if change.action == "replace" and target:
+                yield f"Has that taken the place of {definite(target)}?", "replaced"
+            if change.place and (where := place_words(change.place)):
+                yield f"{'Are' if new.plural else 'Is'} the new {new.phrase} {where}?", "placed"
+        case "remove" if target:
+            some = f"{'Is' if target.count == 1 else 'Are'} exactly {target.count} of {definite(target)}"
+            yield f"{some if target.count else subject} completely gone?", "gone"
+        case "recolour":
+            yield f"{subject} now {change.colour or 'of another colour'}?", "recoloured"
+        case "count" if target and (change.count is not None or change.sign):
+            amount = (
+                f"exactly {change.count}" if change.count is not None else ("fewer", "more")[change.sign > 0]
+            )
+            yield f"Are there now {amount} of {definite(target)}?", "counted"
+        case "move" if target:
+            yield (
+                f"{subject} now {(change.place and place_words(change.place)) or 'somewhere else'}?",
+                "moved",
+            )
+        case action:
+            check = "resized" if action == "resize" and target else "outcome"
+            check = "adjusted" if action in ("adjust", "reframe") else check
+            yield f"Was this done, plainly and in full: “{change.text}”?", check
+
+
+def _keep(kept: Kept) -> str:
+    verb = "Are" if kept.thing.plural else "Is"
+    if kept.is_target:
+        return f"{verb} {definite(kept.thing)} still the same, apart from the colour?"
+    return f"{verb} {definite(kept.thing)} {'unchanged' if kept.is_named else 'still there'}?"
+
+
+def _bystanders(reading: Reading, source: Scene) -> list[Kept]:
+    """The most prominent things that no request is about, one of each kind."""
+    if all(it.action in ("adjust", "reframe") and not it.target for it in reading.changes):
+        return []
+    if any(it.action in ("replace", "remove", "count") and not it.target for it in reading.changes):
+        return []  # "make it a dog" may mean any of them
+    named = [
+        *reading.keeps,
+        *(it.target for it in reading.changes if it.target and it.action != "background"),
+    ]
+    taken = [found.box_xyxy for thing in named for found in source.select(thing, FAINT)]
+    names, kept = {thing.name for thing in named}, []
+    for thing, found in inventory(source):
+        is_involved = any(boxes.share_inside(found.box_xyxy, box) > 0.6 for box in taken)
+        if thing.name not in names and not is_involved:
+            names.add(thing.name)
+            kept.append(Kept(thing, [found]))
+    return kept[:_MOST_BYSTANDERS]

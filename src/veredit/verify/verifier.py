@@ -1,0 +1,140 @@
+"""Principles, then evidence, then a judge: for one edit or a stream of them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from typing import Any, Unpack
+
+from veredit.core import threads
+from veredit.core.errors import InputError, UsageError, VereditError, own_fault
+from veredit.llm import Chat, ChatError, is_chat_name
+from veredit.verify import scoring
+from veredit.verify.grounding.eyes import Eyes
+from veredit.verify.judges import chat_model, load_judge
+from veredit.verify.measuring import Examiner
+from veredit.verify.model import Answer, Edit, Evidence, Judge, Kind, Question, Verdict
+from veredit.verify.reasoning import NoQuestionsError, ReasoningJudge, write_questions
+from veredit.verify.settings import DEFAULT_JUDGE, Settings, VerifyOptions
+
+_UNMEASURED = Answer(None, "No measurement answers this.")
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    verdict: Verdict
+    evidence: Evidence | None = None
+    """None if the verdict is `failed`."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Verifier:
+    """Keeps its models and its latest sources, so make one and reuse it, from one thread.
+
+    Args:
+        judge: A judge, or its name: `evidence`, `openai:MODEL`, `gemini:MODEL` or `transformers:MODEL`.
+        principles: Questions of your own for every edit, each with its kind.
+    """
+
+    def __init__(
+        self,
+        judge: str | Judge = DEFAULT_JUDGE,
+        *,
+        principles: Sequence[tuple[Kind, str]] = (),
+        **options: Unpack[VerifyOptions],
+    ) -> None:
+        self.settings = settings = Settings(**options)
+        self.judge_name = judge if isinstance(judge, str) else type(judge).__name__
+        self.judge = load_judge(judge, settings) if isinstance(judge, str) else judge
+        self.eyes = Eyes(settings.detector, settings.matcher, settings.segmenter, settings.device)
+        self.own_questions = [Question(kind, text) for kind, text in principles]
+        self._writer = _writer(self.judge, settings)
+        self._examiner = Examiner(self.eyes)
+
+    def describe(self) -> dict[str, Any]:
+        """All that a verdict depends on, besides the edit. This loads the models."""
+        settings = self.settings
+        return {
+            "judge": self.judge_name,
+            "writer": self._writer.name if self._writer else "rules",
+            **self.eyes.names(),
+        } | {
+            name: value
+            for name, value in {
+                "adapter": settings.adapter and str(settings.adapter),
+                "samples": settings.samples > 1 and settings.samples,
+                "judge_mode": isinstance(self.judge, ReasoningJudge) and self.judge.mode,
+                "seed": settings.seed,
+                "principles": [[it.kind, it.text] for it in self.own_questions],
+            }.items()
+            if value
+        }
+
+    def verify(self, edit: Edit) -> Checked:
+        """Raises InputError if the instruction asks for nothing."""
+        return self._judged(*self._examiner.measure(edit))
+
+    def verify_all(self, edits: Iterable[Edit | InputError], *, debug: bool = False) -> Iterator[Checked]:
+        """In order. While a judge waits for its server, the next edits are measured.
+
+        An edit that cannot be verified is `failed`, as is an error that stands in for one. `debug` raises
+        a fault of Veredit's own instead.
+        """
+        pending: deque[Future[Checked]] = deque()
+        is_remote = self._writer or isinstance(self.judge, ReasoningJudge) or self.judge.concurrency > 1
+        most_pending = 2 * self.judge.concurrency if is_remote else 0
+        with threads.pool(self.judge.concurrency) as pool:
+            for edit in edits:
+                try:
+                    if isinstance(edit, InputError):
+                        raise edit
+                    pending.append(pool.submit(self._judged, *self._examiner.measure(edit)))
+                except Exception as error:
+                    pending.append(Future())
+                    pending[-1].set_exception(error)
+                while pending and (len(pending) > most_pending or pending[0].done()):
+                    yield _outcome(pending.popleft(), debug)
+            while pending:
+                yield _outcome(pending.popleft(), debug)
+
+    def _judged(self, evidence: Evidence, notes: list[str]) -> Checked:
+        more, edit = list(self.own_questions), evidence.edit
+        if self._writer:
+            try:
+                more = write_questions(self._writer, edit.source, edit.instruction) + more
+            except (NoQuestionsError, ChatError) as error:
+                notes = [*notes, f"Only the rules wrote the principles. {error}"]
+        asked = {question.text.casefold() for question in evidence.questions}
+        more = list({it.text.casefold(): it for it in more if it.text.casefold() not in asked}.values())
+        evidence = replace(
+            evidence,
+            questions=evidence.questions + more,
+            answers=evidence.answers + [_UNMEASURED] * len(more),
+        )
+        verdict = self.judge(evidence)
+        return Checked(scoring.capped(verdict, evidence), evidence, notes)
+
+
+def _writer(judge: Judge, settings: Settings) -> Chat | None:
+    """A model that is too small to reason is too small to write principles, and an adapter only judges."""
+    if is_chat_name(settings.writer):
+        return chat_model(settings.writer, settings, adapter=False)
+    if settings.writer not in ("auto", "rules"):
+        raise UsageError(f"Unknown writer {settings.writer!r}. Use auto, rules, or a name like openai:MODEL.")
+    if settings.writer == "auto" and isinstance(judge, ReasoningJudge) and judge.mode == "reasoning":
+        return None if judge.chat.adapter else judge.chat
+    return None
+
+
+def _outcome(future: Future[Checked], debug: bool) -> Checked:
+    try:
+        return future.result()
+    except InputError as error:
+        cause, reason = "unusable_input", str(error)
+    except MemoryError:
+        cause, reason = "memory", "The machine ran out of memory. Scale the pictures down."
+    except Exception as error:
+        if debug or isinstance(error, VereditError):
+            raise
+        cause, reason = "internal", own_fault(error)
+    return Checked(Verdict("failed", None, [], reason, provenance={"failure": cause}))

@@ -1,0 +1,63 @@
+"""SigLIP, which says how well a caption fits a picture. It knows looks and states that no detector does."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from veredit.core import assets
+from veredit.core.arrays import Floats, Rgb
+from veredit.core.errors import AssetError
+from veredit.vision import torch_models
+
+DEFAULT_MODEL = "google/siglip-base-patch16-224"
+REVISIONS = {DEFAULT_MODEL: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"}
+
+
+class Matcher:
+    def __init__(self, model: str = DEFAULT_MODEL, device: str = "auto") -> None:
+        folder = assets.hub_model(model, REVISIONS.get(model))
+        from transformers import PreTrainedTokenizerFast, SiglipConfig, SiglipModel
+
+        self.name = model
+        self._device = torch_models.device(device)
+        cure = f"Name a SigLIP model in transformers' format, such as {DEFAULT_MODEL}."
+        with torch_models.transformers_quiet():
+            try:
+                if SiglipConfig.get_config_dict(folder)[0].get("model_type") != "siglip":
+                    raise AssetError(f"{model} is not a SigLIP model. {cure}")
+                self._tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)  # needs no sentencepiece
+                self._model: Any = SiglipModel.from_pretrained(folder).to(self._device).eval()
+            except (OSError, ValueError) as error:
+                raise AssetError(f"{model} cannot be loaded: {error} {cure}") from error
+        self._caption = lru_cache(4096)(self._encode)
+
+    def look(self, rgb: Rgb) -> Floats:
+        """The picture's embedding."""
+        import torch
+
+        side = self._model.config.vision_config.image_size
+        pixels = torch_models.normalised_batch(rgb, side, side, (0.5,) * 3, (0.5,) * 3).to(self._device)
+        with torch.inference_mode():
+            return _unit(self._model.get_image_features(pixels).pooler_output)
+
+    def log_odds(self, embedding: Floats, captions: Sequence[str]) -> Floats:
+        """That each is the picture's own caption. A true but brief one gets about -5, and a false one -15."""
+        cosines = np.array([self._caption(it) for it in captions]) @ embedding
+        return cosines * self._model.logit_scale.exp().item() + self._model.logit_bias.item()
+
+    def _encode(self, caption: str) -> Floats:
+        import torch
+
+        length = self._model.config.text_config.max_position_embeddings
+        tokens = self._tokenizer(
+            caption.lower(), padding="max_length", truncation=True, max_length=length, return_tensors="pt"
+        )
+        with torch.inference_mode():
+            return _unit(self._model.get_text_features(tokens["input_ids"].to(self._device)).pooler_output)
+
+
+def _unit(batch: Any) -> Floats:
+    vector = batch[0].float().cpu().numpy()
+    return vector / np.linalg.norm(vector)
