@@ -50,7 +50,7 @@ def test_they_are_written_once_from_the_source_alone(chat_server, chat):
 @pytest.mark.parametrize("fault", ["prose", "echo", "no follow", "cut off", "refusal"])
 def test_a_bad_reply_lets_the_caller_fall_back(chat_server, chat, fault):
     step, told = {
-        "prose": ("A cup of coffee.", "has 0 JSON objects"),
+        "prose": ("A cup of coffee.", "Expected ten .* not 0"),
         "echo": (lambda request: request.text, "repeats the examples"),
         "no follow": (GOOD.replace("Instruction Following", "Image Quality"), "no question of the category"),
         "cut off": (chat_server.reply(GOOD[:-1], cut_off=True), "cut off"),

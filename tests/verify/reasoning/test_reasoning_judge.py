@@ -6,7 +6,7 @@ import pytest
 
 from veredit.core.errors import UsageError
 from veredit.llm import Chat, ChatSetupError, load_chat
-from veredit.verify.model import Answer, Edit
+from veredit.verify.model import Answer, Edit, Question
 from veredit.verify.reasoning import ReasoningJudge
 
 SOFT = Answer(False, "9% of the rest changed.", 0.4, {"changed": 0.09}, [(1, 2, 30, 40)])
@@ -158,6 +158,14 @@ def test_the_score_follows_the_probability_and_the_measurements(chat_server, evi
     assert scores[0] < 3 < scores[1] < scores[2] < scores[3] <= 9
     assert judge(evidence_of(score=4.5)).score == pytest.approx(scores[3] / 2, abs=0.01)
     assert judge(evidence_of(keep=HARD, cap=2.0)).score == 2
+
+
+def test_easy_questions_do_not_hide_the_one_that_failed(chat_server, chat, evidence_of):
+    answering(chat_server, 0.02, 0.02)
+    judge, plain = ReasoningJudge(chat, mode="yes_no"), evidence_of()
+    easy = Question("follow", "Was it edited at all?", "edited")
+    padded = evidence_of(questions=[easy, *plain.questions], answers=[Answer(True, "Yes."), *plain.answers])
+    assert judge(padded).score == judge(plain).score < 3
 
 
 def test_candidates_share_the_question_about_their_source(chat_server, chat, evidence_of):

@@ -108,7 +108,7 @@ def parse_questions(reply: Reply, instruction: str) -> list[Question]:
         raise UnusableReplyError("The reply was cut off at the limit on tokens.")
     if len(questions) < _LEAST_QUESTIONS:
         raise UnusableReplyError(
-            f"The reply has {len(questions)} JSON objects with a yes/no question and a category, not ten."
+            f"Expected ten JSON objects with a yes/no question and a category, not {len(questions)}."
         )
     if not by_kind["follow"]:
         raise UnusableReplyError(f"The reply has no question of the category {_CATEGORIES['follow']}.")

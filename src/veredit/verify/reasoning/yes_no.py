@@ -5,7 +5,6 @@ for which the truth is known: it follows no instruction, and it keeps everything
 """
 
 import math
-import statistics
 from collections.abc import Mapping
 
 from veredit.core.arrays import Rgb
@@ -76,12 +75,10 @@ def _log_odds(probability: float) -> float:
 
 
 def _score(evidence: Evidence, beliefs: Mapping[int, float]) -> float:
-    """The measured score, times the geometric mean of the belief in the Follow questions and in the others.
+    """The measured score, times the geometric mean of the weakest Follow belief and the weakest other one.
 
-    A measured question counts as 1 here, since the measured score already holds it.
+    The weakest, since a mean would let many easy questions hide the one that failed.
     """
-    follow, others = (
-        [beliefs.get(at, 1.0) for at, it in enumerate(evidence.questions) if (it.kind == "follow") == wanted]
-        for wanted in (True, False)
-    )
-    return evidence.score * math.sqrt(statistics.fmean(follow or [1.0]) * statistics.fmean(others or [1.0]))
+    follow = [belief for at, belief in beliefs.items() if evidence.questions[at].kind == "follow"]
+    others = [belief for at, belief in beliefs.items() if evidence.questions[at].kind != "follow"]
+    return evidence.score * math.sqrt(min(follow, default=1.0) * min(others, default=1.0))
