@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.verify.pixels.planes import Ycc, local_mean, local_rms, quantile, slope, smooth
+from veredit.verify.pixels.planes import TINY_PX, Ycc, local_mean, local_rms, quantile, slope, smooth
 from veredit.vision import shapes
 
 _SURE = 2.0  # times the threshold, which some of a region must reach
@@ -20,6 +20,8 @@ def change_map(source: Ycc, old: Ycc, new: Ycc, kept: Mask, usable: Mask, noise:
     luma, blue, red = (
         np.where(usable, after - before, np.float32(0)) for before, after in zip(old, new, strict=True)
     )
+    if min(usable.shape) < TINY_PX:
+        return np.abs(luma) + np.abs(blue) + np.abs(red) > 20
     if noise > 4:
         luma, blue, red = (cv2.medianBlur(plane, 3) for plane in (luma, blue, red))
     contrast = local_rms(old[0] - local_mean(old[0], 5), 7)
@@ -32,7 +34,7 @@ def change_map(source: Ycc, old: Ycc, new: Ycc, kept: Mask, usable: Mask, noise:
         (np.abs(smooth(luma, 1.5)), edges, 4.0, 0.35, 4.5),
         (cv2.magnitude(smooth(blue, 2), smooth(red, 2)), colour_edges, 3.5, 0.6, 3.0),
         (local_rms(luma - local_mean(luma, 9), 5), contrast, 2.5, 0.3, 2.2),
-        (cv2.magnitude(wide[0], cv2.magnitude(wide[1], wide[2])), local_mean(edges, 15), 2.5, 0.15, 3.0),
+        (cv2.magnitude(wide[0], cv2.magnitude(wide[1], wide[2])), local_mean(edges, 15), 2.2, 0.08, 3.0),
     )
     slack = _slack(source, old)
     scores = [
@@ -101,6 +103,6 @@ def _filled(changed: Mask, contrast: Floats) -> Mask:
 
 def _trimmed(changed: Mask, difference: Floats) -> Mask:
     """Without the fringe that smoothing adds to a strong change."""
-    peak = cv2.dilate(difference, np.ones((9, 9), np.uint8))
-    fringe = changed & ~shapes.eroded(changed, 4) & (difference < 0.12 * peak)
+    peak = cv2.dilate(difference, np.ones((13, 13), np.uint8))
+    fringe = changed & ~shapes.eroded(changed, 6) & (difference < 0.12 * peak)
     return shapes.closed(changed & ~fringe, 2) & changed

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from veredit.core.arrays import Mask, Rgb
@@ -102,7 +103,7 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
         marks.add(moved_box(np.linalg.inv(geometry.T_result_source), box, geometry.source_wh))
     usable = _without(covered, sorted(marks))
     if not covered.all() or not geometry.in_place:  # interpolation mixes in what lies beyond
-        usable &= shapes.eroded(np.pad(covered, 1), 2.5)[1:-1, 1:-1]
+        usable &= shapes.eroded(np.pad(covered, 1), 2.5 / min(geometry.sampling, 1))[1:-1, 1:-1]
 
     after_planes = ycc(after)
     if not geometry.related:
@@ -127,8 +128,8 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
     tone = fit_tone(before, after, usable)
     expected = _over(tone.applied(before), before, covered)
     planes = source.planes if expected is before else ycc(expected)
-    optics, planes = fit_optics(planes, after_planes, tone.kept)
-    changed = change_map(source.planes, planes, after_planes, tone.kept, usable, optics.noise)
+    optics, planes, kept = fit_optics(planes, after_planes, tone.kept)
+    changed = change_map(source.planes, planes, after_planes, kept, usable, optics.noise)
     regions = []
     for region in find_regions(changed, expected, after):
         if watermark.is_stamp(region.box_xyxy, expected, after):
@@ -156,9 +157,7 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
 def _over(top: Rgb, bottom: Rgb, where: Mask) -> Rgb:
     if top is bottom or where.all():
         return top
-    both = top.copy()
-    both[~where] = bottom[~where]
-    return both
+    return cv2.copyTo(top, where.view(np.uint8), bottom.copy())
 
 
 def _without(mask: Mask, boxes: list[Box]) -> Mask:

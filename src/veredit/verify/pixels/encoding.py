@@ -83,11 +83,12 @@ def rounding_step(before: Rgb, after: Rgb, where: Mask) -> float:
     if weights.sum() < 48:
         return 1.0
     levels = np.arange(256)
-    means -= np.polyval(np.polyfit(levels, means, 2, w=np.sqrt(weights)), levels)
-    steps = 256 / np.arange(4, 44, 0.25)
+    means -= np.polyval(np.polyfit(levels / 128 - 1, means, 5, w=np.sqrt(weights)), levels / 128 - 1)
+    steps = 256 / np.arange(7, 44, 0.25)
     heights = 2 * np.abs(np.exp(2j * np.pi * levels / steps[:, None]) @ (weights * means)) / weights.sum()
     step = float(steps[heights.argmax()])
-    return step if heights.max() > 0.25 * step / np.pi and step < weights.sum() / 3 else 1.0
+    explains = heights.max() ** 2 / 2 > 0.4 * np.average(means**2, weights=weights)
+    return step if explains and heights.max() > 0.25 * step / np.pi and step < weights.sum() / 3 else 1.0
 
 
 def _variety(counts: Floats) -> float:

@@ -96,6 +96,8 @@ class Geometry:
     likeness: float
     """How well the two pictures' coarse outlines agree: about 0 for strangers, and 1 for copies."""
     related: bool = True
+    pixel_aspect: float = 1.0
+    """A working pixel's width over its height. Rounding the working size leaves it not quite square."""
 
     @property
     def sampling(self) -> float:
@@ -132,11 +134,12 @@ class Geometry:
         scales = np.hypot(linear[:, 0], linear[:, 1])
         turn = linear / scales[:, None] * (-1 if mirrored else 1, 1)
         rotation_deg = math.degrees(math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
-        sides = self.source_wh[::-1] if round(rotation_deg / 90) % 2 else self.source_wh
+        upright = round(rotation_deg / 90) % 2 == 0
+        sides = self.source_wh if upright else self.source_wh[::-1]
         zoom_x, zoom_y = scales * sides / (right - left, bottom - top)
         centre = moved(self.T_result_source, np.array(self.source_wh) / 2)
         shift_x, shift_y = (centre - ((left + right) / 2, (top + bottom) / 2)) / scales
-        stretch = float(scales[0] / scales[1])
+        stretch = float(scales[0] / scales[1]) / self.pixel_aspect ** (1 if upright else -1)
         return Framing(
             (float(zoom_x), float(zoom_y)), (float(shift_x), float(shift_y)), stretch, rotation_deg, mirrored
         )

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.verify.pixels.planes import Ycc, correlation, length
+from veredit.verify.pixels.planes import Ycc, correlation, length, quantile
 
 _OUTSIDE_PX, _INSIDE_PX = 10, 36
 _POINTS = 200
-_ROUND = 30  # the percentile along the outline: a seam must show on most of it
+_ROUND = 0.3  # the quantile along the outline: a seam must show on most of it
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,10 @@ def read_outline(old: Ycc, new: Ycc, region: Mask, usable: Mask) -> Outline:
     )
     # The map's outline is a few pixels off, so each path is counted from where the change sets in.
     size = np.abs(after - before).sum(axis=0)[:, 4 : _OUTSIDE_PX + 10]
-    onset = 4 + np.argmax(size > 0.5 * size.max(axis=1, keepdims=True), axis=1)
-    columns = (onset[:, None] + np.arange(-4, _INSIDE_PX - 10))[None]
-    halo = _halo(np.take_along_axis(before, columns, axis=2), np.take_along_axis(after, columns, axis=2))
+    halo, peak = 0.0, size.max(axis=1, keepdims=True)
+    for level in (0.5 * peak, np.minimum(0.5 * peak, 8 + 3 * np.median(size[:, 0]))):
+        columns = (np.argmax(size > level, axis=1)[:, None] + np.arange(_INSIDE_PX - 6))[None]
+        halo = max(halo, _halo(*(np.take_along_axis(paths, columns, axis=2) for paths in (before, after))))
     return Outline(halo, _step(before, after))
 
 
@@ -70,25 +71,32 @@ def _halo(before: Floats, after: Floats) -> float:
                 way * (paths[..., crest] - paths[..., side]) for paths in (change, after) for side in (0, far)
             ]
             rim = np.minimum.reduce([over[0], over[1], 2 * over[2], 2 * over[3]])
-            best = max(best, float(np.percentile(rim, _ROUND, axis=1).max()))
+            best = max(best, *(quantile(channel, _ROUND) for channel in rim))
     return best
 
 
 def _step(before: Floats, after: Floats) -> float:
     """From (3, N, steps) whole paths: the jump with which the change leaves the untouched picture."""
-    before, after = before[..., 3 : _OUTSIDE_PX + 10], after[..., 3 : _OUTSIDE_PX + 10]
-    change, paths, best = after - before, np.arange(before.shape[1]), 0.0
+    before, after = before[..., 3:], after[..., 3:]
+    change, paths, best = (after - before)[..., : _OUTSIDE_PX + 7], np.arange(before.shape[1]), 0.0
     so_far = np.maximum.accumulate(np.abs(change), axis=2)[..., :-3]
     for channel, way in itertools.product(range(3), (1, -1)):
         jumps = way * (change[channel, :, 3:] - change[channel, :, :-3])
-        at = (jumps - 2 * so_far[channel]).argmax(axis=1)
+        # The first clear jump, and not a greater one into the edit behind it.
+        at = (np.minimum(jumps, 12) - 2 * so_far[channel])[:, :-1].argmax(axis=1)
+        at += jumps[paths, at + 1] > jumps[paths, at] + 1
         jump = jumps[paths, at]
-        step = float(np.percentile(jump, _ROUND))
+        step = quantile(jump, _ROUND)
         if step <= best or np.median(so_far[channel, paths, at]) > 0.4 * step:
             continue
         old_edge, edge = (np.abs(p[:, paths, at + 3] - p[:, paths, at]).sum(axis=0) for p in (before, after))
-        showing = correlation(before[0, paths, at + 3], after[0, paths, at + 3], floor=3)
+        stepped = jump >= step
+        # Past a thing's own soft edge, but within a narrow rim.
+        pairs = [[p[0, paths, at + depth][stepped] for p in (before, after)] for depth in (5, 7)]
+        showing = any(
+            correlation(old, new, floor=3) > 0.7 and new.std() > 0.65 * old.std() for old, new in pairs
+        )
         even = np.median(np.abs(jump - np.median(jump))) < 0.45 * np.median(jump)
-        if showing > 0.75 and even and np.median(old_edge / (edge + 1)) < 0.6:
+        if showing and even and np.median(old_edge / (edge + 1)) < 0.6:
             best = step
     return best

@@ -15,7 +15,7 @@ from veredit.verify.pixels.geometry import moved, pulled
 from veredit.verify.pixels.planes import Ycc, correlation, length
 
 _REACH_PX = 11  # of the strip at each side of a line
-_MOST = 24  # rows of one search that are looked into
+_MOST = 16  # rows of one search that are looked into
 _ACROSS = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, 1]])
 
 
@@ -147,23 +147,33 @@ def _runs(dense: Mask, marks: Rgb, shortest: int) -> Iterator[tuple[int, int]]:
 
 def _described(old: Floats, new: Floats, ends_px: Floats, step: float) -> Line | None:
     """From (3, rows, columns) strips with the line in the middle. None along an edge of the source."""
-    old_steps, new_steps = (np.abs(np.diff(strip, axis=1)).sum(axis=0).mean(axis=1) for strip in (old, new))
-    near = np.s_[_REACH_PX - 2 : _REACH_PX + 1]
+    change, near = new - old, np.s_[_REACH_PX - 2 : _REACH_PX + 1]
+    luma, *chroma = np.abs(np.diff(change, axis=1))[:, near].mean(axis=(1, 2))
+    telling = np.s_[1:] if sum(chroma) > 2 * luma else np.s_[:]
+    old_steps, new_steps = (
+        np.abs(np.diff(strip[telling], axis=1)).sum(axis=0).mean(axis=1) for strip in (old, new)
+    )
     old_edge, new_edge = old_steps[near].max(), new_steps[near].max()
-    had_edge = old_edge > 2 * np.median(old_steps) + 2 and old_edge > 0.25 * new_edge
+    had_edge = old_edge > 2 * np.median(old_steps) + 1 and old_edge > 0.25 * new_edge
     if had_edge or new_edge < 1.03 * old_edge + 0.5:
         return None
-    change = new - old
     rises = np.median(np.abs(np.diff(change, axis=1)).sum(axis=0), axis=1)
     crispness = rises[near].max() / (rises[near].sum() + 1e-3)
-    untouched, showing = 0, 0
+    untouched, showing, least = 0, 0, np.inf
     for side in (np.s_[:, : _REACH_PX - 4], np.s_[:, _REACH_PX + 4 :]):
         size = np.abs(change[side]).sum(axis=0).mean(axis=0)
         before, after = (strip[side][0] - strip[side][0].mean(axis=1, keepdims=True) for strip in (old, new))
         textures = [(rows[:, 3:] - rows[:, :-3]).ravel() for rows in (before, after)]
         calm = np.median(size) < 1.5 + 0.12 * step + 0.25 * np.median(old_steps)
+        least = min(least, float(np.median(size)))
         untouched += bool(calm)
         showing += bool(calm or correlation(textures[0], textures[1], floor=0.3) > 0.65)
     if untouched == 2 and new_edge < 2 * old_edge:  # fine stripes that were resampled
         return None
-    return Line(ends_px, step, float(crispness), untouched, showing == 2)
+    return Line(
+        ends_px,
+        step,
+        float(crispness),
+        untouched,
+        showing == 2 and step > 0.5 * least and (untouched > 0 or step > 12),
+    )

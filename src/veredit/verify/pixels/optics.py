@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.verify.pixels.planes import Ycc, cells, cells_inside, local_mean, quantile, smooth
+from veredit.verify.pixels.planes import Ycc, cells, cells_inside, local_mean, quantile, smooth, spread
 
 TILE_PX = 16
 _SIGMAS_PX = (0.7, 1.4, 2.8, 5.6)
@@ -60,22 +60,41 @@ def bands(plane: Floats) -> list[Floats]:
     return [finer - coarser for finer, coarser in pairwise(levels)]
 
 
-def fit_optics(old: Ycc, new: Ycc, kept: Mask) -> tuple[Optics, Ycc]:
-    """Also gives `old` as the filter leaves it."""
+def fit_optics(old: Ycc, new: Ycc, kept: Mask) -> tuple[Optics, Ycc, Mask]:
+    """Also gives `old` as the filter leaves it, and `kept` without a part that alone was blurred."""
     inside = cells_inside(kept, TILE_PX, 0.7)
     if inside.sum() < 4 or min(kept.shape) < TILE_PX:
-        return Optics(), old
+        return Optics(), old, kept
     old_bands = bands(old[0])
-    gains, textured = _gains(old_bands, new[0] - old[0], inside)
-    optics = Optics(gains)
+    energy = cells(np.square(old_bands[0] + old_bands[1]), TILE_PX)
+    blurred = _blurred_part(old[0], new[0], inside)
+    if blurred.any():
+        inside, kept = inside & ~blurred, kept & ~spread(blurred, TILE_PX, kept.shape)
+    textured = inside & (energy > max(quantile(energy[inside], 0.4), 1.0))
+    optics = Optics()
+    if textured.sum() >= 4:
+        optics = Optics(_gains(old_bands, new[0] - old[0], textured, energy))
     if optics.filters:
-        luma = np.clip(_filtered(old[0], old_bands, gains), 0, 255)
-        blue, red = (
-            _filtered(plane, bands(plane), gains) if optics.blur_px > 1.5 else plane for plane in old[1:]
-        )
+        luma = np.clip(_filtered(old[0], old_bands, optics.gains), 0, 255)
+        blue, red = (_filtered(p, bands(p), optics.gains) if optics.blur_px > 1.5 else p for p in old[1:])
         old = luma, blue, red
     noise, mottle = _grain(old, new, inside)
-    return Optics(gains, noise, mottle, textured, int(inside.sum())), old
+    return Optics(optics.gains, noise, mottle, int(textured.sum()), int(inside.sum())), old, kept
+
+
+def _blurred_part(old: Floats, new: Floats, inside: Mask) -> Mask:
+    """The tiles away from an area that has all its detail, if many of them have lost theirs."""
+    # Detail both ways at once, since a streak or a median leaves straight edges as they were.
+    before, after = (cv2.Sobel(plane, cv2.CV_32F, 1, 1, scale=0.5) for plane in (old, new))
+    energy = cells(before * before, TILE_PX)
+    gain = cells(before * after, TILE_PX) / (energy + 1e-3)
+    detailed = inside & (energy > 1.5)
+    intact, lost = detailed & (np.abs(gain - 1) < 0.2), detailed & (gain < 0.5)
+    near_intact, near_lost = (local_mean(tiles.astype(np.float32), 3) for tiles in (intact, lost))
+    area = (near_intact > 0.5) & (near_lost < 0.01)
+    if area.sum() < max(4, 0.03 * detailed.sum()) or lost.sum() < 0.15 * detailed.sum():
+        return np.zeros_like(inside)
+    return (near_intact < 0.01) | (near_lost > 0.01)
 
 
 def _filtered(plane: Floats, its_bands: list[Floats], gains: tuple[float, ...]) -> Floats:
@@ -91,35 +110,23 @@ def _tiled(plane: Floats, chosen: Mask) -> Floats:
     return grid.transpose(0, 2, 1, 3)[:, :, ::2, ::2][chosen].reshape(-1, (TILE_PX // 2) ** 2)
 
 
-def _gains(old_bands: list[Floats], change: Floats, inside: Mask) -> tuple[tuple[float, ...], int]:
-    unchanged = (1.0,) * len(old_bands)
-    energy = cells(np.square(old_bands[0] + old_bands[1]), TILE_PX)
-    chosen = inside & (energy > max(quantile(energy[inside], 0.4), 1.0))
-    if chosen.sum() < 4:
-        return unchanged, int(chosen.sum())
+def _gains(old_bands: list[Floats], change: Floats, chosen: Mask, energy: Floats) -> tuple[float, ...]:
+    """By least squares, in which a tile counts for less the worse it fits."""
     terms = np.stack([_tiled(band, chosen) for band in old_bands], axis=2)
     terms -= terms.mean(axis=1, keepdims=True)
     target = _tiled(change, chosen)
     target -= target.mean(axis=1, keepdims=True)
     scale = energy[chosen] + 10
     normals, sums = terms.transpose(0, 2, 1) @ terms, np.einsum("tpb,tp->tb", terms, target)
-    as_it_was = np.square(target).mean(axis=1) / scale
-
-    def fitted(weights: Floats) -> tuple[Floats, Floats]:
-        for _ in range(4):
-            shares = weights / scale / (weights.sum() + 1e-9)
-            gains = np.linalg.solve(
-                np.tensordot(shares, normals, 1) + 0.02 * np.eye(len(unchanged)), shares @ sums
-            )
-            errors = np.square(target - terms @ gains.astype(np.float32)).mean(axis=1) / scale
-            weights = (weights > 0) / (1 + errors / (2 * quantile(errors[weights > 0], 0.5) + 1e-3)) ** 2
-        return gains, errors
-
-    gains, errors = fitted(np.ones_like(scale))
-    untouched = (as_it_was < 0.25 * errors) & (errors > 0.1)
-    if untouched.mean() > 0.15:  # the filter is an edit of one part
-        gains, _ = fitted(untouched.astype(np.float32))
-    return tuple((1 + gains).tolist()), int(chosen.sum())
+    weights = np.ones_like(scale)
+    for _ in range(4):
+        shares = weights / scale / weights.sum()
+        gains = np.linalg.solve(
+            np.tensordot(shares, normals, 1) + 0.02 * np.eye(len(old_bands)), shares @ sums
+        )
+        errors = np.square(target - terms @ gains.astype(np.float32)).mean(axis=1) / scale
+        weights = 1 / (1 + errors / (2 * quantile(errors, 0.5) + 1e-3)) ** 2
+    return tuple((1 + gains).tolist())
 
 
 def _grain(old: Ycc, new: Ycc, inside: Mask) -> tuple[float, float]:

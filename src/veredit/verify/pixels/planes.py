@@ -9,6 +9,9 @@ from veredit.vision.shapes import Plane
 _LUMA = (0.299, 0.587, 0.114)
 _YCC = np.array([_LUMA, (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081)], np.float32)
 
+TINY_PX = 20
+"""A picture with a shorter side has no room to tell a global change from a local one."""
+
 Ycc = tuple[Floats, Floats, Floats]
 """Luma, and the blue and red colour differences, which are 0 for grey."""
 

@@ -7,8 +7,8 @@ import numpy as np
 from veredit.core.arrays import Rgb, check_rgb
 from veredit.verify.pixels.encoding import Encoding, read_encoding
 from veredit.verify.pixels.geometry import size_of
+from veredit.verify.pixels.landmarks import Landmarks
 from veredit.verify.pixels.planes import resized, ycc
-from veredit.verify.pixels.registration import Landmarks
 from veredit.vision.shapes import shrunk_size
 
 WORKING_SIDE_PX = 1024
@@ -30,7 +30,7 @@ class SourcePixels:
         self.rgb = resized(self.native, *shrunk_size(*size_of(rgb), WORKING_SIDE_PX))
         """At working size."""
         self.planes = ycc(self.rgb)
-        self.landmarks = Landmarks(self.rgb)
+        self.landmarks = Landmarks(self.rgb, size_of(rgb))
 
     @cached_property
     def encoding(self) -> Encoding:

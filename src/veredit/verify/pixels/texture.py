@@ -48,6 +48,8 @@ class Patch:
     """Above 1 if the region is newly pixelated."""
     jpeg_quality: int
     """Under 100 if the region alone shows a poor JPEG's blocks."""
+    outlined: bool
+    """Whether it has a new, crisp edge all round, as a smooth thing in focus has."""
     continues: float
     """The share of the surroundings that has the region's colour."""
 
@@ -73,12 +75,14 @@ def read_patch(old: Ycc, new: Ycc, region: Mask, unedited: Mask) -> Patch | None
     quality = jpeg_quality(new[0], shapes.eroded(region, 2))
     if quality < 100 and min(jpeg_quality(new[0], unedited), jpeg_quality(old[0], region)) < 2 * quality:
         quality = 100
+    edge = (depth > 0) & (depth < 3)
+    outlined = quantile(after.fine[edge], 0.4) > max(2.5, 1.3 * quantile(before.fine[edge], 0.4))
     now, surroundings, continues = after.texture(inside), was, 0.0
     if ring.sum() >= _FEWEST_PX:
         surroundings = after.texture(ring)
         apart = np.abs(np.stack([plane[ring][::4] for plane in after.planes], axis=1) - now.colour)
         continues = float(np.mean(apart.max(axis=1) < 8))
-    return Patch(now, was, surroundings, blocks[1] if blocks[0] == 1 else 1.0, quality, continues)
+    return Patch(now, was, surroundings, blocks[1] if blocks[0] == 1 else 1.0, quality, outlined, continues)
 
 
 class _Maps:

@@ -11,6 +11,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.verify.pixels.planes import (
+    TINY_PX,
     cells,
     cells_inside,
     grey,
@@ -26,6 +27,7 @@ from veredit.verify.pixels.planes import (
 
 _CELLS = 48  # along a side of a square picture
 _SAME = 1.3  # CIE76 between cells that only an encoder touched
+_TRUSTED = 0.3
 _NEGLIGIBLE = 0.3
 _RINGS = (0.25, 0.45, 0.65, 0.85)  # where a vignette's profile may bend; 1 is the corners
 _COLOUR_TERMS = 9
@@ -92,12 +94,12 @@ class Tone:
 def fit_tone(before: Rgb, after: Rgb, usable: Mask) -> Tone:
     side = max(round(np.sqrt(usable.size) / _CELLS), 1)
     inside = cells_inside(usable, side)
-    old, new = (cells(rgb.astype(np.float32), side)[inside] for rgb in (before, after))
+    old, new = (means[inside] for means in _means(before, after, side))
     places = _places(inside.shape)[inside]
     old_lab, new_lab = lab(old), lab(new)
-    if len(old) < 40:
+    if len(old) < 40 or min(usable.shape) < TINY_PX:
         return Tone(usable, old_lab, old_lab)
-    trust, leeway = (plane[inside] for plane in _trust(before, after, side))
+    trust, leeway, detailed = (plane[inside] for plane in _trust(before, after, side))
     unmoved = length(new_lab - old_lab) / leeway
 
     def misses(model: _Model) -> Floats:
@@ -105,14 +107,21 @@ def fit_tone(before: Rgb, after: Rgb, usable: Mask) -> Tone:
 
     model = _robust(old, new, None, trust, leeway)
     errors = misses(model)
-    if _cost(errors, trust) > 0.1:
+    # The source shows through a vignette, and not through a new background.
+    rim = (length(places) > 0.9) & (detailed > 2)
+    if _cost(errors, trust) > 0.1 and (rim.sum() < 10 or quantile(trust[rim], 0.7) > _TRUSTED):
         spatial = _robust(old, new, places, trust, leeway)
-        if _cost(spatial_errors := misses(spatial), trust) < 0.8 * _cost(errors, trust) - 0.03:
+        spatial_errors = misses(spatial)
+        explained = np.average(spatial_errors < 2 * _SAME + 0.1 * unmoved, weights=trust)
+        if _cost(spatial_errors, trust) < 0.8 * _cost(errors, trust) - 0.03 and explained > 0.8:
             model, errors = spatial, spatial_errors
-    if _is_local(old_lab, new_lab, unmoved, errors):
+    tolerance = float(np.clip(3.5 * quantile(errors[_sure(trust)], 0.3), 2 * _SAME, 10))
+    # Smooth areas can be matched by chance, so a drift must show where the detail is the same too.
+    unconfirmed = not model.spatial and quantile(unmoved[_sure(trust)], 0.7) < _SAME
+    if unconfirmed or _is_local(old, new_lab, unmoved, errors, trust):
         model = _robust(old, new, None, trust * (unmoved < _SAME), leeway)
-        errors = misses(model)
-    fits = errors < max(2 * _SAME, 3 * quantile(errors[trust > 0.3], 0.4, quantile(errors, 0.3)))
+        errors, tolerance = misses(model), 2 * _SAME
+    fits = errors < tolerance
     grid = np.zeros_like(inside)
     grid[inside] = fits
     kept = spread(grid, side, usable.shape) & usable
@@ -130,25 +139,43 @@ def fit_tone(before: Rgb, after: Rgb, usable: Mask) -> Tone:
     return Tone(kept, old_lab, to_lab, vignette, model, None if grey_now else backward)
 
 
-def _trust(before: Rgb, after: Rgb, side: int) -> tuple[Floats, Floats]:
-    """For each cell: how surely both show the same thing, and how many times the usual error it may have."""
+def _means(before: Rgb, after: Rgb, side: int) -> tuple[Floats, Floats]:
+    """The cells' colours, by their unclipped pixels if they have any: a mean of both kinds fits no curve."""
+    weights = np.where(cv2.inRange(after, (2, 2, 2), (253, 253, 253)), np.float32(1), np.float32(0.01))
+    totals, weights = cells(weights, side)[..., None], cv2.merge([weights] * 3)
+    return cells(before * weights, side) / totals, cells(after * weights, side) / totals
+
+
+def _trust(before: Rgb, after: Rgb, side: int) -> tuple[Floats, Floats, Floats]:
+    """For each cell: how surely both show the same thing, how many times the usual error it may have, and
+    the variance of the source's detail."""
     old, new = (smooth(plane, 1.2) - local_mean(plane, 11) for plane in (grey(before), grey(after)))
     both, old_energy, new_energy = (cells(a * b, side) for a, b in ((old, new), (old, old), (new, new)))
-    agreement = (both + 0.5) / np.sqrt((old_energy + 1) * (new_energy + 1))
+    # Over nine cells, since one cell of a stranger often agrees by chance.
+    agreement = (both + 0.2) / np.sqrt((old_energy + 0.5) * (new_energy + 0.5))
+    agreement = np.minimum(agreement, local_mean(agreement, 3) + 0.15)
     # Blur and sharpening move the mean of a cell that holds an edge.
     leeway = 1 + 0.15 * np.abs(np.sqrt(old_energy) - np.sqrt(new_energy))
-    return np.clip(agreement, 0.1, 1) ** 3, np.minimum(leeway, 3)
+    return np.clip(agreement, 0.05, 1) ** 3, np.minimum(leeway, 3), old_energy
+
+
+def _sure(trust: Floats) -> Mask:
+    trusted = trust > _TRUSTED
+    return trusted if trusted.sum() >= 12 else (trust >= quantile(trust, 0.6)) & (trust > 0)
 
 
 def _cost(errors: Floats, trust: Floats) -> float:
     return float(np.average(np.minimum(errors / 3, 1) ** 2, weights=trust))
 
 
-def _is_local(old_lab: Floats, new_lab: Floats, unmoved: Floats, errors: Floats) -> bool:
+def _is_local(colours: Floats, new_lab: Floats, unmoved: Floats, errors: Floats, trust: Floats) -> bool:
     """Whether the model describes one recoloured thing, while the rest of the picture is as it was."""
-    untouched = unmoved < _SAME
-    pivots = (old_lab[:, 0] < 4) | (old_lab[:, 0] > 97)  # which most drifts leave alone
-    if np.mean(untouched & ~pivots & (errors > unmoved + _SAME)) > max(0.05, 0.25 * untouched.mean()):
+    untouched, old_lab = unmoved < _SAME, lab(colours)
+    pivots = (colours.min(axis=1) < 10) | (colours.min(axis=1) > 245)  # which clipping holds still
+    spared = untouched & ~pivots & (errors > unmoved + _SAME)
+    if spared.mean() > max(0.02 if np.mean(errors < 2 * _SAME) < 0.35 else 0.05, 0.25 * untouched.mean()):
+        return True
+    if np.mean(spared & (trust > _TRUSTED)) > max(0.015, 0.3 * np.mean(untouched & (trust > _TRUSTED))):
         return True
     gained = (unmoved > 3 * _SAME) & (errors < 0.5 * unmoved)
     if np.mean(untouched & ~pivots) < 0.3 or not gained.any():
@@ -163,7 +190,7 @@ def _is_local(old_lab: Floats, new_lab: Floats, unmoved: Floats, errors: Floats)
 
 def _robust(old: Floats, new: Floats, places: Floats | None, trust: Floats, leeway: Floats) -> _Model:
     terms = _terms(old, places)
-    weights, sure, reached = trust, trust >= quantile(trust, 0.6), old
+    weights, sure, reached = trust, _sure(trust), old
     for stiffness in (3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-6, 1e-6):
         # A clipped value says only that the true one is at least as far out.
         target = np.where(

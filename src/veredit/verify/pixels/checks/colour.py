@@ -42,6 +42,7 @@ def _unasked(old: Floats, change: Floats, requests: Requests) -> Floats:
         left[:, 0] = 0
     if requests.adjusts("tint"):
         left[:, 1:] = 0
+        left[:, 0] -= np.clip(left[:, 0].mean(), -8, 8)  # as a colour filter does
     if requests.adjusts("brightness", "contrast", "saturation", "greyscale"):
         ways += [old[:, 1:], old[:, 1:] * lightness]
     if requests.adjusts("warmth"):

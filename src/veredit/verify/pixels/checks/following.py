@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Floats, Mask, check_mask
 from veredit.language.changes import Change
 from veredit.verify.model import Answer
 from veredit.verify.pixels.checks import detail
@@ -18,10 +18,10 @@ from veredit.verify.pixels.planes import lab, length, local_mean, local_rms, qua
 from veredit.vision import shapes
 
 _HUES_DEG = {
-    "red": 30, "pink": 0, "orange": 60, "brown": 65, "sepia": 70, "beige": 85, "gold": 85, "yellow": 98,
-    "green": 140, "teal": 195, "turquoise": 190, "cyan": 205, "blue": 275, "navy": 285, "purple": 315,
-    "violet": 315, "magenta": 330,
+    "pink": 350, "red": 30, "orange": 60, "brown": 72, "beige": 85, "gold": 85, "blond": 88, "yellow": 98,
+    "green": 140, "teal": 195, "blue": 275, "purple": 315,
 }  # fmt: skip
+"""In CIELAB."""
 _WRONG_WAY = -0.5  # of what is needed: further than this, a failure is beyond doubt
 
 
@@ -33,11 +33,21 @@ def follow(change: Change, comparison: Comparison, within: Mask | None = None) -
         return unmeasured("the source cannot be found in the result")
     if change.action == "reframe":
         return _reframed(change, comparison)
-    where = comparison.usable
+    usable = comparison.usable
     if within is not None:
-        where = where & shapes.resized_mask(np.ascontiguousarray(within), *size_of(where))
+        check_mask(within)
+        places = [usable & shapes.resized_mask(np.ascontiguousarray(within), *size_of(usable))]
     elif change.target is not None and comparison.changed.any():
-        where = comparison.changed
+        places = [
+            comparison.changed,
+            usable,
+        ]  # a thing that fills the picture changes it all, and is no region
+    else:
+        places = [usable]
+    return max((_adjusted(change, comparison, where) for where in places), key=lambda found: found.grade or 0)
+
+
+def _adjusted(change: Change, comparison: Comparison, where: Mask) -> Answer:
     if not where.any():
         return unmeasured("the result does not show what was to be adjusted")
     if change.quality is None:
@@ -89,7 +99,7 @@ def _colours(change: Change, old: Floats, new: Floats) -> Answer:
             size, 6, change.sign, f"The contrast changed by {size:+.0f}%", {"contrast_percent": size}
         )
     if change.quality == "greyscale" and change.sign >= 0:
-        left = quantile(length(new[:, 1:]), 0.98)
+        left = quantile(length(new[:, 1:]), 0.98 if change.target is None else 0.85)  # masks are rough
         words = f"The strongest colours have a chroma of {left:.1f} (CIELAB), where grey has up to 5."
         return Answer(
             left <= 5,
@@ -118,7 +128,7 @@ def _colours(change: Change, old: Floats, new: Floats) -> Answer:
         change.sign >= 0 and new[:, 1:].std(axis=0).sum() < 0.6 * old[:, 1:].std(axis=0).sum()
     ):  # toned, as sepia is
         mean = new[:, 1:].mean(axis=0)
-        size = max(size, float(mean @ towards - abs(mean @ aside)))
+        size = max(size, float(mean @ towards - 0.6 * abs(mean @ aside)))
     return _enough(
         size,
         3,
@@ -133,12 +143,10 @@ def _detail(change: Change, comparison: Comparison, where: Mask, whole: bool) ->
     where = inner if inner.any() else where
     old, new = comparison.source.planes[0], comparison.after_planes[0]
     if change.quality == "noise":
-        before, after = (
-            quantile(local_rms(plane - local_mean(plane, 3), 7)[where], 0.3) for plane in (old, new)
-        )
-        size = math.copysign(math.sqrt(abs(after**2 - before**2)), after - before)
+        was, now = (quantile(local_rms(plane - local_mean(plane, 3), 7)[where], 0.3) for plane in (old, new))
+        size = math.copysign(math.sqrt(abs(now**2 - was**2)), now - was)
         size = max(size, detail.grain(comparison), key=abs) if whole else size
-        needed = 2.0 if change.sign >= 0 else max(0.6 * before, 0.5)
+        needed = 2.0 if change.sign >= 0 else max(0.6 * was, 0.5)
         return _enough(
             size,
             needed,
@@ -147,20 +155,13 @@ def _detail(change: Change, comparison: Comparison, where: Mask, whole: bool) ->
             {"noise_sigma_levels": size},
         )
     old_bands, new_bands = bands(old), bands(new)
-    before, after = (rms((both[0] + both[1])[where]) for both in (old_bands, new_bands))
-    if before < 0.3:
+    before, after = ((both[0] + both[1])[where] for both in (old_bands, new_bands))
+    if rms(before) < 0.3:
         return unmeasured("there is no detail there to sharpen or blur")
-    # A change of contrast scales all bands alike, and added noise does not follow the source's detail.
-    coarse = np.clip((rms(new_bands[3][where]) + 0.1) / (rms(old_bands[3][where]) + 0.1), 1, 2)
-    shared = (
-        float(np.mean((old_bands[0] + old_bands[1])[where] * (new_bands[0] + new_bands[1])[where])) / before
-    )
-    size = 100 * float(
-        (min(after, 1.3 * max(shared, before)) if after > before and shared < before else after) / before - 1
-    )
-    size = (
-        100 * float(shared / before / coarse - 1) if after > before and comparison.optics.noise > 3 else size
-    )
+    # Neither noise, which does not follow the source's detail, nor more contrast at all sizes is sharpness.
+    gain = float(np.mean(before * after)) / rms(before) ** 2
+    contrast = float(np.clip((new[where].std() + 1) / (old[where].std() + 1), 0.5, 2))
+    size = 100 * ((gain if change.sign > 0 else rms(after) / rms(before)) / contrast - 1)
     if whole and comparison.closeup:
         size = max(size, 100 * float(comparison.closeup.optics.response[-1] - 1), key=abs)
     needed = 10 if change.sign > 0 else 25
@@ -245,7 +246,7 @@ def _bordered(comparison: Comparison, view: Framing, measures: dict[str, float])
         )
     rim = shapes.rim(comparison.changed.shape)
     share = float(comparison.changed[rim].mean())
-    if max(view.zoom_xy) < 0.98 or (share > 0.7 and comparison.changed[~rim].mean() < share - 0.2):
+    if max(view.zoom_xy) < 0.98 or (share > 0.7 and comparison.changed.mean() < share - 0.2):
         return _either(True, "The picture has something new all round its edge.", measures)
     return _either(
         False, f"There is no new border: {100 * share:.0f}% of the picture's edge changed.", measures

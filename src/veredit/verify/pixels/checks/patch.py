@@ -15,8 +15,10 @@ _BLOCK_PX = Scale(1.0, 1.6, 3.2)
 _FLAT_SHARE = Scale(0.55, 0.62, 0.72)
 _USUAL_CRISPNESS = 0.42  # of a photo in focus
 _DULL = 30  # the most colour difference that a blob has. A vivid plain shape is a drawing.
-_PLAIN_WORDS = "black white grey gray silver blank plain solid silhouette redact censor cover"
-_SOFT_WORDS = "blur blurry blurred bokeh fog mist smoke steam cloud haze glow shadow rainbow smooth sky"
+_PLAIN_WORDS = "black white grey gray silver blank plain solid silhouette redact censor cover robot robotic"
+_SOFT_WORDS = (
+    "blur blurry blurred bokeh fog mist smoke steam cloud haze glow shadow rainbow smooth sky robot robotic"
+)
 _GRAINY_WORDS = "snow rain glitter sand gravel sprinkle confetti star freckle grain static"
 
 
@@ -35,7 +37,7 @@ def patch(comparison: Comparison, requests: Requests) -> Answer:
             continue
         sizes = {
             "softness_ratio": _softness(found),
-            "noise_sigma_levels": _noise(found),
+            "noise_sigma_levels": _noise(found, comparison),
             "block_px": found.block_px,
             "flat_percent": 100 * found.new.flat_share,
         }
@@ -67,7 +69,7 @@ def _faults(found: Patch, region: Region, comparison: Comparison, requests: Requ
             f"is blurred: it is {softness:.1f} times softer than the picture there should be",
         )
     if not requests.adjusts("noise", "sharpness", way=1, anywhere=True):
-        noise = _noise(found)
+        noise = _noise(found, comparison)
         add(
             _NOISE(noise / (3 if requests.names(*_GRAINY_WORDS.split()) else 1)),
             f"is noisier than its surroundings, by a sigma of {noise:.1f} grey levels",
@@ -94,12 +96,15 @@ def _softness(found: Patch) -> float:
     lacking = (min(old.fine, around) + 0.1) / (new.fine + 0.2)
     relative = min(old.crispness, ring.crispness) / new.crispness
     absolute = min(_USUAL_CRISPNESS / new.crispness, 1.5 * relative)
-    return min((lacking * relative * absolute) ** (1 / 3), 3 * lacking)
+    softness = min((lacking * relative * absolute) ** (1 / 3), 3 * lacking)
+    return softness**0.35 if found.outlined and found.continues < 0.3 and new.coarse < 4 else softness
 
 
-def _noise(found: Patch) -> float:
+def _noise(found: Patch, comparison: Comparison) -> float:
     """Fine texture has more of the coarser detail than noise has, and counts for less."""
-    excess = found.new.grain**2 - max(found.old.grain, found.ring.grain) ** 2
+    excess = (
+        found.new.grain**2 - max(math.hypot(found.old.grain, comparison.optics.noise), found.ring.grain) ** 2
+    )
     return math.sqrt(max(excess, 0)) * min(found.new.whiteness / 0.25, 1)
 
 

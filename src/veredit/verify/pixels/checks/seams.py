@@ -26,7 +26,11 @@ def seams(comparison: Comparison, requests: Requests) -> Answer:
     if not comparison.related:
         return unmeasured("the result is another picture")
     lines = straight_lines(comparison)
-    measures = {"straight_px": sum(line.length_px for line in lines), "halo_levels": 0.0, "step_levels": 0.0}
+    measures = {
+        "straight_px": float(sum(line.length_px for line in lines)),
+        "halo_levels": 0.0,
+        "step_levels": 0.0,
+    }
     faults = _cuts(lines, comparison, requests)
     for region in comparison.regions[:3]:
         outline = read_outline(
@@ -37,7 +41,7 @@ def seams(comparison: Comparison, requests: Requests) -> Answer:
         if not (requests.rims or requests.restyled):
             words = f"A halo runs round the edit, and stands out by {outline.halo:.0f} grey levels."
             faults.append(Fault(_HALO(outline.halo), words, [region.box_xyxy], certain=False))
-        if not requests.names("shadow", "spotlight", "glass", "transparent"):
+        if not (requests.restyled or requests.names("shadow", "spotlight", "glass", "transparent")):
             words = f"A hard seam runs round the edit, with a step of {outline.step:.0f} grey levels."
             # A recolouring must end somewhere, though it should end at an edge.
             floor = 0.6 if requests.acts("recolour", "adjust") else 0.0
@@ -46,14 +50,19 @@ def seams(comparison: Comparison, requests: Requests) -> Answer:
 
 
 def straight_lines(comparison: Comparison) -> list[Line]:
-    """Those that neither blocks nor a global blur can explain."""
+    """Those that no global change can explain."""
     optics, encoding = comparison.optics, comparison.encoding
     if encoding.block_px > 1 and comparison.source.encoding.block_px == 1:
         return []
     where = shapes.eroded(comparison.usable, 4)
-    if encoding.jpeg_quality < 100 or optics.blur_px > 1 or optics.sharpening > 0.5:
+    if (
+        encoding.jpeg_quality < 100
+        or optics.blur_px > 1
+        or optics.sharpening > 0.5
+        or comparison.tone.drift > 6
+    ):
         where &= shapes.grown(comparison.changed, 4)
-    faintest = 3.0 + 2 * optics.mottle
+    faintest = 3.0 + 2 * optics.mottle + 0.15 * comparison.tone.drift
     return find_lines(
         comparison.expected_planes, comparison.after_planes, where, comparison.changed, faintest
     )
@@ -73,9 +82,10 @@ def _cuts(lines: list[Line], comparison: Comparison, requests: Requests) -> list
             boxes = [moved_box(np.eye(3), line.box_xyxy, comparison.geometry.source_wh) for line in group]
             faults.append(Fault(max(_STEP(step), scale(total / side), floor), words, boxes, certain=False))
 
+    shortest = 0.5 if requests.restyled else 0.07
     if not requests.rims:
         add(
-            [line for line in lines if line.see_through and line.length_px > 0.07 * side],
+            [line for line in lines if line.see_through and line.length_px > shortest * side],
             _SURE_LENGTH,
             "A straight seam cuts across the picture",
         )
