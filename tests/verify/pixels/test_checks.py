@@ -34,7 +34,7 @@ FAULTS = {
     "shift": ("framing", "shifted", lambda s, rgb, n: s.view(rgb, shift_xy=(n, 0)), 2, 20),
     "tilt": ("framing", "rotated", lambda s, rgb, n: s.view(rgb, 1, n), 0.4, 3),
     "crop": ("framing", "cropped", lambda s, rgb, n: rgb[:, n:], 5, 70),
-    "stretch": ("framing", "stretched", lambda s, rgb, n: s.scaled(rgb, n, 1), 1.015, 1.2),
+    "stretch": ("framing", "stretched", lambda s, rgb, n: s.scaled(rgb, n, 1), 1.017, 1.2),
     "tint": ("colour", "tinted green", lambda s, rgb, n: s.levels(rgb + np.array([0.0, n, 0])), 3, 16),
     "exposure": ("colour", "darker", lambda s, rgb, n: s.levels(rgb * n), 0.96, 0.75),
     "saturation": ("colour", "less saturated", lambda s, rgb, n: s.saturated(rgb, n), 0.94, 0.5),

@@ -97,6 +97,10 @@ def _step(before: Floats, after: Floats) -> float:
             correlation(old, new, floor=3) > 0.7 and new.std() > 0.65 * old.std() for old, new in pairs
         )
         even = np.median(np.abs(jump - np.median(jump))) < 0.45 * np.median(jump)
-        if showing and even and np.median(old_edge / (edge + 1)) < 0.6:
+        further = (after - before)[channel, paths, at + 5] - change[channel, paths, at + 3]
+        ramps = (
+            quantile(np.abs(further[stepped]) / (jump[stepped] + 1), 0.5) > 0.35
+        )  # into a soft-edged thing
+        if showing and not ramps and even and np.median(old_edge / (edge + 1)) < 0.6:
             best = step
     return best

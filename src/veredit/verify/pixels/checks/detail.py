@@ -133,6 +133,8 @@ def noise(comparison: Comparison, requests: Requests) -> Answer:
     if not requests.adjusts("noise", way=1):
         words = f"The unedited part has gained noise, with a sigma of {added:.1f} grey levels."
         faults.append(Fault(_NOISE(added / leeway), words, boxes))
+    mostly_kept = comparison.unedited.sum() > 0.4 * comparison.covered.sum()  # or the edit leaks in
+    if mostly_kept and not requests.adjusts("noise", way=1):
         words = f"Smooth areas have gained blotches or bands of {optics.mottle:.1f} grey levels."
         # What the models of colour and blur miss of a strong change is not the encoder's doing.
         slack = 0.08 * comparison.tone.drift + 0.15 * added + 0.3 * optics.sharpening

@@ -29,11 +29,12 @@ class Requests:
     @property
     def restyled(self) -> bool:
         """Whether every pixel may be painted anew. An adjustment or a reframing allows only itself."""
-        return any(c.whole_picture and c.action not in ("adjust", "reframe") for c in self.changes)
+        anew = any(c.whole_picture and c.action not in ("adjust", "reframe") for c in self.changes)
+        return anew or (self.acts("other") and self.names("invert", "inverted", "negative"))
 
     @property
     def anything_global(self) -> bool:
-        return any(c.whole_picture or c.action in ("adjust", "reframe") for c in self.changes)
+        return self.restyled or self.acts("adjust", "reframe")
 
     def acts(self, *actions: str) -> bool:
         return any(change.action in actions for change in self.changes)

@@ -55,12 +55,8 @@ def straight_lines(comparison: Comparison) -> list[Line]:
     if encoding.block_px > 1 and comparison.source.encoding.block_px == 1:
         return []
     where = shapes.eroded(comparison.usable, 4)
-    if (
-        encoding.jpeg_quality < 100
-        or optics.blur_px > 1
-        or optics.sharpening > 0.5
-        or comparison.tone.drift > 6
-    ):
+    filtered = optics.blur_px > 1 or optics.sharpening > 0.5 or comparison.geometry.resampled
+    if filtered or encoding.jpeg_quality < 100 or comparison.tone.drift > 6:
         where &= shapes.grown(comparison.changed, 4)
     faintest = 3.0 + 2 * optics.mottle + 0.15 * comparison.tone.drift
     return find_lines(
@@ -82,7 +78,9 @@ def _cuts(lines: list[Line], comparison: Comparison, requests: Requests) -> list
             boxes = [moved_box(np.eye(3), line.box_xyxy, comparison.geometry.source_wh) for line in group]
             faults.append(Fault(max(_STEP(step), scale(total / side), floor), words, boxes, certain=False))
 
-    shortest = 0.5 if requests.restyled else 0.07
+    shortest = 0.07
+    if requests.restyled:  # a style draws lines of its own
+        shortest, lines = 0.5, [line for line in lines if line.crispness > _CRISP]
     if not requests.rims:
         add(
             [line for line in lines if line.see_through and line.length_px > shortest * side],
