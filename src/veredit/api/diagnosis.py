@@ -16,7 +16,7 @@ from veredit.robots.catalogue import hands, is_at_hand
 
 State = Literal["ok", "note", "problem"]
 
-_ROOM_GB = 1
+_ROOM_GB = 2
 _ON_FIRST_USE = "will be downloaded on first use"
 _LIBRARIES = {
     "torch": "torch",
@@ -119,12 +119,17 @@ def _cache() -> tuple[State, str]:
 
 
 def _models() -> tuple[State, str]:
-    from veredit.vision import hand_networks, limb_finder, sam
+    from veredit.vision import hand_networks, limb_finder, matcher, sam
+    from veredit.vision.detectors import loading
 
     found = {
         "MediaPipe hands (36 MB)": assets.find_wheel_files(hand_networks.WHEEL, hand_networks.FILES),
         "DINOv2 (88 MB)": assets.find_hub_model(limb_finder.MODEL, limb_finder.REVISION),
         "SAM 2.1 (156 MB)": assets.find_hub_model(sam.DEFAULT_MODEL, sam.REVISIONS[sam.DEFAULT_MODEL]),
+        "OWL-ViT (613 MB)": assets.find_hub_model(loading.OPEN_MODEL, loading.REVISIONS[loading.OPEN_MODEL]),
+        "SigLIP (813 MB)": assets.find_hub_model(
+            matcher.DEFAULT_MODEL, matcher.REVISIONS[matcher.DEFAULT_MODEL]
+        ),
     }
     if missing := [name for name, folder in found.items() if folder is None]:
         return "note", f"{', '.join(missing)} {_ON_FIRST_USE}."

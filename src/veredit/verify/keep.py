@@ -23,6 +23,7 @@ _STRAY_AREA, _OUTSIDE_MASK_AREA, _SPILL_AREA = 0.004, 0.008, 0.22
 _MASK_MARGIN, _SHADOW_REACH = 0.02, 0.05  # of the longer side
 _MOST_ALTERED = 0.15
 _LEAST_DOUBTFUL = 0.6
+_FADING = 0.2  # what it costs to make a thing unrecognisable without removing it
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def kept(case: Case, subject: Kept, claims: Sequence[Claim]) -> Answer:
         return Answer(
             None if subject.is_named else True,
             sentence(f"{name} can still be seen: {figures}"),
-            1.0,
+            1 - _FADING * max(1 - now / found.confidence, 0),
             measures,
             [box],
         )
@@ -126,7 +127,7 @@ def kept(case: Case, subject: Kept, claims: Sequence[Claim]) -> Answer:
         is_lost = now < FAINT and not in_the_way and all(it.is_sure and not it.is_everywhere for it in claims)
     passed = False if is_lost and found.confidence >= SURE else None
     evidence = sentence(f"{name} can no longer be made out: {figures}")
-    return Answer(passed, evidence, 0.45 if passed is False else 0.92, measures, [box])
+    return Answer(passed, evidence, 0.45 if passed is False else 1 - _FADING * 0.7, measures, [box])
 
 
 def _is_more_of_the_same(case: Case, region: Region, claims: Sequence[Claim]) -> bool:

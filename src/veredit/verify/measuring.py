@@ -12,6 +12,7 @@ from veredit.verify.grounding.case import Case
 from veredit.verify.grounding.eyes import Eyes
 from veredit.verify.grounding.scene import Scene
 from veredit.verify.model import Answer, Edit, Evidence, Question
+from veredit.verify.naturalness import natural
 from veredit.verify.questions import Checklist, write_checklist
 from veredit.vision import shapes
 
@@ -119,6 +120,8 @@ def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer
                 return keep.confined(case, claims, mask)
             case "single":
                 return keep.single(case, claims, mask)
+            case "natural":
+                return natural(case, changes)
             case "kept":
                 return keep.kept(case, checklist.kept[question.subject or 0], claims)
             case name:

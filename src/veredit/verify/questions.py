@@ -23,6 +23,7 @@ _GENERAL = (
     Question("quality", "Is the picture free of a new border?", "borders"),
     Question("quality", "Is the edit free of seams?", "seams"),
     Question("quality", "Is the edited part as clear as its surroundings?", "patch"),
+    Question("quality", "Does the edited part look natural, with nothing warped or spliced?", "natural"),
 )
 
 

@@ -1,7 +1,8 @@
 """SigLIP, which says how well a caption fits a picture. It knows looks and states that no detector does."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from veredit.vision import torch_models
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 REVISIONS = {DEFAULT_MODEL: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"}
+HEAD_FILE = "artifact_head.npz"
 
 
 class Matcher:
@@ -47,6 +49,14 @@ class Matcher:
         cosines = np.array([self._caption(it) for it in captions]) @ embedding
         return cosines * self._model.logit_scale.exp().item() + self._model.logit_bias.item()
 
+    def garbling(self, embedding: Floats) -> float | None:
+        """About -0.5 for a natural crop, and 0.5 for one that is warped, smeared or spliced.
+
+        The head was trained by `tools/artifact_head.py`, and gives None for any other model than its own.
+        """
+        model, weights, bias = _head()
+        return float(embedding @ weights + bias) if model == self.name else None
+
     def _encode(self, caption: str) -> Floats:
         import torch
 
@@ -56,6 +66,12 @@ class Matcher:
         )
         with torch.inference_mode():
             return _unit(self._model.get_text_features(tokens["input_ids"].to(self._device)).pooler_output)
+
+
+@cache
+def _head() -> tuple[str, Floats, float]:
+    with resources.files(__package__).joinpath(HEAD_FILE).open("rb") as file, np.load(file) as head:
+        return str(head["model"]), head["weights"], float(head["bias"])
 
 
 def _unit(batch: Any) -> Floats:

@@ -82,7 +82,7 @@ def _decided(new: Arrival) -> tuple[bool | None, float]:
         return True if is_detected else False if new.confidence < FAINT / 4 else None, detected
     if shift.gain >= _LEAST_GAIN and shift.after >= (0.0 if is_detected else _PLAIN):
         return True, (shift.after - 4 + detected / 2) / 2
-    if shift.after < _ABSENT and new.confidence < LIKELY:
+    if shift.after + max(shift.gain - _LEAST_GAIN, 0) / 2 < _ABSENT and new.confidence < LIKELY:
         return False, (shift.after + 2) / 2
     return None, (shift.after - 1 + detected / 2) / 2
 

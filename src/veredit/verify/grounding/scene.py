@@ -128,13 +128,20 @@ class Scene:
         """
         if not (matcher := self._eyes.matcher):
             return None
+        captions = [f"a photo of {it}." for it in (words, _ANYTHING)]
+        this, anything = matcher.log_odds(self._embedding(box), captions)
+        return float(this - anything)
+
+    def garbling(self, box: Box) -> float | None:
+        """Of a crop round the box: see `Matcher.garbling`."""
+        return self._eyes.matcher.garbling(self._embedding(box)) if self._eyes.matcher else None
+
+    def _embedding(self, box: Box) -> Floats:
+        assert self._eyes.matcher
         crop = boxes.square_around(box, _CROP_SCALE, _LEAST_CROP * max(self.rgb.shape), self.rgb.shape)
         if crop not in self._embeddings:
-            self._embeddings[crop] = matcher.look(self.rgb[boxes.window(crop)])
-        this, anything = matcher.log_odds(
-            self._embeddings[crop], [f"a photo of {it}." for it in (words, _ANYTHING)]
-        )
-        return float(this - anything)
+            self._embeddings[crop] = self._eyes.matcher.look(self.rgb[boxes.window(crop)])
+        return self._embeddings[crop]
 
     def _confidence(self, thing: Thing) -> Floats:
         return np.maximum.reduce([self._sighting.confidence(it) for it in {thing.name, thing.phrase}])
