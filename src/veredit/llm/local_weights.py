@@ -2,10 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
+from veredit.core import torch_runtime
+from veredit.core.errors import UsageError
 from veredit.llm.errors import ChatSetupError
 from veredit.llm.local_files import ModelFiles
 
@@ -15,16 +15,12 @@ _MOST_FLOAT32_PARAMETERS = 3e9
 
 def load_weights(name: str, files: ModelFiles, device: str, split_pictures: bool) -> tuple[Any, Any]:
     """The model and its processor, which for a model of text alone is its tokenizer."""
-    import torch
-
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
-        raise ChatSetupError(f"The device {device!r} cannot be used ({_gist(error)}). Use cpu.") from error
+        device = str(torch_runtime.device(device))
+    except UsageError as error:
+        raise ChatSetupError(str(error)) from error
     try:
-        with _quiet():
+        with torch_runtime.transformers_quiet():
             return _load(files, device, split_pictures)
     except Exception as error:  # each architecture fails in ways of its own
         if "torchvision" in str(error).lower():
@@ -73,21 +69,6 @@ def _load(files: ModelFiles, device: str, split_pictures: bool) -> tuple[Any, An
             tuned = PeftModel.from_pretrained(model, str(files.adapter), torch_device="cpu")
         model = tuned.merge_and_unload()
     return model.to(device).eval(), processor
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    from transformers.utils import logging
-
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
 
 
 def _gist(error: Exception) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from veredit import language
@@ -18,6 +19,7 @@ from veredit.vision import shapes
 
 _SOURCES_KEPT = 8
 _MOST_CHECKLISTS = 64
+_OVERALL = ("framing", "colour", "sharpness", "borders")
 
 
 @dataclass
@@ -98,7 +100,7 @@ def _requests_alone(instruction: str, reading: language.Reading) -> str:
 
 def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer]:
     changes = checklist.reading.changes
-    by_pixels = {name: pixels.check(name, case.comparison, changes) for name in pixels.CHECKS}
+    by_pixels = _by_pixels(case.comparison, changes)
     is_unedited = by_pixels["edited"].passed is False
 
     def requested(question: Question) -> Answer:
@@ -128,6 +130,19 @@ def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer
                 return by_pixels[name] if name in by_pixels else followed[question]
 
     return [answer(question) for question in checklist.questions]
+
+
+def _by_pixels(comparison: pixels.Comparison, changes: Sequence[language.Change]) -> dict[str, Answer]:
+    """Where the rules cannot read a request, a change of the whole picture may be just what it asks for."""
+    answers = {name: pixels.check(name, comparison, changes) for name in pixels.CHECKS}
+    is_unread = any(it.action == "other" and not (it.target or it.outcome) for it in changes)
+    overall = [name for name in _OVERALL if answers[name].passed is False]
+    if is_unread and overall and comparison.related and not comparison.regions:
+        answers["edited"] = Answer(True, "The picture changed as a whole.", 1.0)
+        for name in overall:
+            evidence = f"{answers[name].evidence} But the instruction was not understood, and may ask for it."
+            answers[name] = replace(answers[name], passed=None, evidence=evidence, grade=0.6, hard=False)
+    return answers
 
 
 def _claim(case: Case, change: language.Change, answers: dict[Question, Answer]) -> keep.Claim:

@@ -98,7 +98,7 @@ def _follow(change: Change) -> Iterator[tuple[str, str]]:
         case action:
             check = "resized" if action == "resize" and target else "outcome"
             check = "adjusted" if action in ("adjust", "reframe") else check
-            yield f"Was this done, plainly and in full: “{change.text}”?", check
+            yield f"Was “{change.text}” done, plainly and in full?", check
 
 
 def _keep(kept: Kept) -> str:

@@ -59,4 +59,8 @@ def capped(verdict: Verdict, evidence: Evidence) -> Verdict:
     if not 0 <= verdict.score <= 10:
         reason = f"The judge gave {verdict.score}, which is no score from 0 to 10. Use another judge."
         return replace(verdict, status="unverified", score=None, reason=reason)
-    return replace(verdict, score=min(verdict.score, evidence.cap))
+    verdict = replace(verdict, score=min(verdict.score, evidence.cap))
+    causes = [answer.evidence for answer in evidence.answers if answer.hard and answer.passed is False]
+    if causes and verdict.status != "rejected":
+        return replace(verdict, status="rejected", reason=causes[0])
+    return verdict

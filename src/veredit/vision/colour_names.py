@@ -33,7 +33,7 @@ _BASIC = {
     "beige": _Range((18, 60), (0.1, 0.45), (54, 95), (9, 32)),
 }
 _RANGES = _BASIC | {
-    "teal": _Range((155, 200)),
+    "teal": _Range((155, 192)),
     "gold": _Range((30, 58), (0.35, 2), (35, 95), (20, 200)),
     "silver": _Range(lightness=(42, 94), chroma=(-10, 11)),
     "blond": _Range((20, 60), (0.15, 0.8), (45, 110), (10, 70)),

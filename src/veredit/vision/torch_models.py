@@ -8,27 +8,14 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Rgb
-from veredit.core.errors import UsageError
+from veredit.core.torch_runtime import device, transformers_quiet
 
 if TYPE_CHECKING:
     import torch
 
+__all__ = ["device", "imagenet_batch", "normalised_batch", "threads_each", "transformers_quiet"]
+
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-
-
-def device(name: str) -> "torch.device":
-    """The device of that name. `auto` is CUDA where there is one, and the CPU otherwise."""
-    import torch
-
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        probe = torch.zeros(1, device=name)
-        probe.item()
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises any of these
-        cause = str(error).splitlines()[0]
-        raise UsageError(f"The device {name!r} cannot be used ({cause}). Use cpu or auto.") from error
-    return probe.device
 
 
 def imagenet_batch(rgb: Rgb, width: int, height: int) -> "torch.Tensor":
@@ -58,19 +45,3 @@ def threads_each(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def transformers_quiet() -> Iterator[None]:
-    """Without this, loading a model prints a bar, and a long warning about the weights that go unused."""
-    from transformers.utils import logging
-
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

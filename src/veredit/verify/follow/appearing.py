@@ -16,7 +16,7 @@ from veredit.vision import boxes, colour_names
 from veredit.vision.boxes import Box
 
 _PLAIN, _ABSENT, _LEAST_GAIN = 2.5, -0.5, 1.5  # likeness, in log odds
-_RIVAL_LEAD = 3.0
+_RIVAL_LEAD, _SECOND_CROP = 3.0, 0.35
 _LEAST_COLOUR_SHARE = 0.03
 
 
@@ -37,14 +37,27 @@ def arrival(case: Case, thing: Thing) -> Arrival | None:
         found, key=lambda it: it.confidence - case.before.confidence_at(thing, it.box_xyxy) / 2, default=None
     )
     words = indefinite(thing)
-    shifts = [it for it in (*case.shifts(words), best and case.shift(words, best.box_xyxy)) if it]
-    shift = max(shifts, key=lambda it: it.after + it.gain / 2, default=None)
+    shift = max(case.shifts(words), key=_promise, default=None)
+    if best and (boxed := case.shift(words, best.box_xyxy)):
+        shift = _pooled(boxed, shift) if shift else boxed
     if best and (shift is None or boxes.intersection(best.box_xyxy, shift.box_xyxy) > 0):
         box = best.box_xyxy if shift is None or best.confidence >= FAINT else shift.box_xyxy
         return Arrival(box, best.confidence, case.before.confidence_at(thing, best.box_xyxy), shift)
     if shift:
         return Arrival(shift.box_xyxy, 0.0, 0.0, shift)
     return Arrival(case.cores[0], 0.0, 0.0, None) if case.cores and case.after.can_find(thing) else None
+
+
+def _promise(shift: Shift) -> float:
+    return shift.after + shift.gain / 2
+
+
+def _pooled(*shifts: Shift) -> Shift:
+    """The better of two crops, tempered by the other where both show the same place."""
+    worse, better = sorted(shifts, key=_promise)
+    share = _SECOND_CROP if boxes.intersection(worse.box_xyxy, better.box_xyxy) > 0 else 0
+    before, after = np.average([(it.before, it.after) for it in (worse, better)], 0, (share, 1 - share))
+    return Shift(better.box_xyxy, float(before), float(after))
 
 
 def appears(case: Case, change: Change) -> Answer:
@@ -80,11 +93,11 @@ def _decided(new: Arrival) -> tuple[bool | None, float]:
     detected = float(logit(np.clip(new.confidence, 0.05, 0.95)))
     if not (shift := new.shift):
         return True if is_detected else False if new.confidence < FAINT / 4 else None, detected
-    if shift.gain >= _LEAST_GAIN and shift.after >= (0.0 if is_detected else _PLAIN):
-        return True, (shift.after - 4 + detected / 2) / 2
+    if shift.gain >= _LEAST_GAIN and shift.after >= (1.0 if is_detected else _PLAIN):
+        return True, (shift.after - 4 + detected / 4) / 2
     if shift.after + max(shift.gain - _LEAST_GAIN, 0) / 2 < _ABSENT and new.confidence < LIKELY:
         return False, (shift.after + 2) / 2
-    return None, (shift.after - 1 + detected / 2) / 2
+    return None, (shift.after - 1 + detected / 4) / 2
 
 
 def _rival(case: Case, new: Arrival) -> Thing | None:

@@ -29,7 +29,7 @@ def outcome(case: Case, change: Change) -> Answer:
     if not (shift := max(filter(None, shifts), key=lambda it: it.gain, default=None)):
         return Answer(None, "Nothing here measures this.", boxes_xyxy=case.cores[:1])
     evidence = f"Nothing here measures this. As a hint, for “{words}” {shift}."
-    grade = scoring.graded(None, (shift.gain - 1 + shift.after / 4) / 2)
+    grade = scoring.graded(None, (shift.gain + shift.after) / 6)
     return Answer(None, evidence, grade, shift.measures, [] if is_whole else [shift.box_xyxy])
 
 

@@ -38,7 +38,7 @@ def gone(case: Case, change: Change) -> Answer:
     if not removed and not is_picked_out and (unlisted := _unlisted(case, thing, found)):
         fates, removed = [unlisted, *fates], [unlisted]
     if not fates:
-        return not_found(case, thing)
+        return replace(not_found(case, thing), boxes_xyxy=case.cores[:1])
     staying = [it for it in fates if it.is_gone is False and it.found.confidence >= SURE]
     counts = {"found": len(fates), "gone": len(removed)}
     if not removed:

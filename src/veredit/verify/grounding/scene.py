@@ -23,6 +23,7 @@ _OF_THE_BEST = 0.5  # a weaker find is usually a relative, such as the cat besid
 _MOST_FOUND = 40
 _CROP_SCALE, _LEAST_CROP = 1.2, 0.125
 _ANYTHING = "something"
+_USUAL_LOG_ODDS = -7.5  # of that caption. One crop's own is noisy, so it is drawn halfway to this
 
 _RANKS: dict[Which, Callable[[Floats], Floats]] = {
     "left": lambda found: boxes.centre(found)[:, 0],
@@ -130,7 +131,7 @@ class Scene:
             return None
         captions = [f"a photo of {it}." for it in (words, _ANYTHING)]
         this, anything = matcher.log_odds(self._embedding(box), captions)
-        return float(this - anything)
+        return float(this - (anything + _USUAL_LOG_ODDS) / 2)
 
     def garbling(self, box: Box) -> float | None:
         """Of a crop round the box: see `Matcher.garbling`."""
