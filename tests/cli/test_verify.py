@@ -164,7 +164,7 @@ def test_a_judge_that_rambles_leaves_no_score_and_is_counted(chat_server):
     )
     (record,) = RunFolder.open(Path("out")).records()
     assert (record.status, record.score) == ("unverified", None)
-    assert "1 got no score" in done.stdout
+    assert "1 got no score" in done.stderr
     assert "Mean score" not in done.stdout
 
 

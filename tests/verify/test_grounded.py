@@ -76,6 +76,8 @@ def test_a_right_edit_is_accepted(verifier, tabletop, before, after, instruction
         (ONE, TWO, "move the cup to the right", "moved"),
         (ONE, (("cup", (130, 370), 130), CAT), "move the cup to the right", "moved"),
         (ONE, (CAT,), "move the cup to the right", "moved"),
+        (ONE, ((*RIGHT, BLUE), CAT), "move the cup to the right", "kept"),
+        ((CAT,), TWO, "add a cup", "appears"),
         (ONE, (("cup", (110, 370), 195), CAT), "make the cup smaller", "resized"),
         (ONE, (LEFT,), "remove the cat and make the cup blue", "recoloured"),
         (TWO, ONE, "remove the left cup", "gone"),
@@ -97,8 +99,9 @@ def test_a_wrong_edit_is_rejected_by_the_right_check(verifier, tabletop, before,
 def test_a_removal_must_be_total(verifier, tabletop):
     source, clean = tabletop.scene(*ONE), tabletop.scene(CAT)
     half = np.hstack([source[:, :110], clean[:, 110:]])
-    ghost = source // 2 + clean // 2
-    for result in (half, ghost):
+    ghost = np.rint(0.25 * source + 0.75 * clean).astype(np.uint8)
+    painted_over = np.where((source != clean).any(axis=2, keepdims=True), np.uint8((60, 130, 60)), clean)
+    for result in (half, ghost, painted_over):
         assert "gone" in failed(verifier.verify(Edit(source, result, "remove the cup")))
 
 

@@ -148,10 +148,44 @@ def test_the_reward_gives_none_and_never_a_number_for_a_failure(pixels_only, tmp
         (PHOTO, [PHOTO / 127.5 - 1], "Rescale"),
         (PHOTO, [PHOTO.astype(np.float32)], "Rescale"),
         (PHOTO, [PHOTO.astype(int)], "uint8"),
-        (PHOTO, [PHOTO[..., 0]], "shape"),
+        (PHOTO, [PHOTO[..., :2]], "shape"),
         ([PHOTO] * 2, [PHOTO] * 3, "2 sources for 3 results"),
     ],
 )
 def test_the_reward_refuses_a_wrong_convention(pixels_only, sources, results, words):
     with pytest.raises(UsageError, match=words):
         api.reward(pixels_only)(sources, results, "brighten it")
+
+
+def test_more_of_an_adjustment_is_not_always_better(pixels_only):
+    darker = [(PHOTO * gain).astype(np.uint8) for gain in (0.8, 0.45, 0.05)]
+    reward = api.reward(pixels_only)
+    assert [it > 5 for it in reward(PHOTO, darker, "make it darker")] == [True, True, False]
+    assert [it > 5 for it in reward(PHOTO, darker, "make it a little darker")] == [True, False, False]
+
+
+def test_a_crop_must_have_the_shape_that_was_asked_for(pixels_only):
+    crops = [PHOTO[:, 100:500], PHOTO[31:369]]
+    reward = api.reward(pixels_only)
+    assert [it > 5 for it in reward(PHOTO, crops, "crop it to a square")] == [True, False]
+    assert [it > 5 for it in reward(PHOTO, crops, "crop it to 16:9")] == [False, True]
+
+
+def test_a_recoloured_background_is_no_drift(pixels_only):
+    def drawn(background):
+        picture = np.full((256, 256, 3), background, np.uint8)
+        picture[np.hypot(*(np.mgrid[:256, :256] - 128)) < 40] = (200, 30, 30)
+        return picture
+
+    results = [drawn((240, 220, 30)), drawn((60, 90, 220))]
+    verdicts = api.reward(pixels_only).verdicts(drawn((232, 232, 226)), results, "make the background yellow")
+    assert [it.status for it in verdicts] == ["accepted", "rejected"]
+
+
+def test_what_is_transparent_counts_as_white_and_what_is_tiny_or_absent_gets_no_score(pixels_only):
+    clear, solid = (
+        Image.fromarray(np.dstack([BRIGHTER, np.full((400, 600), it, np.uint8)])) for it in (0, 255)
+    )
+    scores = api.reward(pixels_only)(PHOTO, [clear, solid, BRIGHTER[::50, ::50], None], "brighten it")
+    assert scores[0] < 1 < 9 < scores[1]
+    assert scores[2:] == [None, None]

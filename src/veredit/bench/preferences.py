@@ -104,8 +104,8 @@ def _judge(
             assert result
             try:
                 if held is None or source != held_path:
-                    held, held_path = read_picture(source).rgb, source
-                edit = Edit(held, read_picture(result).rgb, instruction)
+                    held, held_path = read_picture(source).on_white, source
+                edit = Edit(held, read_picture(result).on_white, instruction)
             except InputError as error:
                 outcomes[key] = _Unscored("unreadable picture", str(error))
             else:

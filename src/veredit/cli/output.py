@@ -71,16 +71,16 @@ def show_text(text: str) -> None:
 
 
 def finish(run: Run, as_json: bool) -> None:
+    judged = [it.score for it in run.records if it.result and not it.robot]
+    scores = [score for score in judged if score is not None]
+    if unscored := len(judged) - len(scores):
+        progress.notify(f"{unscored} got no score from the judge. Their records say why.")
     if as_json:
         typer.echo(f"[{', '.join(record.model_dump_json() for record in run.records)}]")
     else:
         counts = Counter(record.status for record in run.records)
         summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-        judged = [it.score for it in run.records if it.result and not it.robot]
-        if scores := [score for score in judged if score is not None]:
-            summary += f". Mean score {sum(scores) / len(scores):.2f} over {len(scores)}"
-        if unscored := len(judged) - len(scores):
-            summary += f". {unscored} got no score from the judge"
+        summary += f". Mean score {sum(scores) / len(scores):.2f} over {len(scores)}" if scores else ""
         show_text(f"{summary}. Report: {run.report}")
     raise typer.Exit(run.exit_status)
 

@@ -15,13 +15,14 @@ from veredit.verify.grounding.scene import FAINT, SURE
 from veredit.verify.model import Answer
 from veredit.verify.pixels import Region
 from veredit.verify.questions import Kept
-from veredit.vision import boxes, shapes
+from veredit.vision import boxes, colour_names, shapes
 from veredit.vision.boxes import Box
 
 # Shares of the picture's area. At each of the first three, the grade is a half.
 _STRAY_AREA, _OUTSIDE_MASK_AREA, _SPILL_AREA = 0.004, 0.008, 0.22
 _MASK_MARGIN, _SHADOW_REACH = 0.02, 0.05  # of the longer side
 _MOST_ALTERED = 0.15
+_SCENERY, _FOREGROUND_AREA = ("tree", "house", "plant", "flower", "flag", "sign", "lamp", "clock"), 0.03
 _LEAST_DOUBTFUL = 0.6
 _FADING = 0.2  # what it costs to make a thing unrecognisable without removing it
 
@@ -70,8 +71,9 @@ def single(case: Case, claims: Sequence[Claim], mask: Mask | None) -> Answer:
     regions = case.comparison.regions
     if any(claim.is_everywhere for claim in claims):
         return Answer(True, "The instruction may change any part of the picture.", 1.0)
-    claimed = boxes.filled([box for claim in claims for box in claim.boxes_xyxy], case.shape)
-    explained = shapes.union([it.mask for it in regions if (it.mask & claimed).any()], case.shape)
+    explained = shapes.union(
+        [it.mask for it in regions if any(_holds(claim, it) for claim in claims)], case.shape
+    )
     reach = shapes.grown(explained if mask is None else explained | mask, _SHADOW_REACH * max(case.shape))
     strays = [
         region
@@ -83,7 +85,8 @@ def single(case: Case, claims: Sequence[Claim], mask: Mask | None) -> Answer:
     if not strays:
         evidence = f"Changed regions: {len(regions)}, and none that the instruction does not account for."
         return Answer(True, evidence, 1.0, measures, [it.box_xyxy for it in regions])
-    grade = _grade(_weighed(case, shapes.union([it.mask for it in strays], case.shape)), _STRAY_AREA)
+    allowed = _STRAY_AREA * (1 if all(claim.is_sure for claim in claims) else 1.5)
+    grade = _grade(_weighed(case, shapes.union([it.mask for it in strays], case.shape)), allowed)
     evidence = (
         f"{measures['stray_share']:.1%} of the picture changed apart from the edit, by "
         f"{strays[0].strength:.0f} (CIE76), and the instruction does not account for it."
@@ -98,6 +101,8 @@ def kept(case: Case, subject: Kept, claims: Sequence[Claim]) -> Answer:
     thing, name = subject.thing, definite(subject.thing)
     if not subject.found:
         return not_found(case, thing)
+    if (change := subject.changed_by) and change.action != "recolour":
+        return _carried(case, next(claim for claim in claims if claim.change == change), name)
     found = max(subject.found, key=lambda it: case.touched(it.box_xyxy) * it.confidence)
     box, touched = found.box_xyxy, case.touched(found.box_xyxy)
     measures = {"changed_share": touched}
@@ -119,15 +124,36 @@ def kept(case: Case, subject: Kept, claims: Sequence[Claim]) -> Answer:
             measures,
             [box],
         )
-    if subject.is_target:
+    if subject.changed_by:
         shift = case.shift(f"a {thing.name}", box)
         is_lost = now < FAINT and (shift is None or (shift.gain < -3 and shift.after < 1))
+    elif all(claim.change.action == BACKGROUND for claim in claims):
+        is_foreground = thing.name not in _SCENERY and boxes.area(box) > _FOREGROUND_AREA * case.changed.size
+        is_lost = now < FAINT and bool(is_foreground)
     else:
         in_the_way = any(boxes.share_inside(box, it) > 0.3 for claim in claims for it in claim.boxes_xyxy)
         is_lost = now < FAINT and not in_the_way and all(it.is_sure and not it.is_everywhere for it in claims)
     passed = False if is_lost and found.confidence >= SURE else None
     evidence = sentence(f"{name} can no longer be made out: {figures}")
     return Answer(passed, evidence, 0.45 if passed is False else 1 - _FADING * 0.7, measures, [box])
+
+
+def _carried(case: Case, claim: Claim, name: str) -> Answer:
+    """A thing that was moved or resized keeps its colours, and one that was moved about its size."""
+    if not claim.is_sure:
+        return Answer(None, sentence(f"{name} could not be followed from the source to the result"))
+    end, start = claim.boxes_xyxy
+    old, new = case.before.middle(start), case.after.middle(end)
+    colour = colour_names.commonest(old)
+    was, now = colour_names.share(old, colour), colour_names.share(new, colour)
+    scale = float(np.sqrt(boxes.area(end) / boxes.area(start)))
+    grade = _grade(max(was - now, 0) / max(was, 0.5), 0.7, steepness=4)
+    if claim.change.action == "move":  # what goes up or down the picture may be further or nearer
+        rise = abs(float(boxes.centre(end)[1] - boxes.centre(start)[1])) / case.shape[0]
+        grade *= _grade(abs(np.log(scale)), 0.4 + rise, steepness=4)
+    evidence = f"{name} is {scale:.2f} times its old size, and {now:.0%} {colour} where it was {was:.0%}"
+    measures = {"size_ratio": scale, "colour_share_before": was, "colour_share_after": now}
+    return Answer(bool(grade >= 0.5), sentence(evidence), float(grade), measures, [end])
 
 
 def _is_more_of_the_same(case: Case, region: Region, claims: Sequence[Claim]) -> bool:
@@ -137,10 +163,23 @@ def _is_more_of_the_same(case: Case, region: Region, claims: Sequence[Claim]) ->
             if thing is None or (change.new is thing and not _is_many(change)):
                 continue
             found = scene.select(thing) + (scene.find(thing, FAINT, region.mask) if _is_many(change) else [])
-            if any(region.mask[boxes.window(it.box_xyxy)].sum() > 0.4 * region.mask.sum() for it in found):
+            inside = boxes.filled([it.box_xyxy for it in found], case.shape)
+            if (region.mask & inside).sum() > 0.4 * region.mask.sum():
                 return True
-            if _is_many(change) and (scene.likeness(indefinite(thing), region.box_xyxy) or 0) > 1:
+            if _is_many(change) and (scene.likeness(indefinite(thing), case.core(region.mask)) or 0) > 0.5:
                 return True
+    return False
+
+
+def _holds(claim: Claim, region: Region) -> bool:
+    """Whether the region lies mostly in a claimed box, or fills a good part of one.
+
+    Brushing a box is enough only where there are several things, of which the detector misses some.
+    """
+    for box in claim.boxes_xyxy:
+        needed = 0 if _is_many(claim.change) else min(0.5 * region.mask.sum(), 0.4 * float(boxes.area(box)))
+        if region.mask[boxes.window(box)].sum() > needed:
+            return True
     return False
 
 
@@ -152,7 +191,8 @@ def _is_many(change: Change) -> bool:
 def _may_scatter(claim: Claim) -> bool:
     """Whether the request might explain changes in several places that no model recognised."""
     change = claim.change
-    return not claim.is_sure and (_is_many(change) or (change.action == "other" and not change.target))
+    is_open = change.action == "other" and (not change.target or not change.outcome)
+    return not claim.is_sure and (_is_many(change) or is_open or change.action == "move")
 
 
 def _with_margin(box: Box, shape: tuple[int, ...]) -> Box:

@@ -18,6 +18,7 @@ from veredit.verify.questions import Checklist, write_checklist
 from veredit.vision import shapes
 
 _SOURCES_KEPT = 8
+_LEAST_SIDE_PX = 16
 _MOST_CHECKLISTS = 64
 _OVERALL = ("framing", "colour", "sharpness", "borders")
 
@@ -48,7 +49,11 @@ class Examiner:
         reading = _read(edit)
         study = self._study(edit.source)
         checklist = study.checklist(replace(reading, asides=()))
-        comparison = pixels.compare(study.pixels, edit.result)
+        comparison = pixels.compare(
+            study.pixels,
+            edit.result,
+            mostly_recoloured=any(it.action == "background" for it in reading.changes),
+        )
         case = Case(comparison, study.scene, self._eyes)
         mask = None if edit.mask is None else shapes.resized_mask(edit.mask, *case.shape[::-1])
         answers = _answers(case, checklist, mask)
@@ -83,6 +88,12 @@ def _read(edit: Edit) -> language.Reading:
     check_rgb(edit.result)
     if edit.mask is not None:
         check_mask(edit.mask, (edit.source.shape[1], edit.source.shape[0]))
+    for name, rgb in (("source", edit.source), ("result", edit.result)):
+        if min(rgb.shape[:2]) < _LEAST_SIDE_PX:
+            raise InputError(
+                f"The {name} is {rgb.shape[1]} x {rgb.shape[0]}, which is too small to judge. "
+                f"Give one of at least {_LEAST_SIDE_PX} pixels a side."
+            )
     reading = language.read(edit.instruction)
     if not reading.changes:
         raise InputError(

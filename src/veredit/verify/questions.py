@@ -1,5 +1,6 @@
 """Writes an edit's principles by rule, from its source and its instruction alone."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from veredit.verify.model import Question
 from veredit.vision import boxes
 
 _MOST_BYSTANDERS = 3
+_ASPECTS = {"recolour": "colour", "move": "place", "resize": "size"}
 _EDITED = Question("follow", "Was the picture edited at all?", "edited")
 _LOCAL = (
     Question("keep", "Does the change stay where it belongs?", "confined"),
@@ -35,8 +37,8 @@ class Kept:
     found: list[Found]
     is_named: bool = False
     """Whether the instruction says to keep it."""
-    is_target: bool = False
-    """Whether it is to change, and only has to stay what it is."""
+    changed_by: Change | None = None
+    """The request that is to change it in one respect, and no other."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,12 @@ def write_checklist(reading: Reading, source: Scene) -> Checklist:
         for text, check in _follow(change)
     ]
     kept = [Kept(it, source.select(it), is_named=True) for it in reading.keeps]
+    targets = Counter(it.target.name for it in reading.changes if it.target)
     kept += [
-        Kept(it.target, found, is_target=True)
+        Kept(it.target, found, changed_by=it)
         for it in reading.changes
-        if it.action == "recolour" and it.target and not it.on_new and (found := source.select(it.target))
+        if it.action in _ASPECTS and it.target and targets[it.target.name] == 1 and not it.on_new
+        if (found := source.select(it.target))
     ]
     kept += _bystanders(reading, source)
     keep = [Question("keep", _keep(it), "kept", subject) for subject, it in enumerate(kept)]
@@ -69,6 +73,8 @@ def _follow(change: Change) -> Iterator[tuple[str, str]]:
     subject = f"{'Are' if target.plural else 'Is'} {definite(target)}" if target else "Is it"
     # What an earlier step brought is not in the source, so only its colour can be measured.
     match "other" if change.on_new and change.action != "recolour" else change.action:
+        case "background" if change.colour and new and new.name == "background":
+            yield f"Is the background now {change.colour}?", "backdrop"
         case "add" | "replace" | "background" if new:
             if change.action == "background":
                 yield f"Does the background now show {indefinite(new)}?", "appears"
@@ -103,8 +109,9 @@ def _follow(change: Change) -> Iterator[tuple[str, str]]:
 
 def _keep(kept: Kept) -> str:
     verb = "Are" if kept.thing.plural else "Is"
-    if kept.is_target:
-        return f"{verb} {definite(kept.thing)} still the same, apart from the colour?"
+    if kept.changed_by:
+        aspect = _ASPECTS[kept.changed_by.action]
+        return f"{verb} {definite(kept.thing)} still the same, apart from the {aspect}?"
     return f"{verb} {definite(kept.thing)} {'unchanged' if kept.is_named else 'still there'}?"
 
 

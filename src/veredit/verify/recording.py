@@ -47,7 +47,7 @@ class Job:
 
 def _picture(path: Path) -> Rgb:
     try:
-        return read_picture(path).rgb
+        return read_picture(path).on_white
     except InputError:
         if path.is_file() and media_kind(path) == "video":
             raise InputError(

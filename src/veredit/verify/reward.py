@@ -10,7 +10,7 @@ from PIL import Image
 
 from veredit.core.arrays import Rgb
 from veredit.core.errors import InputError, UsageError
-from veredit.core.images import read_picture
+from veredit.core.images import Picture, read_picture
 from veredit.verify.model import Edit, Verdict
 from veredit.verify.verifier import Verifier
 
@@ -53,13 +53,17 @@ class Reward:
 
 def as_rgb(picture: Any) -> Rgb:
     """Raises InputError for one unusable picture, and UsageError where the caller's convention is wrong."""
+    if picture is None:
+        raise InputError("There is no picture.")
     if isinstance(picture, str | os.PathLike):
-        return read_picture(Path(picture)).rgb
+        return read_picture(Path(picture)).on_white
     if isinstance(picture, Image.Image):
-        return np.array(picture.convert("RGB"))
+        rgba = np.array(picture.convert("RGBA"))
+        return Picture(rgba[..., :3], rgba[..., 3]).on_white
     if hasattr(picture, "detach"):
         picture = (picture.float() if picture.is_floating_point() else picture).detach().cpu()
     values = np.asarray(picture)
+    values = np.dstack([values] * 3) if values.ndim == 2 else values
     if values.ndim == 3 and values.shape[0] == 3 != values.shape[2]:
         values = np.moveaxis(values, 0, 2)
     if values.ndim != 3 or values.shape[2] != 3 or not values.size:

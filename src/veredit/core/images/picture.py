@@ -29,6 +29,14 @@ class Picture:
     def size_wh(self) -> tuple[int, int]:
         return self.rgb.shape[1], self.rgb.shape[0]
 
+    @property
+    def on_white(self) -> Rgb:
+        """As a page shows it."""
+        if self.alpha is None:
+            return self.rgb
+        cover = self.alpha[..., None] / np.float32(np.iinfo(self.alpha.dtype).max)
+        return np.rint(255 - (255 - self.rgb) * cover).astype(np.uint8)
+
 
 def read_picture(path: Path) -> Picture:
     """Read a picture by its content, whatever its name. Of an animation, read the first frame.

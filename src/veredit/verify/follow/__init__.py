@@ -17,5 +17,6 @@ CHECKS: dict[str, Callable[[Case, Change], Answer]] = {
     "moved": layout.moved,
     "resized": layout.resized,
     "adjusted": looks.adjusted,
+    "backdrop": looks.backdrop,
     "outcome": looks.outcome,
 }

@@ -17,7 +17,7 @@ from veredit.vision.boxes import Box
 
 _PLAIN, _ABSENT, _LEAST_GAIN = 2.5, -0.5, 1.5  # likeness, in log odds
 _RIVAL_LEAD, _SECOND_CROP = 3.0, 0.35
-_LEAST_COLOUR_SHARE = 0.03
+_LEAST_COLOUR_SHARE, _BEYOND_DOUBT = 0.03, 0.8
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def appears(case: Case, change: Change) -> Answer:
     figures = (figures if case.after.can_find(change.new) else []) + ([str(new.shift)] if new.shift else [])
 
     passed, support = _decided(new)
+    if passed is False and change.action == "background" and new.shift and new.shift.gain >= _LEAST_GAIN:
+        passed = None  # every crop of a background is mostly of what stands before it
     finding = {True: f"there is now {words}", None: f"it is unclear if there is now {words}"}.get(
         passed, f"the change does not show {words}"
     )
@@ -81,6 +83,9 @@ def appears(case: Case, change: Change) -> Answer:
         measures["colour_share"] = share
         if share < _LEAST_COLOUR_SHARE:
             passed, finding = False, f"{words} was asked for, but only {share:.0%} of what is new is {colour}"
+    if passed and (count := _surplus(case, change)):
+        passed, finding = False, f"{words} was asked for, but there are {count} new ones"
+        measures["count_new"] = count
     if passed is None and (rival := _rival(case, new)):
         passed, finding = False, f"what is new looks like {indefinite(rival)}, and not like {words}"
     evidence = sentence(f"{finding}: {', and '.join(figures)}")
@@ -98,6 +103,19 @@ def _decided(new: Arrival) -> tuple[bool | None, float]:
     if shift.after + max(shift.gain - _LEAST_GAIN, 0) / 2 < _ABSENT and new.confidence < LIKELY:
         return False, (shift.after + 2) / 2
     return None, (shift.after - 1 + detected / 4) / 2
+
+
+def _surplus(case: Case, change: Change) -> int:
+    """How many plainly new ones there are, if one was asked for and there are more."""
+    thing = change.new
+    if change.action != "add" or not thing or not indefinite(thing).startswith(("a ", "an ")):
+        return 0
+    new = [
+        it.box_xyxy
+        for it in case.after.find(thing, _BEYOND_DOUBT, touching=case.plainly_changed)
+        if case.before.confidence_at(thing, it.box_xyxy) < FAINT
+    ]
+    return len(new) if len(new) > 1 else 0
 
 
 def _rival(case: Case, new: Arrival) -> Thing | None:

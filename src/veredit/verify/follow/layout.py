@@ -1,11 +1,10 @@
 """How many there are, where they are, and how large."""
 
 import math
-import re
 
 import numpy as np
 
-from veredit.language import Change, Place, Thing, definite, indefinite, place_words
+from veredit.language import Change, Place, Thing, definite, degrees, indefinite, place_words
 from veredit.verify import scoring
 from veredit.verify.follow.appearing import arrival
 from veredit.verify.follow.targets import not_found, sentence
@@ -19,9 +18,6 @@ from veredit.vision.boxes import Box
 _MOST_COUNTED = 10
 _LEAST_MOVE, _LEAST_SLIGHT_MOVE = 0.1, 0.02  # of the picture. The first is Edit-R1's
 _LEAST_SCALE, _LEAST_SLIGHT_SCALE, _SCALE_TOLERANCE = 1.15, 1.04, 1.25
-_SLIGHT = re.compile(
-    r"\b(slightly|a (little|bit|touch|tad)|somewhat|nudge|\d+ ?(px|pixels?))\b", re.IGNORECASE
-)
 
 
 def counted(case: Case, change: Change) -> Answer:
@@ -76,7 +72,7 @@ def moved(case: Case, change: Change) -> Answer:
     measures = {"right_share": float(step[0]), "down_share": float(step[1])}
     x, y = ("right" if step[0] > 0 else "left"), ("down" if step[1] > 0 else "up")
     evidence = f"{name} moved {abs(step[0]):.0%} of the width {x} and {abs(step[1]):.0%} of the height {y}"
-    least = _LEAST_SLIGHT_MOVE if _SLIGHT.search(change.text) else _LEAST_MOVE
+    least = _LEAST_SLIGHT_MOVE if degrees.is_slight(change.text) else _LEAST_MOVE
     place, passed = change.place, bool(np.linalg.norm(step) >= least)
     verdict: bool | None = passed
     if place and place.side_xy and place.is_direction:
@@ -104,7 +100,7 @@ def resized(case: Case, change: Change) -> Answer:
     if change.factor:
         passed = min(abs(it - math.log(change.factor)) for it in readings) <= math.log(_SCALE_TOLERANCE)
     else:
-        least = _LEAST_SLIGHT_SCALE if _SLIGHT.search(change.text) else _LEAST_SCALE
+        least = _LEAST_SLIGHT_SCALE if degrees.is_slight(change.text) else _LEAST_SCALE
         passed = max(change.sign * it if change.sign else abs(it) for it in readings[:2]) >= math.log(least)
     evidence = f"{definite(change.target)} is {wide:.2f} times as wide and {high:.2f} times as high as it was"
     measures = {"width_ratio": float(wide), "height_ratio": float(high)}
@@ -138,6 +134,8 @@ def _journey(case: Case, thing: Thing, verb: str) -> tuple[Box, Box] | Answer:
     ]
     measures = {"confidence_before": start.confidence, "changed_share": touched}
     if touched < UNTOUCHED:
+        if thing.place and any(case.touched(box) >= 0.3 for box in others):
+            doubt = None  # a place can be read in more than one way, and another of its kind did change
         copy = ", and there is a second one" if ends else ""
         evidence, shown = f"{name} was not {verb}: {touched:.0%} of its box changed{copy}", ends[:1]
     elif not ends:

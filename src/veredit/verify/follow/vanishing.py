@@ -7,6 +7,7 @@ from veredit.verify import scoring
 from veredit.verify.follow.targets import not_found, picked_out, sentence
 from veredit.verify.grounding.case import Case, Shift
 from veredit.verify.grounding.scene import FAINT, LIKELY, SURE, Found
+from veredit.verify.grounding.traces import trace
 from veredit.verify.model import Answer
 from veredit.vision import boxes
 
@@ -36,7 +37,7 @@ def gone(case: Case, change: Change) -> Answer:
     removed = [it for it in fates if it.is_gone]
     is_picked_out = picked_out(thing, found)
     if not removed and not is_picked_out and (unlisted := _unlisted(case, thing, found)):
-        fates, removed = [unlisted, *fates], [unlisted]
+        fates, removed = [unlisted, *fates], [unlisted] if unlisted.is_gone else []
     if not fates:
         return replace(not_found(case, thing), boxes_xyxy=case.cores[:1])
     staying = [it for it in fates if it.is_gone is False and it.found.confidence >= SURE]
@@ -110,7 +111,19 @@ def _fate(case: Case, thing: Thing, found: Found, *, closely: bool) -> _Fate:
         left = measures["unchanged_share"] = float((outline & ~case.changed).sum() / max(outline.sum(), 1))
         if left > _MOST_LEFT:
             return _Fate(found, False, f"{left:.0%} of its pixels are as they were", 1 - 3 * left, measures)
-    return _Fate(found, is_gone, words, 3 * (1 - now / was) - (shift.after / 3 if shift else 0), measures)
+    fate = _Fate(found, is_gone, words, 3 * (1 - now / was) - (shift.after / 3 if shift else 0), measures)
+    return _unless_traced(case, fate) if closely and is_gone is not False else fate
+
+
+def _unless_traced(case: Case, fate: _Fate) -> _Fate:
+    if (outline := case.before.outline(fate.found.box_xyxy)) is None:
+        return fate
+    visible = trace(case.before.rgb, case.after.rgb, outline)
+    measures = fate.measures | {"outline_trace": visible}
+    if visible <= 1:
+        return replace(fate, measures=measures)
+    words = f"its outline is still there, {visible:.1f} times as plain as is allowed"
+    return _Fate(fate.found, False if visible > 1.5 else None, words, 1 - visible, measures)
 
 
 def _is_gone(was: float, now: float, shift: Shift | None) -> bool | None:
@@ -128,7 +141,8 @@ def _unlisted(case: Case, thing: Thing, found: list[Found]) -> _Fate | None:
     for shift in case.shifts(indefinite(thing)):
         is_listed = any(boxes.share_inside(shift.box_xyxy, it.box_xyxy) > 0.5 for it in found)
         if not is_listed and shift.before > _PLAIN > shift.after and shift.gain <= -_LEAST_DROP:
-            return _Fate(Found(shift.box_xyxy, LIKELY), True, str(shift), -shift.after / 2, shift.measures)
+            fate = _Fate(Found(shift.box_xyxy, LIKELY), True, str(shift), -shift.after / 2, shift.measures)
+            return _unless_traced(case, fate)
     return None
 
 

@@ -78,7 +78,7 @@ class Scene:
         """Those of its kind that also have its colour, owner, place and rank, as far as any has."""
         found = self.find(thing, least)
         if thing.colour and len(found) > 1:
-            shares = [colour_names.share(self._middle(it.box_xyxy), thing.colour) for it in found]
+            shares = [colour_names.share(self.middle(it.box_xyxy), thing.colour) for it in found]
             found = [it for it, share in zip(found, shares, strict=True) if share >= 0.4 * max(shares)]
         owned = Place("on", (thing.owner,)) if thing.owner else None
         for place in filter(None, (owned, thing.place)) if len(found) > 1 else ():
@@ -137,6 +137,12 @@ class Scene:
         """Of a crop round the box: see `Matcher.garbling`."""
         return self._eyes.matcher.garbling(self._embedding(box)) if self._eyes.matcher else None
 
+    def middle(self, box: Box) -> Rgb:
+        """(N, 3) pixels of the box, away from its edges."""
+        patch = self.rgb[boxes.window(box)]
+        rows, columns = patch.shape[0] // 6, patch.shape[1] // 6
+        return patch[rows : patch.shape[0] - rows : 2, columns : patch.shape[1] - columns : 2].reshape(-1, 3)
+
     def _embedding(self, box: Box) -> Floats:
         assert self._eyes.matcher
         crop = boxes.square_around(box, _CROP_SCALE, _LEAST_CROP * max(self.rgb.shape), self.rgb.shape)
@@ -146,11 +152,6 @@ class Scene:
 
     def _confidence(self, thing: Thing) -> Floats:
         return np.maximum.reduce([self._sighting.confidence(it) for it in {thing.name, thing.phrase}])
-
-    def _middle(self, box: Box) -> Rgb:
-        patch = self.rgb[boxes.window(box)]
-        rows, columns = patch.shape[0] // 6, patch.shape[1] // 6
-        return patch[rows : patch.shape[0] - rows : 2, columns : patch.shape[1] - columns : 2].reshape(-1, 3)
 
 
 def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]:

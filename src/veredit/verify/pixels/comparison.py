@@ -22,6 +22,8 @@ from veredit.verify.pixels.source import SourcePixels, valid
 from veredit.verify.pixels.tone import Tone, fit_tone
 from veredit.vision import shapes
 
+_STRONG_DRIFT, _SAME_LEVELS, _LEAST_SPARED = 12, 6, 0.015
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -87,8 +89,11 @@ class Comparison:
         return moved_box(np.linalg.inv(self.geometry.T_result_source), box, self.geometry.source_wh)
 
 
-def compare(source: SourcePixels, result: Rgb) -> Comparison:
-    """The result may be of any size and shape."""
+def compare(source: SourcePixels, result: Rgb, *, mostly_recoloured: bool = False) -> Comparison:
+    """The result may be of any size and shape.
+
+    With `mostly_recoloured`, a strong drift that leaves something as it was is taken for the edit.
+    """
     before, result = source.rgb, valid(result)
     geometry = register(source.landmarks, result)
     bars = find_bars(before, result, geometry) if geometry.related else []
@@ -126,6 +131,10 @@ def compare(source: SourcePixels, result: Rgb) -> Comparison:
         )
 
     tone = fit_tone(before, after, usable)
+    if mostly_recoloured and tone.drift > _STRONG_DRIFT:
+        same = cv2.absdiff(before, after).max(axis=2) <= _SAME_LEVELS
+        spared = shapes.eroded(same & usable & (before.max(axis=2) > 40) & (before.min(axis=2) < 235), 3)
+        tone = fit_tone(before, after, spared) if spared.mean() > _LEAST_SPARED else tone
     expected = _over(tone.applied(before), before, covered)
     planes = source.planes if expected is before else ycc(expected)
     optics, planes, kept = fit_optics(planes, after_planes, tone.kept)

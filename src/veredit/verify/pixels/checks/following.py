@@ -1,10 +1,12 @@
 """Did an adjustment or a reframing that was asked for happen?"""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, check_mask
+from veredit.language import degrees
 from veredit.language.changes import Change
 from veredit.verify.model import Answer
 from veredit.verify.pixels.checks import detail
@@ -57,7 +59,26 @@ def _adjusted(change: Change, comparison: Comparison, where: Mask) -> Answer:
     pixels = np.flatnonzero(where)
     pixels = pixels[:: len(pixels) // 20000 + 1]
     old, new = (lab(rgb.reshape(-1, 3)[pixels]) for rgb in (comparison.before, comparison.after))
-    return _colours(change, old, new)
+    return _in_measure(_colours(change, old, new), change, float(old[:, 0].mean()))
+
+
+def _in_measure(answer: Answer, change: Change, lightness: float) -> Answer:
+    """More is not always better, or a black picture would be the best answer to "darken it"."""
+    room = lightness if change.sign < 0 else 100 - lightness
+    limits = {  # for a slight, a plain and a strong request
+        "lightness_cie": (0.35 * room + 3, 0.68 * room + 3, 0.88 * room + 3),
+        "contrast_percent": (40, 75, 92) if change.sign < 0 else (50, 130, 250),
+        "saturation_percent": (55, 88, 200) if change.sign < 0 else (70, 180, 350),
+        "warmth_cie": (16, 35, 60),
+    }
+    name = next((it for it in answer.measures if it in limits), None)
+    if not (answer.passed and name) or change.quality == "greyscale":
+        return answer
+    degree = 0 if degrees.is_slight(change.text) else 2 if degrees.is_strong(change.text) else 1
+    excess = abs(answer.measures[name]) / limits[name][degree]
+    grade = min(answer.grade or 0, float(np.interp(excess, (0.7, 1, 1.4), (1, PASS, 0.05))))
+    words = answer.evidence if excess <= 1 else f"{answer.evidence[:-1]}, which is too much."
+    return replace(answer, passed=excess <= 1, evidence=words, grade=grade)
 
 
 def _enough(size: float, needed: float, sign: int, words: str, measures: dict[str, float]) -> Answer:
@@ -175,6 +196,12 @@ def _reframed(change: Change, comparison: Comparison) -> Answer:
     measures = framing_measures(view)
     turned = f"The picture is {turn_words(view) or 'neither flipped nor turned'}."
     match change.reframing:
+        case "zoom_in" | "zoom_out" if wanted := degrees.aspect(change.text):
+            width, height = comparison.geometry.result_wh
+            words = (
+                f"The result is {width / height:.2f} times as wide as high, and {wanted:.2f} was asked for."
+            )
+            return _either(abs(math.log(width / height / wanted)) < 0.04, words, {"aspect": width / height})
         case "zoom_in" | "zoom_out":
             return _zoomed(change, view, measures)
         case "mirror":

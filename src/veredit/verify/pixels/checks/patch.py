@@ -15,7 +15,9 @@ _BLOCK_PX = Scale(1.0, 1.6, 3.2)
 _FLAT_SHARE = Scale(0.55, 0.62, 0.72)
 _USUAL_CRISPNESS = 0.42  # of a photo in focus
 _DULL = 30  # the most colour difference that a blob has. A vivid plain shape is a drawing.
-_PLAIN_WORDS = "black white grey gray silver blank plain solid silhouette redact censor cover robot robotic"
+_PLAIN_WORDS = (
+    "black white grey gray silver blank plain solid silhouette redact censor cover robot robotic sunglasses"
+)
 _SOFT_WORDS = (
     "blur blurry blurred bokeh fog mist smoke steam cloud haze glow shadow rainbow smooth sky robot robotic"
 )
@@ -70,8 +72,12 @@ def _faults(found: Patch, region: Region, comparison: Comparison, requests: Requ
         )
     if not requests.adjusts("noise", "sharpness", way=1, anywhere=True):
         noise = _noise(found, comparison)
+        # A new thing may have a fine pattern of its own.
+        leeway = (
+            3 if requests.names(*_GRAINY_WORDS.split()) else 2.2 if requests.acts("add", "replace") else 1
+        )
         add(
-            _NOISE(noise / (3 if requests.names(*_GRAINY_WORDS.split()) else 1)),
+            _NOISE(noise / leeway),
             f"is noisier than its surroundings, by a sigma of {noise:.1f} grey levels",
         )
     everywhere = comparison.encoding.block_px > 1 and comparison.optics.blur_px > 0.4

@@ -1,0 +1,29 @@
+"""How much a request asks for, where its words say."""
+
+import re
+
+_SLIGHT = re.compile(
+    r"\b(slight(ly)?|subtl[ey]|gently|a (little|bit|touch|tad)|somewhat|nudge|\d+ ?(px|pixels?))\b",
+    re.IGNORECASE,
+)
+_STRONG = re.compile(
+    r"\b(much|very|a lot|far|extremely|strongly|heavily|completely|fully|totally|almost|nearly"
+    r"|dramatic(ally)?|desaturate|drain)\b",
+    re.IGNORECASE,
+)
+_RATIO = re.compile(r"\b([1-9]\d?(?:\.\d+)?) ?[:x] ?([1-9]\d?)\b")
+
+
+def is_slight(text: str) -> bool:
+    return bool(_SLIGHT.search(text))
+
+
+def is_strong(text: str) -> bool:
+    return not is_slight(text) and bool(_STRONG.search(text))
+
+
+def aspect(text: str) -> float | None:
+    """The width over the height that a crop names: "to a square", "to 16:9"."""
+    if ratio := _RATIO.search(text):
+        return float(ratio[1]) / float(ratio[2])
+    return 1.0 if re.search(r"\b(a|it|to|into) square\b|\bsquare crop\b", text, re.IGNORECASE) else None
