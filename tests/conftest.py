@@ -26,3 +26,18 @@ def eyes():
     from veredit.embody.settings import Settings
 
     return looking.eyes(Settings().segmenter, Settings().device)
+
+
+@pytest.fixture(scope="session")
+def open_models():
+    """OWL-ViT and SigLIP, which the verifier can do without and not every mirror of the hub has."""
+    from veredit.core import assets
+    from veredit.core.errors import AssetError
+    from veredit.vision import matcher
+    from veredit.vision.detectors import loading
+
+    try:
+        assets.hub_model(loading.OPEN_MODEL, loading.REVISIONS[loading.OPEN_MODEL])
+        assets.hub_model(matcher.DEFAULT_MODEL, matcher.REVISIONS[matcher.DEFAULT_MODEL])
+    except AssetError as error:
+        pytest.skip(str(error))

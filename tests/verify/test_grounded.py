@@ -16,7 +16,7 @@ BESIDE = (LEFT, ("cat", (350, 370), 200))
 
 
 @pytest.fixture(scope="module")
-def verifier():
+def verifier(open_models):
     """Its models remember each picture, since the cases share a few."""
     verifier = api.verifier()
     for model in (verifier.eyes.detector, verifier.eyes.matcher):

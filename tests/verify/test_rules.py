@@ -189,3 +189,10 @@ def test_what_is_transparent_counts_as_white_and_what_is_tiny_or_absent_gets_no_
     scores = api.reward(pixels_only)(PHOTO, [clear, solid, BRIGHTER[::50, ::50], None], "brighten it")
     assert scores[0] < 1 < 9 < scores[1]
     assert scores[2:] == [None, None]
+
+
+def test_each_request_that_cannot_be_located_may_account_for_one_change(pixels_only):
+    two, three = spotted((50, 330), (540, 80)), spotted((50, 330), (540, 80), (540, 330))
+    verdicts = api.reward(pixels_only).verdicts(PHOTO, [two, three], "add a stain and remove the crumb")
+    seconds = [next(it for it in each.principles if "second" in it.question) for each in verdicts]
+    assert [it.passed for it in seconds] == [True, False]

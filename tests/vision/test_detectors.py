@@ -12,7 +12,9 @@ CUP = (170, 18, 412, 305)
 
 
 @pytest.mark.parametrize("name", ["owlvit", "detr"])
-def test_a_detector_finds_the_cup_and_no_dog(name):
+def test_a_detector_finds_the_cup_and_no_dog(name, request):
+    if name == "owlvit":
+        request.getfixturevalue("open_models")
     sighting = load_detector(name).look(data.coffee())
     cup = sighting.confidence("cup")
     assert cup.max() > 0.7 > 0.1 > sighting.confidence("dog").max()
@@ -36,6 +38,7 @@ def test_another_kind_of_model_is_refused():
         load_detector(str(assets.hub_model(limb_finder.MODEL, limb_finder.REVISION)))
 
 
+@pytest.mark.usefixtures("open_models")
 def test_a_small_owlv2_gives_what_its_own_forward_pass_does(tmp_path):
     from transformers import AutoTokenizer, Owlv2Config, Owlv2ForObjectDetection
 

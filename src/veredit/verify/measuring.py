@@ -123,7 +123,7 @@ def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer
 
     followed = {it: requested(it) for it in checklist.questions if it.check in follow.CHECKS}
     claims = [
-        _claim(case, change, {it: answer for it, answer in followed.items() if it.subject == subject})
+        keep.claim(case, change, {it: answer for it, answer in followed.items() if it.subject == subject})
         for subject, change in enumerate(changes)
     ]
 
@@ -154,15 +154,3 @@ def _by_pixels(comparison: pixels.Comparison, changes: Sequence[language.Change]
             evidence = f"{answers[name].evidence} But the instruction was not understood, and may ask for it."
             answers[name] = replace(answers[name], passed=None, evidence=evidence, grade=0.6, hard=False)
     return answers
-
-
-def _claim(case: Case, change: language.Change, answers: dict[Question, Answer]) -> keep.Claim:
-    """A request that could not be located is given the benefit of the greatest change."""
-    own = [answer for question, answer in answers.items() if question.check != "placed"]
-    where = [box for answer in own for box in answer.boxes_xyxy]
-    is_sure = all(answer.passed for answer in own)
-    if change.action in ("adjust", "reframe") and not change.target:
-        return keep.Claim(change, [], is_sure)
-    if not is_sure and not any(case.touched(box) > 0 for box in where):
-        where += case.cores[:1]
-    return keep.Claim(change, where, is_sure)

@@ -54,12 +54,11 @@ def cap(answers: Sequence[Answer]) -> float:
 
 def capped(verdict: Verdict, evidence: Evidence) -> Verdict:
     """The verdict within the cap, and without a score that is no number from 0 to 10."""
-    if verdict.score is None:
-        return verdict
-    if not 0 <= verdict.score <= 10:
+    if verdict.score is not None and not 0 <= verdict.score <= 10:
         reason = f"The judge gave {verdict.score}, which is no score from 0 to 10. Use another judge."
-        return replace(verdict, status="unverified", score=None, reason=reason)
-    verdict = replace(verdict, score=min(verdict.score, evidence.cap))
+        verdict = replace(verdict, status="unverified", score=None, reason=reason)
+    if verdict.score is not None:
+        verdict = replace(verdict, score=min(verdict.score, evidence.cap))
     causes = [answer.evidence for answer in evidence.answers if answer.hard and answer.passed is False]
     if causes and verdict.status != "rejected":
         return replace(verdict, status="rejected", reason=causes[0])
