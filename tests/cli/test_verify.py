@@ -156,6 +156,13 @@ def test_the_judges_model_writes_principles_once_for_all_candidates(chat_server)
     assert sum(not request.principles for request in chat_server.requests) == 1
 
 
+def test_a_score_without_verdicts_counts_but_answers_no_principle(chat_server):
+    chat_server.script("It does look warm. <score>7</score>")
+    judge = ["--judge", "openai:m", "--base-url", chat_server.url, "--writer", "rules"]
+    _, record = verified("bright", "make it look like summer", *judge)
+    assert (record["status"], record["score"], len(chat_server.requests)) == ("unverified", 7, 3)
+
+
 def test_a_judge_that_rambles_leaves_no_score_and_is_counted(chat_server):
     chat_server.script("What a nice picture.")
     Path("edits.csv").write_text("id,source,result,instruction\na,source.png,bright.png,brighten it\n")

@@ -1,5 +1,6 @@
 """What the commands print, and how they end. Users' text is never read as markup or as control codes."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,6 +67,11 @@ def show_verdict(record: Record) -> None:
     _stdout.print(line.append(f": {_plain(record.reason)}" if record.reason else ""), soft_wrap=True)
 
 
+def show_json(value: object) -> None:
+    """In ASCII, which every pipe can carry."""
+    typer.echo(json.dumps(value))
+
+
 def show_text(text: str) -> None:
     _stdout.print(_plain(text), soft_wrap=True)
 
@@ -76,7 +82,7 @@ def finish(run: Run, as_json: bool) -> None:
     if unscored := len(judged) - len(scores):
         progress.notify(f"{unscored} got no score from the judge. Their records say why.")
     if as_json:
-        typer.echo(f"[{', '.join(record.model_dump_json() for record in run.records)}]")
+        show_json([record.model_dump(mode="json") for record in run.records])
     else:
         counts = Counter(record.status for record in run.records)
         summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))

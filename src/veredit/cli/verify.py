@@ -8,7 +8,15 @@ from typer import Argument, Option
 
 from veredit import api
 from veredit.cli.options import AsJson, Debug, sharing
-from veredit.cli.output import finish, plain_errors, show_record, show_table, show_text, show_verdict
+from veredit.cli.output import (
+    finish,
+    plain_errors,
+    show_json,
+    show_record,
+    show_table,
+    show_text,
+    show_verdict,
+)
 from veredit.core.errors import UsageError
 from veredit.verify.settings import DEFAULT_JUDGE, JudgeMode
 
@@ -108,7 +116,7 @@ def verify(
     if manifest:
         finish(run, as_json)
     if as_json:
-        typer.echo(record.model_dump_json())
+        show_json(record.model_dump(mode="json"))
     else:
         show_verdict(record)
         if out:
@@ -151,7 +159,7 @@ def preferences(
             **options,
         )
     if as_json:
-        typer.echo(agreement.model_dump_json())
+        show_json(agreement.model_dump(mode="json"))
     else:
         headings, *rows = agreement.table(details=True)
         show_table(rows, headings)

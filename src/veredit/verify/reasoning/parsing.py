@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"([-+]?[0-9]+(?:\.[0-9]+|,[0-9])?)(?:\s*(?:/|out of)\s*10)
 class Judgement:
     reasoning: str
     passed: tuple[bool, ...]
-    """For each principle, in the order in which they were asked."""
+    """For each principle, in the order in which they were asked. Empty from `bare_score`."""
     score: float
     """From 0 to 10."""
 
@@ -39,8 +39,7 @@ def parse_reply(
         if not text.strip():
             raise UnusableReplyError("The reply is empty.")
         passed, start, end = read_verdicts(text, questions)
-        wary = any(map(speaks_of_a_score, [*shown, *(question.text for question in questions)]))
-        score = _score(text[:start], text[end:], strict=cut_off or wary)
+        score = _score(text[:start], text[end:], strict=cut_off or _may_echo(questions, shown))
     except UnusableReplyError as problem:
         if cut_off:
             raise UnusableReplyError(f"The reply was cut off at the limit on tokens. {problem}") from None
@@ -50,6 +49,25 @@ def parse_reply(
         raise UnusableReplyError(f"The score {score:g} is the verdicts' mean, not a score from 0 to 10.")
     reasoning = _TAG.sub("", text[:start]).rstrip("[ \t\r\n").removesuffix("```json").rstrip("`").strip()
     return Judgement(reasoning, passed, score)
+
+
+def bare_score(text: str, questions: Sequence[Question], *, shown: Iterable[str] = ()) -> Judgement | None:
+    """The last resort for a whole reply whose verdicts cannot be read: the one score that it ends with.
+
+    None if that could be an echo, or a mean of verdicts.
+    """
+    tags = list(_TAG.finditer(text))
+    if not tags or text[tags[-1].end() :].strip(" \t\r\n`*.") or _may_echo(questions, shown):
+        return None
+    try:
+        score = _score("", text, strict=True)
+    except UnusableReplyError:
+        return None
+    return None if 0 < score <= 1 else Judgement(_TAG.sub("", text).strip(), (), score)
+
+
+def _may_echo(questions: Sequence[Question], shown: Iterable[str]) -> bool:
+    return any(map(speaks_of_a_score, [*shown, *(question.text for question in questions)]))
 
 
 def _score(before: str, after: str, strict: bool) -> float:

@@ -7,7 +7,7 @@ from veredit.core.threads import pool
 from veredit.llm import Chat, Exchange, Message, Reply, UnusableReplyError
 from veredit.verify.model import Evidence
 from veredit.verify.reasoning.merging import Opinion, View
-from veredit.verify.reasoning.parsing import Judgement, parse_reply
+from veredit.verify.reasoning.parsing import Judgement, bare_score, parse_reply
 
 
 def reasoned_opinion(
@@ -35,12 +35,19 @@ def reasoned_opinion(
     else:
         with pool(min(len(seeds), chat.concurrency)) as workers:
             exchanges = list(workers.map(sample, seeds))
-    usable = [(it.value, it.replies[-1]) for it in exchanges if it.value]
+
+    def salvaged(exchange: Exchange[Judgement]) -> Judgement | None:
+        if not isinstance(exchange.error, UnusableReplyError) or exchange.replies[-1].finish == "length":
+            return None
+        return bare_score(exchange.replies[-1].text, evidence.questions, shown=shown)
+
+    judgements = [it.value or salvaged(it) for it in exchanges]
+    usable = [(found, it.replies[-1]) for found, it in zip(judgements, exchanges, strict=True) if found]
     replies = [reply for it in exchanges for reply in it.replies]
     provenance = {
         "temperature": temperature,
         "seeds": list(seeds),
-        "sample_scores": [it.value.score if it.value else None for it in exchanges],
+        "sample_scores": [it.score if it else None for it in judgements],
         "unusable_samples": len(exchanges) - len(usable),
         "problems": [str(it.error) for it in exchanges if it.error],
         "asked_again": sum(max(len(it.replies) - 1, 0) for it in exchanges),
@@ -51,7 +58,7 @@ def reasoned_opinion(
     scores = [judgement.score for judgement, _ in usable]
     mean = statistics.fmean(scores)
     typical, its_reply = min(usable, key=lambda it: abs(it[0].score - mean))
-    votes = zip(*(judgement.passed for judgement, _ in usable), strict=True)
+    votes = zip(*(judgement.passed for judgement, _ in usable if judgement.passed), strict=True)
     return Opinion(
         mean,
         replies,
