@@ -116,6 +116,19 @@ def test_what_cannot_be_measured_is_unverified_but_scored(verifier, tabletop, in
     assert 0 < verdict.score <= 8.5
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "instruction"),
+    [
+        ((CAT,), (LEFT, ("cup", (245, 370), 130), CAT), "add cup"),
+        (ONE, TWO, "add a river in the background"),
+        ((LEFT,), ONE, "put the cup next to a cat"),
+    ],
+)
+def test_a_request_with_another_fair_reading_is_not_rejected(verifier, tabletop, before, after, instruction):
+    checked = verifier.verify(Edit(tabletop.scene(*before), tabletop.scene(*after), instruction))
+    assert not failed(checked)
+
+
 def test_candidates_share_their_principles_and_the_work_on_their_source(verifier, tabletop, monkeypatch):
     source, looks, look = tabletop.scene(*ONE)[::-1].copy(), [], verifier.eyes.detector.look
     monkeypatch.setattr(verifier.eyes.detector, "look", lambda rgb: looks.append(rgb) or look(rgb))

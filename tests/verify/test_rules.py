@@ -196,3 +196,14 @@ def test_each_request_that_cannot_be_located_may_account_for_one_change(pixels_o
     verdicts = api.reward(pixels_only).verdicts(PHOTO, [two, three], "add a stain and remove the crumb")
     seconds = [next(it for it in each.principles if "second" in it.question) for each in verdicts]
     assert [it.passed for it in seconds] == [True, False]
+
+
+def test_black_under_a_red_light_is_left_open_but_blue_is_not(pixels_only):
+    def shoe(colour):
+        picture = PHOTO.copy()
+        picture[np.hypot(*(np.mgrid[:400, :600] - 100)) < 40] = colour
+        return picture
+
+    results = [shoe((55, 5, 8)), shoe((30, 70, 230))]
+    verdicts = api.reward(pixels_only).verdicts(shoe((230, 70, 30)), results, "make the shoe black")
+    assert [it.principles[1].passed for it in verdicts] == [None, False]

@@ -14,6 +14,7 @@ _SLIPS = {
     "should": "shoud shuld sould shoudl",
     "there": "ther",
     "into": "inot",
+    "instead": "insted instaed intead",
     "don't": "dont",
     "let's": "lets",
     "yellow": "yelow yello",

@@ -1,5 +1,6 @@
 """Whether something new is there. The detector proposes a box, and the matcher gives a second opinion."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,10 @@ from veredit.vision.boxes import Box
 
 _PLAIN, _ABSENT, _LEAST_GAIN = 2.5, -0.5, 1.5  # likeness, in log odds
 _RIVAL_LEAD, _SECOND_CROP = 3.0, 0.35
+_SCENERY = {
+    "forest", "woods", "jungle", "river", "lake", "sea", "ocean", "beach", "desert", "field", "meadow",
+    "garden", "park", "city", "town", "village", "skyline", "mountain", "hill", "valley", "sky", "road",
+}  # fmt: skip
 _LEAST_COLOUR_SHARE, _BEYOND_DOUBT = 0.03, 0.8
 
 
@@ -73,8 +78,8 @@ def appears(case: Case, change: Change) -> Answer:
     figures = (figures if case.after.can_find(change.new) else []) + ([str(new.shift)] if new.shift else [])
 
     passed, support = _decided(new)
-    if passed is False and change.action == "background" and new.shift and new.shift.gain >= _LEAST_GAIN:
-        passed = None  # every crop of a background is mostly of what stands before it
+    if passed is False and _is_scenery(change):
+        passed = None  # a crop of it is mostly of what stands before it, and it has no box
     finding = {True: f"there is now {words}", None: f"it is unclear if there is now {words}"}.get(
         passed, f"the change does not show {words}"
     )
@@ -105,10 +110,15 @@ def _decided(new: Arrival) -> tuple[bool | None, float]:
     return None, (shift.after - 1 + detected / 4) / 2
 
 
+def _is_scenery(change: Change) -> bool:
+    is_far = change.place is not None and change.place.depth == "back"
+    return change.action == "background" or is_far or bool(change.new and change.new.name in _SCENERY)
+
+
 def _surplus(case: Case, change: Change) -> int:
     """How many plainly new ones there are, if one was asked for and there are more."""
     thing = change.new
-    if change.action != "add" or not thing or not indefinite(thing).startswith(("a ", "an ")):
+    if change.action != "add" or not thing or thing.plural or not _says_one(change.text, thing):
         return 0
     new = [
         it.box_xyxy
@@ -116,6 +126,11 @@ def _surplus(case: Case, change: Change) -> int:
         if case.before.confidence_at(thing, it.box_xyxy) < FAINT
     ]
     return len(new) if len(new) > 1 else 0
+
+
+def _says_one(text: str, thing: Thing) -> bool:
+    """A bare "put strawberry on it" states no number."""
+    return bool(re.search(rf"\b(an?|one|another|single) {re.escape(thing.phrase)}", text, re.IGNORECASE))
 
 
 def _rival(case: Case, new: Arrival) -> Thing | None:

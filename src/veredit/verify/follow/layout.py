@@ -1,6 +1,7 @@
 """How many there are, where they are, and how large."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,6 +67,9 @@ def placed(case: Case, change: Change) -> Answer:
 def moved(case: Case, change: Change) -> Answer:
     assert change.target
     if isinstance(pair := _journey(case, change.target, "moved"), Answer):
+        anchors = change.place.anchors if change.place else ()
+        if pair.passed is False and any(not case.before.find(anchor) for anchor in anchors):
+            return replace(pair, passed=None, grade=scoring.graded(None, -1))  # the place may come to it
         return pair
     (start, end), name = pair, definite(change.target)
     step = (boxes.centre(end) - boxes.centre(start)) / case.shape[::-1]

@@ -15,6 +15,7 @@ from veredit.vision import boxes, colour_names, shapes
 
 _LEAST_GAIN, _NO_GAIN = 0.15, 0.05
 _DONE, _UNDONE = 0.62, 0.35
+_WAYS, _PLAIN_STEP_LEVELS = {"black": -1, "white": 1, "blond": 1, "silver": 1, "beige": 1}, 20
 _MOST_PIXELS, _MOST_EXAMINED = 20_000, 6
 
 
@@ -26,6 +27,8 @@ class _Paint:
     after: float
     old_left: float
     """Those that still have the colour that was painted over."""
+    is_on_its_way: bool = False
+    """Whether it went darker or paler as asked. What counts as black or blond depends on the light."""
 
     @property
     def gain(self) -> float:
@@ -40,7 +43,8 @@ class _Paint:
     def verdict(self) -> bool | None:
         if self.gain >= _LEAST_GAIN and self.progress >= _DONE:
             return True
-        return False if self.after < 0.5 and (self.gain < _NO_GAIN or self.progress < _UNDONE) else None
+        is_missed = self.after < 0.5 and (self.gain < _NO_GAIN or self.progress < _UNDONE)
+        return False if is_missed and not self.is_on_its_way else None
 
 
 def recoloured(case: Case, change: Change) -> Answer:
@@ -84,7 +88,7 @@ def _unlocated(case: Case, change: Change) -> Answer:
     core, paint = max(paints, key=lambda pair: pair[1].gain)
     measures = {"colour_share_before": paint.before, "colour_share_after": paint.after}
     figures = f"{paint.after:.0%} of the change is {colour}, against {paint.before:.0%} in the source"
-    if paint.after < _NO_GAIN:
+    if paint.after < _NO_GAIN and not paint.is_on_its_way:
         return Answer(
             False, f"Nothing became {colour}: {figures}.", scoring.graded(False, -1), measures, [core]
         )
@@ -124,6 +128,8 @@ def _paint(case: Case, mask: Mask, colour: str | None) -> _Paint:
     if colour is None:
         return _Paint(0.0, float((repainted * (1 - is_old)).mean()), float((was_old * is_old).mean()))
     was_new, is_new = colour_names.membership(before, colour), colour_names.membership(after, colour)
-    return _Paint(
-        float(was_new.mean()), float(is_new.mean()), float((was_old * is_old * (1 - is_new)).mean())
-    )
+    old_left = float((was_old * is_old * (1 - is_new)).mean())
+    # Black has no bright channel, and white no dark one.
+    extreme = np.max if colour == "black" else np.min
+    step = float(extreme(after, axis=1).mean() - extreme(before, axis=1).mean()) * _WAYS.get(colour, 0)
+    return _Paint(float(was_new.mean()), float(is_new.mean()), old_left, step > _PLAIN_STEP_LEVELS)

@@ -16,6 +16,7 @@ UNTOUCHED = 0.08
 
 _PLAIN, _LEAST_DROP = 2.0, 3.0  # likeness, in log odds
 _MOST_LEFT = 0.35
+_LEAST_LEFTOVER = 0.1  # of the largest that went. A speck in the distance may be something else
 _MOST_EXAMINED = 6
 
 
@@ -55,7 +56,9 @@ def gone(case: Case, change: Change) -> Answer:
         finding = f"{len(removed)} of {len(fates)} went, and {thing.count} should have"
         return _answer(passed, finding, removed, counts)
     if thing.plural and staying:
-        is_plain = any(_is_plain(case, thing, it.found) for it in staying[:2])
+        least = _LEAST_LEFTOVER * max(float(boxes.area(it.found.box_xyxy)) for it in removed)
+        large = [it.found for it in staying if boxes.area(it.found.box_xyxy) >= least]
+        is_plain = any(_is_plain(case, thing, it) for it in large[:2])
         return _answer(False if is_plain else None, f"{len(staying)} of {name} stayed", staying, counts)
     return _answer(True, f"{name} can no longer be seen", removed, counts)
 
