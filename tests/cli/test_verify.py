@@ -163,6 +163,15 @@ def test_a_score_without_verdicts_counts_but_answers_no_principle(chat_server):
     assert (record["status"], record["score"], len(chat_server.requests)) == ("unverified", 7, 3)
 
 
+def test_a_small_judge_is_asked_only_what_names_something_to_look_at(chat_server):
+    chat_server.script("Yes.")
+    judge = ["--judge", "openai:m", "--base-url", chat_server.url, "--judge-mode", "yes_no"]
+    _, record = verified("bright", "mach es heller", *judge)
+    assert [it["passed"] for it in record["principles"] if "where it belongs" in it["question"]] == [None]
+    assert any("mach es heller" in request.text for request in chat_server.requests)
+    assert not any("where it belongs" in request.text for request in chat_server.requests)
+
+
 def test_a_judge_that_rambles_leaves_no_score_and_is_counted(chat_server):
     chat_server.script("What a nice picture.")
     Path("edits.csv").write_text("id,source,result,instruction\na,source.png,bright.png,brighten it\n")

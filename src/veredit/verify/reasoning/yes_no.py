@@ -16,6 +16,8 @@ from veredit.verify.reasoning.quoting import defused, quoted
 
 _SUREST = 0.98
 """Beyond this, differences between probabilities are noise."""
+_TOO_ABSTRACT = ("confined", "single", "natural")
+"""Checks whose questions name nothing to look at. A small model says no to them whatever it sees."""
 _MARGIN = 0.5
 """How far the log-odds must move from the unedited source's to count as a change."""
 
@@ -44,7 +46,7 @@ def yes_no_opinion(chat: Chat, evidence: Evidence, *, picture_px: int) -> Opinio
     views, beliefs, failure = {}, {}, None
     try:
         for at, (question, answer) in enumerate(zip(evidence.questions, evidence.answers, strict=True)):
-            if answer.passed is None:
+            if answer.passed is None and question.check not in _TOO_ABSTRACT:
                 views[at], beliefs[at] = _weigh(question.kind, yes(question, result), yes(question, source))
     except ChatError as error:
         failure = f"The judge gave no verdict. {error}"
