@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from veredit.core import progress
 from veredit.core.errors import UsageError
@@ -15,6 +15,9 @@ from veredit.editors.robot import read_request
 from veredit.embody.settings import PATH_SETTINGS, Request, Settings
 from veredit.robots.catalogue import DEFAULT_HAND
 from veredit.robots.embodiments import DEFAULT_PAIR, find_robot
+
+if TYPE_CHECKING:
+    from veredit.core.runfolder import RunFolder
 
 PathLike = str | os.PathLike[str]
 OnRecord = Callable[[Record], None]
@@ -177,7 +180,6 @@ def _run(
         from veredit.core.runfolder import RunFolder
         from veredit.embody.run import embody_into
         from veredit.formats.sources import collect_sources
-        from veredit.report import write_report
 
     sources = collect_sources([Path(it) for it in _listed(inputs)])
     if len(sources) > 1 and settings.is_for_one_input:
@@ -187,14 +189,26 @@ def _run(
         )
     _check(request, settings)
 
-    folder, records = RunFolder.create(out), []
+    folder = RunFolder.create(out)
+    made = (
+        record
+        for source in (progress.track(sources, "Inputs") if len(sources) > 1 else sources)
+        for record in embody_into(folder, source, request, settings, debug=debug)
+    )
+    return Run(folder.path, folder.report_path, gathered(folder, made, on_record))
+
+
+def gathered(folder: "RunFolder", made: Iterable[Record], on_record: OnRecord | None) -> list[Record]:
+    """Do the work record by record, and then write the folder's report."""
+    from veredit.report import write_report
+
+    records = []
     try:
-        for source in progress.track(sources, "Inputs") if len(sources) > 1 else sources:
-            for record in embody_into(folder, source, request, settings, debug=debug):
-                records.append(record)
-                if on_record:
-                    on_record(record)
+        for record in made:
+            records.append(record)
+            if on_record:
+                on_record(record)
     finally:  # what was finished before an interruption is still shown
         if records:
             write_report(folder)
-    return Run(folder.path, folder.report_path, records)
+    return records

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from veredit import __version__
-from veredit.api.editing import OnRecord, PathLike, Run
+from veredit.api.editing import OnRecord, PathLike, Run, gathered
 from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.files import printable, stable_id
@@ -92,7 +92,6 @@ def verify_manifest(
     """
     from veredit.core.runfolder import RunFolder
     from veredit.formats.manifests import Entry, read_manifest
-    from veredit.report import write_report
     from veredit.verify.recording import Job, store, verify_jobs
 
     lines, chosen = read_manifest(Path(manifest)), _chosen(judge, principles, options)
@@ -108,15 +107,7 @@ def verify_manifest(
         yield from (store(folder, _bad_line(Path(manifest), it)) for it in lines if not isinstance(it, Entry))
         yield from verify_jobs(chosen, jobs, folder, debug=debug)
 
-    records: list[Record] = []
-    try:
-        for record in progress.track(made(), "Verifying", len(lines)):
-            records.append(record)
-            if on_record:
-                on_record(record)
-    finally:  # what was finished before an interruption is still shown
-        if records:
-            write_report(folder)
+    records = gathered(folder, progress.track(made(), "Verifying", len(lines)), on_record)
     return Run(folder.path, folder.report_path, sorted(records, key=lambda it: it.provenance["line"]))
 
 

@@ -57,6 +57,7 @@ class Examiner:
         case = Case(comparison, study.scene, self._eyes)
         mask = None if edit.mask is None else shapes.resized_mask(edit.mask, *case.shape[::-1])
         answers = _answers(case, checklist, mask)
+        cap = scoring.cap(answers)
         evidence = Evidence(
             replace(edit, instruction=_requests_alone(edit.instruction, reading)),
             checklist.questions,
@@ -65,8 +66,8 @@ class Examiner:
             comparison.after,
             comparison.changed,
             [region.box_xyxy for region in comparison.regions],
-            min(scoring.score(checklist.questions, answers), scoring.cap(answers)),
-            scoring.cap(answers),
+            min(scoring.score(checklist.questions, answers), cap),
+            cap,
         )
         return evidence, [
             f"“{words}” asks nothing of the picture, and was ignored." for words in reading.asides

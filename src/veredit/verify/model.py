@@ -5,10 +5,10 @@ from typing import Any, Literal, Protocol
 
 from veredit.core.arrays import Mask, Rgb
 from veredit.core.record import Principle, Status
+from veredit.vision import boxes
 
 Kind = Literal["keep", "follow", "quality"]
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom, in pixels."""
+Box = boxes.Box
 
 
 @dataclass(frozen=True, eq=False)

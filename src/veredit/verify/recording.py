@@ -1,7 +1,7 @@
 """Verifying edits that lie in files, and keeping the verdicts in a run folder."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,9 +86,8 @@ def store(folder: RunFolder, record: Record) -> Record:
 def _record(job: Job, checked: Checked, settings: dict[str, Any]) -> Record:
     verdict, instruction = checked.verdict, printable(job.instruction)
     where = f"Line {job.line}: " if job.line and verdict.status == "failed" else ""
-    contents = list(_digests(filter(None, (job.source, job.result, job.mask))))
     return Record(
-        id=job.id or stable_id(printable(job.result.stem[:24]), contents, instruction, settings),
+        id=job.id or stable_id(printable(job.result.stem[:24]), list(_digests(job)), instruction, settings),
         source=printable(str(job.source.absolute())),
         result=printable(str(job.result.absolute())) if checked.evidence else None,
         instruction=instruction,
@@ -111,8 +110,8 @@ def _record(job: Job, checked: Checked, settings: dict[str, Any]) -> Record:
     )
 
 
-def _digests(paths: Iterable[Path]) -> Iterator[str]:
-    for path in paths:
+def _digests(job: Job) -> Iterator[str]:
+    for path in filter(None, (job.source, job.result, job.mask)):
         try:
             yield file_digest(path)
         except (OSError, ValueError):
