@@ -30,12 +30,44 @@ class Principle(_Stored):
     """For a clip, the frame (from 0) that `boxes_xyxy` refer to."""
 
 
+class Candidate(_Stored):
+    """One try at a step."""
+
+    editor: str
+    round: int
+    """0 for the first candidates, and then the number of the retry."""
+    status: Status
+    reason: str | None = None
+    score: float | None = Field(default=None, ge=0, le=10)
+    chosen: bool = False
+    """Whether the chain went on from it."""
+    picture: str | None = None
+    """A JPEG of at most 1024 px a side. None if the editor gave nothing."""
+    feedback: list[str] = Field(default_factory=list)
+    """What the editor was told about earlier tries."""
+    restorer: str | None = None
+    principles: list[Principle] = Field(default_factory=list)
+    provenance: dict[str, Any] = Field(default_factory=dict)
+
+
 class Step(_Stored):
-    """One simple edit on the way to the result."""
+    """One simple edit on the way to the result. The step of a robot edit has only the first three fields."""
 
     instruction: str
     editor: str
     result: str | None = None
+    """The picture after this step. None if the chain went on without it."""
+    category: str | None = None
+    """HumanEdit's."""
+    status: Status | None = None
+    reason: str | None = None
+    score: float | None = Field(default=None, ge=0, le=10)
+    mask: str | None = None
+    """All that this step changed."""
+    restorer: str | None = None
+    """The one that ran, if the editor had degraded the picture."""
+    notes: list[str] = Field(default_factory=list)
+    candidates: list[Candidate] = Field(default_factory=list)
 
 
 class FrameRun(_Stored):

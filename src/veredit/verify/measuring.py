@@ -1,60 +1,38 @@
 """Answers an edit's principles by measurement."""
 
-import hashlib
-from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from veredit import language
-from veredit.core.arrays import Mask, Rgb, check_mask, check_rgb
+from veredit.core.arrays import Mask, check_mask, check_rgb
 from veredit.core.errors import InputError
 from veredit.verify import follow, keep, pixels, scoring
 from veredit.verify.grounding.case import Case
-from veredit.verify.grounding.eyes import Eyes
-from veredit.verify.grounding.scene import Scene
 from veredit.verify.model import Answer, Edit, Evidence, Question
 from veredit.verify.naturalness import natural
-from veredit.verify.questions import Checklist, write_checklist
+from veredit.verify.questions import Checklist
+from veredit.verify.studies import Studies
 from veredit.vision import shapes
 
-_SOURCES_KEPT = 8
 _LEAST_SIDE_PX = 16
-_MOST_CHECKLISTS = 64
 _OVERALL = ("framing", "colour", "sharpness", "borders")
 
 
-@dataclass
-class _Study:
-    """The work on one source, which all its candidates share."""
-
-    pixels: pixels.SourcePixels
-    scene: Scene
-    checklists: dict[language.Reading, Checklist] = field(default_factory=dict)
-
-    def checklist(self, reading: language.Reading) -> Checklist:
-        if reading not in self.checklists:
-            if len(self.checklists) == _MOST_CHECKLISTS:
-                self.checklists.clear()
-            self.checklists[reading] = write_checklist(reading, self.scene)
-        return self.checklists[reading]
-
-
 class Examiner:
-    def __init__(self, eyes: Eyes) -> None:
-        self._eyes = eyes
-        self._studies: OrderedDict[bytes, _Study] = OrderedDict()
+    def __init__(self, studies: Studies) -> None:
+        self._studies = studies
 
     def measure(self, edit: Edit) -> tuple[Evidence, list[str]]:
         """The evidence, and notes for the user. Its instruction lacks whatever was addressed to a judge."""
         reading = _read(edit)
-        study = self._study(edit.source)
+        study = self._studies.of(edit.source)
         checklist = study.checklist(replace(reading, asides=()))
         comparison = pixels.compare(
             study.pixels,
             edit.result,
             mostly_recoloured=any(it.action == "background" for it in reading.changes),
         )
-        case = Case(comparison, study.scene, self._eyes)
+        case = Case(comparison, study.scene, self._studies.scene(comparison.corrected))
         mask = None if edit.mask is None else shapes.resized_mask(edit.mask, *case.shape[::-1])
         answers = _answers(case, checklist, mask)
         cap = scoring.cap(answers)
@@ -72,16 +50,6 @@ class Examiner:
         return evidence, [
             f"“{words}” asks nothing of the picture, and was ignored." for words in reading.asides
         ]
-
-    def _study(self, source: Rgb) -> _Study:
-        key = hashlib.sha256(source.tobytes()).digest() + str(source.shape).encode()
-        if key not in self._studies:
-            studied = pixels.SourcePixels(source.copy())
-            self._studies[key] = _Study(studied, Scene(studied.rgb, self._eyes))
-            if len(self._studies) > _SOURCES_KEPT:
-                self._studies.popitem(last=False)
-        self._studies.move_to_end(key)
-        return self._studies[key]
 
 
 def _read(edit: Edit) -> language.Reading:

@@ -16,6 +16,7 @@ from veredit.verify.measuring import Examiner
 from veredit.verify.model import Answer, Edit, Evidence, Judge, Kind, Question, Verdict
 from veredit.verify.reasoning import NoQuestionsError, ReasoningJudge, write_questions
 from veredit.verify.settings import DEFAULT_JUDGE, Settings, VerifyOptions
+from veredit.verify.studies import Studies
 
 _UNMEASURED = Answer(None, "No measurement answers this.")
 
@@ -49,7 +50,8 @@ class Verifier:
         self.eyes = Eyes(settings.detector, settings.matcher, settings.segmenter, settings.device)
         self.own_questions = [Question(kind, text) for kind, text in principles]
         self._writer = _writer(self.judge, settings)
-        self._examiner = Examiner(self.eyes)
+        self.studies = Studies(self.eyes)
+        self._examiner = Examiner(self.studies)
 
     def describe(self) -> dict[str, Any]:
         """All that a verdict depends on, besides the edit. This loads the models."""

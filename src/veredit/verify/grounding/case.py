@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.verify.grounding.eyes import Eyes
 from veredit.verify.grounding.scene import Scene
 from veredit.verify.pixels import Comparison
 from veredit.vision import boxes, shapes
@@ -41,9 +40,9 @@ class Shift:
 class Case:
     """Boxes and masks are in the source's working pixels."""
 
-    def __init__(self, comparison: Comparison, before: Scene, eyes: Eyes) -> None:
-        self.comparison, self.before = comparison, before
-        self.after = Scene(comparison.corrected, eyes)
+    def __init__(self, comparison: Comparison, before: Scene, after: Scene) -> None:
+        """`after` is of the comparison's `corrected`."""
+        self.comparison, self.before, self.after = comparison, before, after
         self.shape = before.rgb.shape[:2]
 
     @property

@@ -1,0 +1,1 @@
+"""Chains of edits: plan an instruction, then edit, verify and retry step by step."""

@@ -1,0 +1,28 @@
+"""A plan: the single steps of an instruction, in order."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+Category = Literal["add", "remove", "replace", "action", "counting", "relation"]
+"""HumanEdit's six."""
+
+
+@dataclass(frozen=True)
+class PlannedStep:
+    instruction: str
+    """It stands alone."""
+    category: Category
+    keep: tuple[str, ...] = ()
+    """What this step must leave as it is: "the lamp"."""
+    editor: str | None = None
+    """This and the rest come only from a plan's file. They take the place of the run's own for this step."""
+    mask: Path | None = None
+    references: tuple[Path, ...] = ()
+
+
+class Planner(Protocol):
+    name: str
+
+    def __call__(self, instruction: str) -> list[PlannedStep]:
+        """At least one step. Raises UsageError if the instruction asks for nothing."""
