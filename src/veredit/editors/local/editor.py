@@ -53,7 +53,7 @@ class LocalEditor:
     def edit(self, task: Task) -> Draft:
         if why := self.declines(task):
             raise FinalEditError(why)
-        rgb, notes = task.rgb, []
+        rgb, notes = task.rgb, list[str]()
         for change in language.read(task.instruction).changes:
             bench = Workbench(replace(task, rgb=rgb), change, self._studies, self._inpainter)
             made = _operation(change).make(bench)
