@@ -1,0 +1,6 @@
+"""Makes a small, blurred or noisy picture clean and sharp again: CoIE's super-resolution between steps."""
+
+from veredit.vision.restoring.base import Restorer
+from veredit.vision.restoring.loading import load_restorer
+
+__all__ = ["Restorer", "load_restorer"]
