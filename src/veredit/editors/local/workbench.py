@@ -1,12 +1,16 @@
 """What the local editor's operations work on, and give back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from veredit.core.arrays import Mask, Rgb
-from veredit.editors.base import Task
+from veredit.editors.base import FinalEditError, Task
 from veredit.language import Change
 from veredit.verify.studies import Studies
 from veredit.vision.fill import Inpainter
+
+_Way = TypeVar("_Way")
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,12 @@ class Workbench:
     change: Change
     studies: Studies
     inpainter: Inpainter
+
+    def pick(self, ways: Sequence[_Way]) -> _Way:
+        """The one for this try. Raises FinalEditError once each has had its turn."""
+        if self.task.attempt >= len(ways):
+            raise FinalEditError(f"The local editor has no other way to do “{self.change.text}”.")
+        return ways[self.task.attempt]
 
 
 @dataclass(frozen=True, eq=False)
