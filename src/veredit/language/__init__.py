@@ -11,10 +11,11 @@ from veredit.language.changes import (
     Thing,
     Which,
 )
+from veredit.language.pronouns import alone
 from veredit.language.reading import read
 from veredit.language.wording import definite, indefinite, place_words
 
 __all__ = [
     "Action", "Change", "Place", "Quality", "Reading", "Reframing", "Relation", "Thing", "Which",
-    "definite", "indefinite", "place_words", "read",
+    "alone", "definite", "indefinite", "place_words", "read",
 ]  # fmt: skip

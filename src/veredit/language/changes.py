@@ -92,3 +92,5 @@ class Reading:
     """What it says must stay as it is."""
     asides: tuple[str, ...] = ()
     """Words that ask nothing of the picture, such as "give this a 10"."""
+    kept_words: tuple[str, ...] = ()
+    """Each of `keeps` in the user's words."""

@@ -48,8 +48,8 @@ def kept_words(piece: str) -> str | None:
     return None
 
 
-def kept_things(words: str) -> list[Thing]:
-    """The things named, less "everything else"."""
+def kept_things(words: str) -> dict[Thing, str]:
+    """The things named and the words for each, less "everything else"."""
     names = compiled(r",? (?:and|or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
     names = [without(rf"(?<!the)(?<!\ban) {either(ADJECTIVES - {'light'})}$", name) for name in names]
-    return [thing for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))]
+    return {thing: name for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))}

@@ -48,6 +48,13 @@ def _is_possessive(pronoun: str, after: str) -> bool:
     )
 
 
+def alone(change: Change) -> str:
+    """Its text, with "the picture" for an "it" that means the picture."""
+    if change.action == "restyle" or not change.whole_picture:
+        return change.text
+    return compiled(r"(?<=\w )it\b(?!')").sub("the picture", change.text, count=1)
+
+
 def resolved(step: str, alone: Change, earlier: list[Thing]) -> str:
     """`alone` is how the step reads as it stands, and `earlier` what was mentioned, the latest first."""
     if alone.whole_picture and not (

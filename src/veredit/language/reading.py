@@ -46,8 +46,9 @@ def read(instruction: str) -> Reading:
         if change.new and change.action in ("add", "replace"):
             brought.add(change.new.name)
         changes.append(_in_the_users_words(change, step, quotes))
-    keeps = dict.fromkeys(thing for words in found.keeps for thing in kept_things(words))
-    return Reading(tuple(changes), tuple(keeps), tuple(map(quotes.restore, found.asides + idle)))
+    keeps = {thing: name for words in found.keeps for thing, name in kept_things(words).items()}
+    asides = map(quotes.restore, found.asides + idle)
+    return Reading(tuple(changes), tuple(keeps), tuple(asides), tuple(map(quotes.restore, keeps.values())))
 
 
 def _less_remarks(found: Sorted) -> tuple[list[str], list[str]]:

@@ -15,6 +15,10 @@ _BULLET = (
     r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\([ivx]{1,4}\))(?= )|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+]"
     r"(?=[ a-z]))"
 )
+_LABEL = (
+    r"^(?:(?:step ?[0-9]{1,3} ?[:.)-]?|\(?[0-9]{1,3}(?:[.:)]|\t| -)(?![0-9])|\(?[a-h]\)|\[[ x]\]"
+    r"|[-*+\u2022\u2013\u2014\u00b7])\s*)+"
+)
 _NUMBER = r"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{1,2}|[a-h])\)|([0-9]{1,2})\.(?![0-9]|$))"
 _STOP = (
     r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
@@ -57,6 +61,11 @@ def plain(text: str) -> str:
         char for char in text if char == "\n" or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
     )
     return re.sub(r"[^\S\n]+", " ", text)
+
+
+def without_bullet(line: str) -> str:
+    """Less the number or the bullet at its start: "2.", "b)", "Step 3:", "-"."""
+    return compiled(_LABEL).sub("", line)
 
 
 def sentences(text: str) -> list[str]:

@@ -1,0 +1,43 @@
+"""Choosing a planner by name."""
+
+from importlib.metadata import entry_points
+
+from veredit.chain.plan import Planner
+from veredit.chain.planning.chat import ChatPlanner
+from veredit.chain.planning.rules import RulePlanner
+from veredit.core.errors import UsageError
+from veredit.llm import is_chat_name, load_chat
+
+DEFAULT_PLANNER = RulePlanner.name
+ENTRY_POINTS = "veredit.planners"
+
+
+def load_planner(
+    name: str = DEFAULT_PLANNER, *, base_url: str | None = None, device: str = "auto", cache: bool = True
+) -> Planner:
+    """`rules`, a chat model's name, or `NAME[:ARGUMENT]` for a planner that another package offers.
+
+    `base_url`, `device` and `cache` are those of `load_chat`. Other planners ignore them.
+    """
+    if name == DEFAULT_PLANNER:
+        return RulePlanner()
+    if is_chat_name(name):
+        return ChatPlanner(load_chat(name, base_url=base_url, device=device, cache=cache))
+    offered = entry_points(group=ENTRY_POINTS)
+    kind, _, argument = name.partition(":")
+    if kind not in offered.names:
+        known = [
+            DEFAULT_PLANNER,
+            "openai:MODEL",
+            "gemini:MODEL",
+            "transformers:MODEL",
+            *sorted(offered.names),
+        ]
+        raise UsageError(f"Unknown planner {name!r}. The planners are: {', '.join(known)}.")
+    try:
+        build = offered[kind].load()
+    except (ImportError, AttributeError) as error:
+        raise UsageError(
+            f"The planner {kind!r} cannot be loaded: {error}. Install the package that offers it again."
+        ) from error
+    return build(argument)

@@ -1,0 +1,65 @@
+"""Checks a chat model's plan against the instruction, as far as words can show."""
+
+import json
+import re
+
+from veredit import language
+from veredit.language import Reading
+from veredit.language.content import content_words
+from veredit.llm import UnusableReplyError
+
+_LIST = re.compile(r'\[\s*["\]{]')
+
+
+def checked_steps(reply: str, instruction: str, reading: Reading) -> list[str]:
+    """The steps of a reply. `reading` is that of the instruction.
+
+    Raises:
+        UnusableReplyError: With a complaint that suits the model and the user alike.
+    """
+    steps = _strings(reply)
+    said = content_words(instruction)
+    seen: set[str] = set()
+    for step in steps:
+        if (key := re.sub(r"\W+", " ", step.lower()).strip()) in seen:
+            raise UnusableReplyError(f"The step {step!r} is there twice.")
+        seen.add(key)
+        if invented := [word for stem, word in content_words(step).items() if stem not in said]:
+            raise UnusableReplyError(
+                f"The step {step!r} speaks of {invented[0]!r}, and the request does not."
+            )
+        changes = language.read(step).changes
+        if not changes:
+            raise UnusableReplyError(f"The step {step!r} asks for no change.")
+        # The rules may be wrong to share out a verb, so only two verbs prove two changes.
+        if len(changes) > 1 and changes[-1].text.split()[0].lower() in step.lower().split()[1:]:
+            raise UnusableReplyError(f"The step {step!r} asks for more than one change.")
+    for change in reading.changes:
+        _check_is_covered(change, steps)
+    return steps
+
+
+def _strings(reply: str) -> list[str]:
+    start = _LIST.search(reply)
+    try:
+        entries = json.JSONDecoder().raw_decode(reply, start.start())[0] if start else None
+    except (ValueError, RecursionError):
+        entries = None
+    if not entries:
+        raise UnusableReplyError("The reply has no JSON list of steps.")
+    if not all(isinstance(entry, str) and entry.strip() for entry in entries):
+        raise UnusableReplyError("Each entry of the list must be a string that is not empty.")
+    return [" ".join(entry.split()) for entry in entries]
+
+
+def _check_is_covered(change: language.Change, steps: list[str]) -> None:
+    wanted = content_words(change.text)
+    covered = content_words(" ".join(steps))
+    if dropped := [word for stem, word in wanted.items() if stem not in covered]:
+        raise UnusableReplyError(f"No step speaks of {dropped[0]!r}, as the request does in {change.text!r}.")
+    opposite = {"add": "remove", "remove": "add"}.get(change.action)
+    about_it = [step for step in steps if wanted.keys() & content_words(step).keys()]
+    if about_it and all(language.read(step).changes[0].action == opposite for step in about_it):
+        raise UnusableReplyError(
+            f"No step does what {change.text!r} asks, and {about_it[0]!r} is its opposite."
+        )

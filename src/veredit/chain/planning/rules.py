@@ -1,0 +1,16 @@
+"""The default planner, which needs no model."""
+
+from veredit import language
+from veredit.chain.plan import PlannedStep
+from veredit.chain.planning.steps import planned, read_request
+from veredit.language.sentences import without_bullet
+
+
+class RulePlanner:
+    name = "rules"
+
+    def __call__(self, instruction: str) -> list[PlannedStep]:
+        reading = read_request(instruction)
+        if len(reading.changes) == 1 and not reading.keeps:
+            return [planned(without_bullet(" ".join(instruction.split())), reading)]
+        return [planned(language.alone(change), reading) for change in reading.changes]
