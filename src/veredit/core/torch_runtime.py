@@ -1,8 +1,9 @@
 """Choosing a device, and loading models quietly."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal
 
 from veredit.core.errors import UsageError
 
@@ -25,11 +26,14 @@ def device(name: str) -> "torch.device":
     return probe.device
 
 
-@contextmanager
-def transformers_quiet() -> Iterator[None]:
+def transformers_quiet() -> AbstractContextManager[None]:
     """Without this, loading a model prints a bar, and a long warning about the weights that go unused."""
-    from transformers.utils import logging
+    return quiet("transformers")
 
+
+@contextmanager
+def quiet(library: Literal["transformers", "diffusers"]) -> Iterator[None]:
+    logging = import_module(f"{library}.utils.logging")
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -39,3 +43,8 @@ def transformers_quiet() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def gist(error: Exception) -> str:
+    """The start of a library's message, on one line, to go inside one of our own."""
+    return " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__

@@ -1,11 +1,11 @@
 """Loads a local model and its processor, and says why when that fails."""
 
-import re
 import warnings
 from typing import Any
 
 from veredit.core import torch_runtime
 from veredit.core.errors import UsageError
+from veredit.core.torch_runtime import gist
 from veredit.llm.errors import ChatSetupError
 from veredit.llm.local_files import ModelFiles
 
@@ -30,7 +30,7 @@ def load_weights(name: str, files: ModelFiles, device: str, split_pictures: bool
             ) from error
         suits = "that the adapter was trained on it, " if files.adapter else ""
         raise ChatSetupError(
-            f"{name} cannot be loaded ({_gist(error)}). Check that it is a chat model that this transformers "
+            f"{name} cannot be loaded ({gist(error)}). Check that it is a chat model that this transformers "
             f"knows, {suits}and that it fits in memory."
         ) from error
 
@@ -69,7 +69,3 @@ def _load(files: ModelFiles, device: str, split_pictures: bool) -> tuple[Any, An
             tuned = PeftModel.from_pretrained(model, str(files.adapter), torch_device="cpu")
         model = tuned.merge_and_unload()
     return model.to(device).eval(), processor
-
-
-def _gist(error: Exception) -> str:
-    return re.sub(r"\s+", " ", str(error)).strip()[:200].rstrip(".") or type(error).__name__

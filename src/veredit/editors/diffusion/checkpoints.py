@@ -1,0 +1,131 @@
+"""Finds a pipeline's files, in a folder or on the hub, and its family before any weights are fetched."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from veredit.core import assets, progress
+from veredit.core.torch_runtime import gist
+from veredit.editors.base import EditorSetupError
+from veredit.editors.diffusion.families import FAMILIES, Family
+
+_INDEX = "model_index.json"
+_EXAMPLE = "diffusers:timbrooks/instruct-pix2pix"
+_HALF = "fp16"
+_INPAINTS_TOO = {"StableDiffusionPipeline": "sd-inpaint", "StableDiffusionXLPipeline": "sdxl-inpaint"}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    """A folder, or a name on the hub."""
+    family: Family
+
+    def fetch(self) -> tuple[Path, str | None]:
+        """Its folder, and the variant of the weights in it. Only safetensors are fetched, and no code."""
+        folder = Path(self.name).expanduser()
+        if not folder.is_dir():
+            with progress.bar(f"Downloading {self.name}"), from_hub(self.name):
+                folder = _download(self.name)
+        parts = {it.parent for it in folder.glob("*/*.safetensors")}
+        whole = {it.parent for it in folder.glob("*/*.safetensors") if f".{_HALF}" not in it.name}
+        return folder, None if whole == parts else _HALF
+
+
+def find_checkpoint(model: str) -> Checkpoint:
+    """`model` is a folder or a name on the hub, with `#FAMILY` after it to overrule its own class."""
+    name, forced = model, None
+    if "#" in model and not Path(model).expanduser().is_dir():
+        name, _, forced = model.rpartition("#")
+        if forced not in FAMILIES:
+            raise EditorSetupError(f"There is no family {forced!r}. Choose from: {', '.join(FAMILIES)}.")
+    if not name:
+        raise EditorSetupError(f"Name a folder or a model on the hub, as in {_EXAMPLE}.")
+    kind = _class_of(name)
+    for family in FAMILIES.values():
+        if family.name == forced if forced else family.pipeline == kind:
+            return Checkpoint(name, family)
+    if kind in _INPAINTS_TOO:
+        raise EditorSetupError(
+            f"{name} is a {kind}, which makes pictures from text and edits none. Name an editing model, "
+            f"such as {_EXAMPLE}, or inpaint with this one: diffusers:{name}#{_INPAINTS_TOO[kind]}."
+        )
+    raise EditorSetupError(
+        f"{name} is a {kind}, which Veredit cannot edit with. Name an editing model, such as {_EXAMPLE}. If "
+        f"its parts fit one of these families, put #FAMILY after its name: {', '.join(FAMILIES)}."
+    )
+
+
+def hub_cache() -> Path | None:
+    """As for the other models: under `VEREDIT_CACHE` if that is set, and otherwise the hub's own."""
+    return assets.cache_dir() / "hub" if os.environ.get("VEREDIT_CACHE") else None
+
+
+@contextmanager
+def from_hub(name: str) -> Iterator[None]:
+    """Says why a download failed."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except errors.HFValidationError as error:
+        raise EditorSetupError(
+            f"{name} is neither on this machine nor a name on the hub, such as owner/model. Check the path."
+        ) from error
+    except errors.GatedRepoError as error:
+        raise EditorSetupError(
+            f"{name} is gated. Accept its licence on its page of the Hugging Face hub, then run "
+            "`hf auth login` or set HF_TOKEN."
+        ) from error
+    except errors.RepositoryNotFoundError as error:
+        raise EditorSetupError(
+            f"{name} is neither on this machine nor on the hub. Check the name. If it is private, run "
+            "`hf auth login` or set HF_TOKEN."
+        ) from error
+    except Exception as error:  # the client's HTTP library, and so its errors, vary with its version
+        raise EditorSetupError(
+            f"Cannot download {name}: {gist(error)}. Check its name and the network. To work offline, copy "
+            "its files to a folder and name that instead."
+        ) from error
+
+
+def _class_of(name: str) -> str:
+    cure = "Name the folder that a diffusers pipeline was saved to, or its name on the hub."
+    path = Path(name).expanduser()
+    if path.is_file():
+        raise EditorSetupError(f"{name} is a single file. {cure}")
+    index = path / _INDEX if path.is_dir() else _hub_index(name)
+    if index is None or not index.is_file():
+        raise EditorSetupError(f"{name} has no {_INDEX}. {cure}")
+    try:
+        return str(json.loads(index.read_bytes())["_class_name"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise EditorSetupError(f"The {_INDEX} of {name} names no pipeline. {cure}") from error
+
+
+def _hub_index(name: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    with from_hub(name):
+        try:
+            return Path(hf_hub_download(name, _INDEX, cache_dir=hub_cache()))
+        except RemoteEntryNotFoundError:
+            return None
+
+
+def _download(name: str) -> Path:
+    from diffusers import DiffusionPipeline
+
+    options = {"cache_dir": hub_cache(), "use_safetensors": True}
+    try:
+        return Path(DiffusionPipeline.download(name, **options))
+    except OSError as error:
+        if "safetensors" not in str(error):
+            raise
+    # Some older models have pickles at full precision, and safetensors only at half.
+    return Path(DiffusionPipeline.download(name, variant=_HALF, **options))
