@@ -1,7 +1,9 @@
 """Every command, as a function. Importing this loads no model and no heavy library."""
 
+from veredit.api.demonstrating import demo
 from veredit.api.diagnosis import Finding, doctor
-from veredit.api.editing import Options, Run, demo, edit, embody
+from veredit.api.editing import EditOptions, edit, plan
+from veredit.api.embodying import Options, embody
 from veredit.api.robots import (
     RobotInfo,
     RobotReport,
@@ -11,12 +13,16 @@ from veredit.api.robots import (
     remove_robot,
     show_robot,
 )
+from veredit.api.runs import Run
 from veredit.api.training import train_harmonizer
 from veredit.api.verifying import VerifyOptions, reward, score_preferences, verifier, verify, verify_manifest
+from veredit.chain.plan import PlannedStep
 
 __all__ = [
+    "EditOptions",
     "Finding",
     "Options",
+    "PlannedStep",
     "RobotInfo",
     "RobotReport",
     "Run",
@@ -28,6 +34,7 @@ __all__ = [
     "embody",
     "export_robot",
     "list_robots",
+    "plan",
     "remove_robot",
     "reward",
     "score_preferences",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from veredit import __version__
-from veredit.api.editing import OnRecord, PathLike, Run, gathered
+from veredit.api.runs import OnRecord, PathLike, Run, gathered
 from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.files import printable, stable_id
@@ -67,7 +67,7 @@ def verify(
     from veredit.report import write_report
     from veredit.verify.recording import Job, verify_job
 
-    chosen = _chosen(judge, principles, options)
+    chosen = chosen_verifier(judge, principles, options)
     job = Job(Path(source), Path(result), instruction, None if mask is None else Path(mask))
     folder = None if out is None else RunFolder.create(Path(out))
     record = verify_job(chosen, job, folder)
@@ -92,9 +92,9 @@ def verify_manifest(
     """
     from veredit.core.runfolder import RunFolder
     from veredit.formats.manifests import Entry, read_manifest
-    from veredit.verify.recording import Job, store, verify_jobs
+    from veredit.verify.recording import Job, verify_jobs
 
-    lines, chosen = read_manifest(Path(manifest)), _chosen(judge, principles, options)
+    lines, chosen = read_manifest(Path(manifest)), chosen_verifier(judge, principles, options)
     by_source: dict[Path, list[Job]] = {}
     for it in (line for line in lines if isinstance(line, Entry)):
         by_source.setdefault(it.source, []).append(
@@ -104,7 +104,11 @@ def verify_manifest(
     folder = RunFolder.create(Path(out))
 
     def made() -> Iterator[Record]:
-        yield from (store(folder, _bad_line(Path(manifest), it)) for it in lines if not isinstance(it, Entry))
+        yield from (
+            folder.add_unless_worse(_bad_line(Path(manifest), it))
+            for it in lines
+            if not isinstance(it, Entry)
+        )
         yield from verify_jobs(chosen, jobs, folder, debug=debug)
 
     records = gathered(folder, progress.track(made(), "Verifying", len(lines)), on_record)
@@ -120,7 +124,7 @@ def reward(
     """A function of `(sources, results, instructions)` that gives each result 0 to 10, or None."""
     from veredit.verify.reward import Reward
 
-    return Reward(_chosen(judge, principles, options))
+    return Reward(chosen_verifier(judge, principles, options))
 
 
 def score_preferences(
@@ -155,7 +159,7 @@ def score_preferences(
         given = None if scores is None else Path(scores)
         agreement = measure(Path(file), scores=given, column=column, rating=rating, limit=limit)
     else:
-        chosen = _chosen(judge, principles, options)
+        chosen = chosen_verifier(judge, principles, options)
 
         def judged(edits: "Iterable[Edit]") -> Iterator[float | None]:
             verdicts = progress.track(chosen.verify_all(edits, debug=debug), "Verifying")
@@ -167,7 +171,9 @@ def score_preferences(
     return agreement
 
 
-def _chosen(judge: "str | Judge | Verifier", principles: "Principles", options: VerifyOptions) -> "Verifier":
+def chosen_verifier(
+    judge: "str | Judge | Verifier", principles: "Principles", options: VerifyOptions
+) -> "Verifier":
     from veredit.verify.verifier import Verifier
 
     if not isinstance(judge, Verifier):

@@ -1,5 +1,6 @@
 """A plan: the single steps of an instruction, in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
@@ -26,3 +27,9 @@ class Planner(Protocol):
 
     def __call__(self, instruction: str) -> list[PlannedStep]:
         """At least one step. Raises UsageError if the instruction asks for nothing."""
+
+
+def joined(steps: Sequence[PlannedStep]) -> str:
+    """As one instruction: a sentence for each."""
+    sentences = (step.instruction.strip() for step in steps)
+    return " ".join(f"{it[:1].upper()}{it[1:]}{'' if it[-1] in '.?!' else '.'}" for it in sentences)

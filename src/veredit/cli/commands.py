@@ -9,10 +9,11 @@ import typer
 from typer import Argument, Option
 
 from veredit import __version__, api
-from veredit.api.editing import DEMO_FOLDER
-from veredit.cli.edit_options import with_edit_options
-from veredit.cli.options import AsJson, Debug
+from veredit.api.demonstrating import DEMO_FOLDER
+from veredit.cli.edit import edit, plan
+from veredit.cli.options import AsJson, Debug, Out, sharing
 from veredit.cli.output import finish, plain_errors, show_record, show_table
+from veredit.cli.robot_options import robot_options
 from veredit.cli.robots import robots
 from veredit.cli.train import train
 from veredit.cli.verify import score, verify
@@ -28,10 +29,6 @@ app = typer.Typer(
 app.add_typer(robots, name="robots")
 app.add_typer(score, name="score")
 app.add_typer(train, name="train")
-
-Out = Annotated[
-    Path, Option("--out", "-o", metavar="DIR", help="The run folder. Earlier edits in it are kept.")
-]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -58,14 +55,14 @@ def _root(
 def demo(
     context: typer.Context, out: Out = Path(DEMO_FOLDER), as_json: AsJson = False, debug: Debug = False
 ) -> None:
-    """Make a short first-person clip, and give it a robot's hand."""
+    """Give a short first-person clip a robot's hand, and run a chain of edits on a photo."""
     with plain_errors(debug := debug or context.obj):
         run = api.demo(out, on_record=None if as_json else show_record, debug=debug)
     finish(run, as_json)
 
 
 @app.command()
-@with_edit_options
+@sharing(robot_options)
 def embody(
     context: typer.Context,
     inputs: Annotated[
@@ -91,31 +88,8 @@ def embody(
     finish(run, as_json)
 
 
-@app.command()
-@with_edit_options
-def edit(
-    context: typer.Context,
-    input: Annotated[Path, Argument(metavar="INPUT", help="A picture, a video, or a folder of them.")],
-    instruction: Annotated[
-        str, Argument(metavar="INSTRUCTION", help='Such as "replace my hands with Allegro hands".')
-    ],
-    out: Out,
-    options: api.Options,
-    editor: Annotated[
-        str, Option(metavar="NAME", help="robot, or auto to choose by the instruction.")
-    ] = "auto",
-    as_json: AsJson = False,
-    debug: Debug = False,
-) -> None:
-    """Carry out an instruction, and check the result."""
-    with plain_errors(debug := debug or context.obj):
-        on_record = None if as_json else show_record
-        run = api.edit(
-            input, instruction, out=out, editor=editor, on_record=on_record, debug=debug, **options
-        )
-    finish(run, as_json)
-
-
+app.command()(edit)
+app.command()(plan)
 app.command()(verify)
 
 

@@ -3,28 +3,45 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 Command = Callable[..., None]
 
+Out = Annotated[
+    Path, Option("--out", "-o", metavar="DIR", help="The run folder. Earlier edits in it are kept.")
+]
+Judge = Annotated[
+    str, Option(metavar="NAME", help="evidence, openai:MODEL, gemini:MODEL or transformers:MODEL_OR_FOLDER.")
+]
+Principles = Annotated[Path | None, Option(metavar="FILE", help="Questions of your own, for every edit.")]
+Adapter = Annotated[Path | None, Option(metavar="DIR", help="A trained adapter for a local judge.")]
+Detector = Annotated[
+    str, Option(metavar="MODEL", help="OWL-ViT, OWLv2 or DETR, on the hub or in a folder, or none.")
+]
+Matcher = Annotated[str, Option(metavar="MODEL", help="SigLIP, on the hub or in a folder, or none.")]
+Device = Annotated[str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 
 
-def sharing(gather: Callable[..., Any]) -> Callable[[Command], Command]:
-    """Show Typer the parameters of `gather` in place of a command's `options`, which gets its result."""
+def sharing(*gatherers: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Show Typer the gatherers' parameters in place of a command's `options`, which gets their results."""
 
     def decorate(command: Command) -> Command:
-        shared, own = inspect.signature(gather).parameters, inspect.signature(command).parameters
+        shared = {gather: inspect.signature(gather).parameters for gather in gatherers}
+        own = inspect.signature(command).parameters
 
         @functools.wraps(command)
         def wrapped(**given: Any) -> None:
-            options = gather(**{name: given.pop(name) for name in shared})
+            options: dict[str, Any] = {}
+            for gather, names in shared.items():
+                options |= gather(**{name: given.pop(name) for name in names})
             command(**given, options=options)
 
-        merged = [*(it for it in own.values() if it.name != "options"), *shared.values()]
+        merged = [it for group in (own, *shared.values()) for it in group.values() if it.name != "options"]
         wrapped.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
         wrapped.__annotations__ = {it.name: it.annotation for it in merged}
         return wrapped

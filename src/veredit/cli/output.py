@@ -15,7 +15,7 @@ from veredit.api import Run
 from veredit.core import progress
 from veredit.core.errors import VereditError, own_fault
 from veredit.core.files import printable
-from veredit.core.record import Record
+from veredit.core.record import Record, Step
 
 _INTERRUPTED = 130
 _STYLES = {
@@ -50,9 +50,27 @@ def show_record(record: Record) -> None:
         line.append(f", {frames.valid} of {frames.total} frames valid")
     line.append(f", {record.score:.1f} of 10" if record.score is not None and not record.robot else "")
     line.append(f": {_plain(record.reason)}" if record.reason else "")
+    for number, step in enumerate(record.steps, 1):
+        line.append(_step_lines(number, step, is_alone=len(record.steps) == 1))
     line.append("".join(f"\n{'note':<9}{_plain(note)}" for note in record.notes))
     # On a terminal, only the bars' own console can print without tearing them.
     (progress.console if _stdout.is_terminal else _stdout).print(line, soft_wrap=True)
+
+
+def _step_lines(number: int, step: Step, *, is_alone: bool) -> Text:
+    text = Text()
+    if step.status and not is_alone:
+        tries = len(step.candidates)
+        facts = [
+            step.editor,
+            f"{tries} tries" * (tries > 1),
+            step.restorer and f"restored by {step.restorer}",
+        ]
+        details = _plain(", ".join(filter(None, facts)))
+        text.append(f"\n{number:>7}. ").append(f"{step.status:<11}", _STYLES[step.status])
+        text.append(_plain(step.instruction) + (details and f" ({details})"))
+    label = "note" if is_alone else ""
+    return text.append("".join(f"\n{label:<{9 if is_alone else 20}}{_plain(note)}" for note in step.notes))
 
 
 def show_verdict(record: Record) -> None:
@@ -77,7 +95,7 @@ def show_text(text: str) -> None:
 
 
 def finish(run: Run, as_json: bool) -> None:
-    judged = [it.score for it in run.records if it.result and not it.robot]
+    judged = [it.score for it in run.records if it.result and not it.robot and it.principles]
     scores = [score for score in judged if score is not None]
     if unscored := len(judged) - len(scores):
         progress.notify(f"{unscored} got no score from the judge. Their records say why.")

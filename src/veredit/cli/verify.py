@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from veredit import api
-from veredit.cli.options import AsJson, Debug, sharing
+from veredit.cli.options import Adapter, AsJson, Debug, Detector, Device, Judge, Matcher, Principles, sharing
 from veredit.cli.output import (
     finish,
     plain_errors,
@@ -22,13 +22,6 @@ from veredit.verify.settings import DEFAULT_JUDGE, JudgeMode
 
 score = typer.Typer(no_args_is_help=True, help="Measure judges and editors.")
 
-Judge = Annotated[
-    str, Option(metavar="NAME", help="evidence, openai:MODEL, gemini:MODEL or transformers:MODEL_OR_FOLDER.")
-]
-Principles = Annotated[Path | None, Option(metavar="FILE", help="Questions of your own, for every edit.")]
-
-_MODEL = "on the hub or in a folder, or none."
-
 
 def _options(
     writer: Annotated[
@@ -38,21 +31,19 @@ def _options(
         ),
     ] = "auto",
     base_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
-    adapter: Annotated[
-        Path | None, Option(metavar="DIR", help="A trained adapter for a local judge.")
-    ] = None,
+    adapter: Adapter = None,
     samples: Annotated[int, Option(metavar="K", help="Average this many of the judge's replies.")] = 1,
     judge_mode: Annotated[JudgeMode, Option(help="yes_no reads a small model's probabilities.")] = "auto",
     concurrency: Annotated[
         int | None, Option(metavar="N", help="The most calls to the judge at once.")
     ] = None,
     cache: Annotated[bool, Option(help="Keep the judge's replies on disk, and reuse them.")] = True,
-    detector: Annotated[str, Option(metavar="MODEL", help=f"OWL-ViT, OWLv2 or DETR, {_MODEL}")] = "auto",
-    matcher: Annotated[str, Option(metavar="MODEL", help=f"SigLIP, {_MODEL}")] = "auto",
-    segmenter: Annotated[str, Option(metavar="MODEL", help=f"SAM 2.1, {_MODEL}")] = "auto",
-    device: Annotated[
-        str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")
+    detector: Detector = "auto",
+    matcher: Matcher = "auto",
+    segmenter: Annotated[
+        str, Option(metavar="MODEL", help="SAM 2.1, on the hub or in a folder, or none.")
     ] = "auto",
+    device: Device = "auto",
     seed: Annotated[int, Option(metavar="N", help="Of the judge's samples.")] = 0,
 ) -> api.VerifyOptions:
     return api.VerifyOptions(

@@ -28,3 +28,12 @@ class RunFolderError(VereditError):
 def own_fault(error: Exception) -> str:
     """What to tell the user about an error that Veredit did not raise on purpose."""
     return f"Veredit hit a fault of its own ({error!r}). Run again with --debug, and report the traceback."
+
+
+def failure_of(error: Exception) -> tuple[str, str]:
+    """For the record of an edit that an error ended: the cause's name, and the reason in words."""
+    if isinstance(error, MemoryError):
+        return "memory", "The machine ran out of memory. Scale the input down."
+    causes = {NoHandError: "no_hand", InputError: "unusable_input", VereditError: "stopped"}
+    cause = next((name for kind, name in causes.items() if isinstance(error, kind)), None)
+    return (cause, str(error)) if cause else ("internal", own_fault(error))

@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from veredit.core.errors import failure_of
+from veredit.core.files import printable
+
 Status = Literal["accepted", "rejected", "unverified", "failed"]
 
 
@@ -142,3 +145,10 @@ class Record(_Stored):
         """What to call it. An episode's videos share their file names, and so do a source's candidates."""
         given = self.provenance.get("episode") or self.provenance.get("name")
         return str(given or PurePosixPath(self.source).name)
+
+    def failed_by(self, error: Exception) -> "Record":
+        cause, reason = failure_of(error)
+        provenance = self.provenance | {"failure": cause}
+        return self.model_copy(
+            update={"status": "failed", "reason": printable(reason), "provenance": provenance}
+        )

@@ -125,6 +125,15 @@ class RunFolder:
         with _writing(self.path), self._lock:
             self._journal.add(record)
 
+    def add_unless_worse(self, record: Record) -> Record:
+        """Like `add`, but a failure does not take the place of a result. Gives the record back."""
+        if record.result or not self.has_result(record.id):
+            self.add(record)
+        return record
+
+    def has_result(self, id: str) -> bool:
+        return any(it.id == id and it.result for it in self.records())
+
     def records(self) -> list[Record]:
         """In the order in which their ids were first added. This needs no right to write."""
         try:

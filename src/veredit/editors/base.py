@@ -1,11 +1,13 @@
 """What every editor takes, gives and raises."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from veredit.core.arrays import Mask, Rgb
 from veredit.core.errors import UsageError, VereditError
-from veredit.core.record import Principle
+
+if TYPE_CHECKING:
+    from veredit.verify.model import Verdict
 
 
 class EditError(VereditError):
@@ -45,6 +47,8 @@ class Task:
     """How many tries this editor has had at this step."""
     seed: int = 0
     """Differs from try to try."""
+    focal_px: float | None = None
+    """The camera's, where the file states it."""
 
     @property
     def prompt(self) -> str:
@@ -70,8 +74,10 @@ class Draft:
     """What the user should know: "Found two cups, and took the surer one."."""
     provenance: dict[str, Any] = field(default_factory=dict)
     """Plain JSON, and never a key."""
-    principles: tuple[Principle, ...] = ()
-    """From an editor that checks its own work better than the verifier can. They stand in for it."""
+    verdict: "Verdict | None" = None
+    """From an editor that checks its own work better than the verifier can. It stands in for that."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """By name: what such an editor has to store beside the result."""
 
 
 class Editor(Protocol):

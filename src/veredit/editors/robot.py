@@ -4,6 +4,7 @@ import re
 import unicodedata
 from itertools import product
 
+from veredit import language
 from veredit.core.errors import UsageError
 from veredit.embody.settings import Request
 from veredit.robots.arms.catalogue import arm_called, arms
@@ -38,6 +39,29 @@ _PLAIN = re.compile(
     r"|as|be|become|look|instead|place|or|ones?|them|it|models?|realistic|new|matching|given|target|same"
     r"|poses?|positions?|picture|photo|image|frames?|video|clip|scene|first|egocentric|thanks|thank|grippers?|mounted|carrying"
 )
+
+_EVERYDAY_NAMES = re.compile(r"\b(panda|orca|shadow|leap|ability)\b(?! ?\+)")
+_NEVER_ROBOTS = ("remove", "recolour", "move", "resize", "count", "adjust", "reframe", "background", "text")
+
+
+def asks_for_robot(step: str) -> bool:
+    """Whether a single step is meant for the robot editor, which may still find fault with it."""
+    words, changes = step.lower(), language.read(step).changes
+    if changes and all(it.action in _NEVER_ROBOTS for it in changes):
+        return False
+    is_about_limbs = bool(_LIMB.search(words) or "gripper" in words)
+    try:
+        request = read_request(step)
+    except UsageError:
+        is_swap = re.search(
+            r"\bmy (hands?|arms?)\b.* (with|for|by|into) .*\b(hands?|grippers?|\w+\+\w+)", words
+        )
+        return is_about_limbs and bool(_ROBOTIC.search(words) or hands_named_in(step) or is_swap)
+    if _EVERYDAY_NAMES.search(words) and not _ROBOTIC.search(words):  # "put a panda in her arms"
+        return is_about_limbs and (
+            not request.unread or bool(re.search(r"(?<!'s)(?<!her)(?<!his) hands?\b", words))
+        )
+    return is_about_limbs or not request.unread
 
 
 def read_request(instruction: str) -> Request:

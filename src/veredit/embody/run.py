@@ -7,7 +7,7 @@ from typing import Any
 
 from veredit import __version__
 from veredit.core import progress
-from veredit.core.errors import InputError, NoHandError, VereditError, own_fault
+from veredit.core.errors import InputError, NoHandError, VereditError
 from veredit.core.files import file_digest, printable, stable_id
 from veredit.core.record import Record, Step
 from veredit.core.runfolder import RunFolder
@@ -55,7 +55,7 @@ def embody_into(
         is_inputs = isinstance(error, InputError | NoHandError)
         if not is_inputs and (debug or isinstance(error, VereditError)):
             raise
-        records = [_failed(blank, error) for blank in blanks()]
+        records = [blank.failed_by(error) for blank in blanks()]
         # A passing fault, such as a lack of memory, must not cost the user an earlier result.
         kept = set() if is_inputs else {record.id for record in folder.records() if record.result}
     for record in records:
@@ -154,18 +154,3 @@ def _made(blank: Record, outcome: Outcome, folder: RunFolder, unread: str) -> Re
         "provenance": blank.provenance | outcome.provenance,
     }
     return blank.model_copy(update=update)
-
-
-def _failed(blank: Record, error: Exception) -> Record:
-    if isinstance(error, NoHandError):
-        cause, reason = "no_hand", str(error)
-    elif isinstance(error, InputError):
-        cause, reason = "unusable_input", str(error)
-    elif isinstance(error, MemoryError):
-        cause, reason = "memory", "The machine ran out of memory. Scale the input down, or name fewer robots."
-    else:
-        cause = "internal"
-        reason = own_fault(error)
-    return blank.model_copy(
-        update={"reason": printable(reason), "provenance": blank.provenance | {"failure": cause}}
-    )

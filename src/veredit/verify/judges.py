@@ -12,7 +12,7 @@ from veredit.verify.settings import DEFAULT_JUDGE, Settings
 
 ENTRY_POINTS = "veredit.judges"
 
-_CURE = "Look at the edit yourself, or name a vision-language model with --judge."
+UNCHECKED_CURE = "Look at the edit yourself, or name a vision-language model with --judge."
 
 
 class EvidenceJudge:
@@ -22,7 +22,7 @@ class EvidenceJudge:
 
     def __call__(self, evidence: Evidence) -> Verdict:
         principles = [principle(*pair) for pair in zip(evidence.questions, evidence.answers, strict=True)]
-        outcome, reason = status.decide(principles, _CURE)
+        outcome, reason = status.decide(principles, UNCHECKED_CURE)
         if outcome == "accepted" and evidence.score < scoring.USABLE:
             weakest = sorted(evidence.answers, key=lambda answer: answer.grade or 1)[:3]
             outcome = "rejected"

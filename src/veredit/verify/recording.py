@@ -73,14 +73,7 @@ def verify_jobs(
 
 def _recorded(verifier: Verifier, job: Job, checked: Checked, folder: RunFolder | None) -> Record:
     record = _record(job, checked, verifier.describe() if checked.evidence else {})
-    return store(folder, _with_files(record, job, checked.evidence, folder)) if folder else record
-
-
-def store(folder: RunFolder, record: Record) -> Record:
-    """A failure does not take the place of a verdict that the folder holds under the same id."""
-    if record.status != "failed" or not any(it.id == record.id and it.result for it in folder.records()):
-        folder.add(record)
-    return record
+    return folder.add_unless_worse(_with_files(record, job, checked.evidence, folder)) if folder else record
 
 
 def _record(job: Job, checked: Checked, settings: dict[str, Any]) -> Record:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 from veredit.core import threads
-from veredit.core.errors import InputError, UsageError, VereditError, own_fault
+from veredit.core.errors import InputError, UsageError, VereditError, failure_of
 from veredit.llm import Chat, ChatError, is_chat_name
 from veredit.verify import scoring
 from veredit.verify.grounding.eyes import Eyes
@@ -55,11 +55,17 @@ class Verifier:
 
     def describe(self) -> dict[str, Any]:
         """All that a verdict depends on, besides the edit. This loads the models."""
+        return self.asked_for() | self.eyes.names()
+
+    def asked_for(self) -> dict[str, Any]:
+        """The same, but with the models as they were named, so that none is loaded."""
         settings = self.settings
         return {
             "judge": self.judge_name,
             "writer": self._writer.name if self._writer else "rules",
-            **self.eyes.names(),
+            "detector": settings.detector,
+            "matcher": settings.matcher,
+            "segmenter": settings.segmenter,
         } | {
             name: value
             for name, value in {
@@ -131,12 +137,8 @@ def _writer(judge: Judge, settings: Settings) -> Chat | None:
 def _outcome(future: Future[Checked], debug: bool) -> Checked:
     try:
         return future.result()
-    except InputError as error:
-        cause, reason = "unusable_input", str(error)
-    except MemoryError:
-        cause, reason = "memory", "The machine ran out of memory. Scale the pictures down."
     except Exception as error:
-        if debug or isinstance(error, VereditError):
+        if not isinstance(error, InputError | MemoryError) and (debug or isinstance(error, VereditError)):
             raise
-        cause, reason = "internal", own_fault(error)
+        cause, reason = failure_of(error)
     return Checked(Verdict("failed", None, [], reason, provenance={"failure": cause}))

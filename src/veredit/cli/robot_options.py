@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from veredit import api
-from veredit.cli.options import sharing
+from veredit.cli.options import Device
 from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_INPAINTER, DEFAULT_SEGMENTER
 
 _FORMS = "For a clip, a video or a folder of pictures."
 
 
-def _options(
+def robot_options(
     fov: Annotated[
         float | None,
         Option(
@@ -25,7 +25,8 @@ def _options(
         Path | None, Option(metavar="FILE", help="The hands' 3D joints, as JSON or NPZ.")
     ] = None,
     mask: Annotated[
-        Path | None, Option(metavar="FILE", help=f"The human's mask, white inside. {_FORMS}")
+        Path | None,
+        Option(metavar="FILE", help=f"White on what to edit, which for a robot is the human. {_FORMS}"),
     ] = None,
     background: Annotated[
         Path | None, Option(metavar="FILE", help=f"The scene without the human. {_FORMS}")
@@ -55,10 +56,8 @@ def _options(
             metavar="NAME=VALUE", help="Change a check's threshold, as in mask_confidence=0.8. Repeatable."
         ),
     ] = None,
-    device: Annotated[
-        str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")
-    ] = "auto",
-    seed: Annotated[int, Option(metavar="N", help="Of the masks, the fill and the grain.")] = 0,
+    device: Device = "auto",
+    seed: Annotated[int, Option(metavar="N", help="Of all that is drawn by chance.")] = 0,
 ) -> api.Options:
     return api.Options(
         fov_deg=fov,
@@ -84,6 +83,3 @@ def _limit(text: str) -> tuple[str, float]:
         raise BadParameter(
             f"Give NAME=NUMBER, such as mask_confidence=0.8, not {text!r}.", param_hint="--limit"
         ) from None
-
-
-with_edit_options = sharing(_options)

@@ -1,0 +1,208 @@
+"""From `edit`'s arguments to an order for the chain. All that is wrong with them is found before any work."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from veredit import language
+from veredit.api.embodying import robot_settings
+from veredit.api.runs import OnRecord, PathLike, Run, gathered, listed
+from veredit.api.verifying import chosen_verifier
+from veredit.chain.briefs import Brief, briefed
+from veredit.chain.plan import PlannedStep, joined
+from veredit.chain.planning import category, load_planner, read_plan
+from veredit.chain.recording import Order, chain_into
+from veredit.chain.settings import ChainSettings
+from veredit.chain.stepping import Stepper
+from veredit.core import progress
+from veredit.core.errors import UsageError
+from veredit.core.files import file_digest, printable
+from veredit.core.inputs import collect_inputs
+from veredit.core.record import Record
+from veredit.core.runfolder import RunFolder
+from veredit.editors.base import Editor
+from veredit.editors.loading import Workshop
+from veredit.editors.names import HOSTED, LOCAL, ROBOT
+from veredit.editors.robot import asks_for_robot
+from veredit.editors.settings import Budget, EditorSettings
+from veredit.embody.settings import DEFAULT_INPAINTER
+from veredit.verify.verifier import Verifier
+from veredit.vision.restoring import load_restorer
+
+Given = dict[str, Any]
+
+_REPLIES = ".replies"
+_FOR_ROBOTS = {
+    "fov_deg": "--fov", "poses": "--poses", "background": "--background", "mano": "--mano",
+    "harmonizer": "--harmonizer", "base": "--base", "limits": "--limit",
+}  # fmt: skip
+_IDLE: tuple[object, ...] = (None, "auto", "none", "rules", DEFAULT_INPAINTER, [], (), {})
+_FOR_DIFFUSERS = {"loras": "--lora", "precision": "--precision", "offload": "--offload"}
+
+
+def run_chains(
+    input: Path,
+    instruction: str | None,
+    plan: PathLike | Sequence[PlannedStep | str] | None,
+    editors: Sequence[Any],
+    judge: Any,
+    given: Given,
+    out: Path,
+    on_record: OnRecord | None,
+    debug: bool,
+) -> Run:
+    paths = collect_inputs([input])
+    settings = ChainSettings(**{it.name: given[it.name] for it in fields(ChainSettings) if it.name in given})
+    steps = None if plan is None else _given_steps(plan)
+    named = [it for it in (*editors, *(step.editor for step in steps or ())) if isinstance(it, str)]
+    urls = _urls(given, editor=named, judge=[judge], planner=[given.get("planner")])
+    verifier = _verifier(judge, given, urls["judge"])
+    for_robot = robot_settings(given)
+    editor_settings = _editor_settings(given, urls["editor"], out)
+    workshop = Workshop(editor_settings, for_robot, verifier.studies)
+    chosen = [editor for choice in editors for editor in workshop.editors(choice)]
+    restorer = (
+        load_restorer(given.get("restorer", "auto"), for_robot.device) if given.get("restore", True) else None
+    )
+
+    instruction, steps, notes = _planned(instruction, steps, given, urls["planner"])
+    references = [Path(it) for it in listed(given.get("references", ()))]
+
+    def editors_of(step: PlannedStep) -> list[Editor]:
+        return workshop.editors(step.editor) if step.editor else chosen
+
+    briefs = briefed(steps, editors_of, for_robot.mask, references)
+    _refuse_idle_options(given, briefs)
+    if len(paths) > 1 and (for_robot.is_for_one_input or any(it.step.mask for it in briefs)):
+        raise UsageError(f"A mask belongs to one input, but there are {len(paths)}. Run them one by one.")
+    identity = (
+        asdict(settings) | _identity(given, briefs, verifier) | {"restorer": restorer and restorer.name}
+    )
+    order = Order(
+        instruction, briefs, Stepper(verifier, restorer, settings), identity, notes, editor_settings.budget
+    )
+    folder = RunFolder.create(out)
+
+    def made() -> Iterator[Record]:
+        for path in progress.track(paths, "Inputs") if len(paths) > 1 else paths:
+            record, error = chain_into(folder, path, order, debug=debug)
+            if record.result or not error:
+                yield record
+            if error:
+                raise error
+
+    return Run(folder.path, folder.report_path, gathered(folder, made(), on_record))
+
+
+def _given_steps(plan: PathLike | Sequence[PlannedStep | str]) -> list[PlannedStep]:
+    if isinstance(plan, str | os.PathLike):
+        return read_plan(Path(plan))
+    steps = [PlannedStep(it, category(it)) if isinstance(it, str) else it for it in plan]
+    if not steps or not all(it.instruction.strip() for it in steps):
+        raise UsageError("The plan is empty, or has an empty step. Say what each step should do.")
+    return steps
+
+
+def _planned(
+    instruction: str | None, steps: list[PlannedStep] | None, given: Given, url: str | None
+) -> tuple[str, list[PlannedStep], tuple[str, ...]]:
+    """The instruction to record, its steps, and notes. A record must say what was really asked."""
+    notes = tuple(
+        f"“{it}” asks nothing of the picture, and was ignored."
+        for it in language.read(instruction or "").asides
+    )
+    if steps is None:
+        assert instruction is not None
+        name = "rules" if given.get("single_pass") else given.get("planner", "rules")
+        steps = load_planner(name, base_url=url, device=given.get("device", "auto"))(instruction)
+    elif given.get("planner", "rules") != "rules":
+        raise UsageError("A plan needs no planner. Leave out --plan or --planner.")
+    elif instruction is None:
+        instruction = joined(steps)
+    elif [it.instruction for it in steps] != [it.instruction for it in load_planner()(instruction)]:
+        instruction, notes = joined(steps), (f"The plan was run in place of “{instruction}”.",)
+    if given.get("single_pass"):
+        steps = [PlannedStep(instruction, steps[0].category)]
+    return instruction, steps, notes
+
+
+def _urls(given: Given, **parts: Sequence[Any]) -> dict[str, str | None]:
+    """Each part's server. One address for two vendors would send one of them the other's key."""
+    urls: dict[str, str | None] = {}
+    sharing = set()
+    for part, names in parts.items():
+        vendors = {it.partition(":")[0] for it in names if isinstance(it, str)} & set(HOSTED)
+        own = given.get(f"{part}_url")
+        if own and len(vendors) != 1:
+            raise UsageError(f"--{part}-url is for one hosted {part}, but {len(vendors)} are named.")
+        urls[part] = own or (given.get("base_url") if vendors else None)
+        sharing |= set() if own else vendors
+    if given.get("base_url") and len(sharing) != 1:
+        raise UsageError(
+            f"--base-url is the server of one vendor, but {len(sharing)} are named. Name one, as in "
+            "--editor openai:MODEL, or use --editor-url, --judge-url and --planner-url."
+        )
+    return urls
+
+
+def _verifier(judge: Any, given: Given, url: str | None) -> Verifier:
+    shared = () if isinstance(judge, Verifier) else ("segmenter", "device", "seed")
+    options: Any = {
+        name: given[name] for name in ("detector", "matcher", "adapter", *shared) if name in given
+    }
+    return chosen_verifier(judge, given.get("principles"), options | ({"base_url": url} if url else {}))
+
+
+def _editor_settings(given: Given, url: str | None, out: Path) -> EditorSettings:
+    if given.get("max_calls", 0) < 0:
+        raise UsageError(f"The cap on calls must be 0 or more, not {given['max_calls']}.")
+    return EditorSettings(
+        **{name: given[name] for name in ("device", "inpainter", "precision", "offload") if name in given},
+        loras=tuple(os.fspath(it) for it in listed(given.get("loras", ()))),
+        base_url=url,
+        extra=given.get("editor_options", {}),
+        replies=out / _REPLIES,
+        budget=Budget(given.get("max_calls")),
+    )
+
+
+def _refuse_idle_options(given: Given, briefs: Sequence[Brief]) -> None:
+    """An option that is silently without effect leaves the user believing in it."""
+    names = {editor.name for brief in briefs for editor in brief.editors}
+    if ROBOT not in names or not any(asks_for_robot(it.step.instruction) for it in briefs):
+        for flag in (flag for name, flag in _FOR_ROBOTS.items() if given.get(name)):
+            cure = "Give a new background with --reference." if flag == "--background" else "Leave it out."
+            raise UsageError(f"{flag} is for robot edits, and this is none. {cure}")
+    if not any(it.startswith("diffusers:") for it in names):
+        for flag in (flag for name, flag in _FOR_DIFFUSERS.items() if given.get(name) not in _IDLE):
+            raise UsageError(f"{flag} is for a diffusers editor. Add --editor diffusers:MODEL.")
+    if given.get("editor_options") and names <= {*LOCAL, ROBOT}:
+        raise UsageError("The local editor takes no --option. Say what you want in the instruction.")
+
+
+def _identity(given: Given, briefs: Sequence[Brief], verifier: Verifier) -> dict[str, Any]:
+    """What a result depends on besides its source. A server's address is left out, as it may hold a key."""
+    steps = [
+        {
+            "instruction": printable(it.step.instruction),
+            "editors": [printable(editor.name) for editor in it.editors],
+            "keep": [printable(words) for words in it.step.keep],
+            "mask": it.step.mask and _digest(it.step.mask),
+            "references": [_digest(path) for path in it.step.references],
+        }
+        for it in briefs
+    ]
+    others = ("planner", "inpainter", "editor_options", *_FOR_DIFFUSERS, *_FOR_ROBOTS)
+    return {
+        "plan": [{name: value for name, value in step.items() if value} for step in steps],
+        "verifier": verifier.asked_for(),
+    } | {name: printable(str(given[name])) for name in others if given.get(name) not in _IDLE}
+
+
+def _digest(path: Path) -> str:
+    try:
+        return file_digest(path)[:16]
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from error

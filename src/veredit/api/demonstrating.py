@@ -1,0 +1,42 @@
+"""A first run, on pictures that come with the default install."""
+
+import tempfile
+from pathlib import Path
+
+from veredit.api.editing import edit
+from veredit.api.embodying import embody_request
+from veredit.api.runs import OnRecord, PathLike, Run
+from veredit.core import progress
+from veredit.editors.robot import read_request
+from veredit.embody.settings import Settings
+
+DEMO_FOLDER = "veredit-demo"
+
+_FOR_THE_ROBOT = "Replace my hand with an Allegro hand"
+_FOR_THE_CHAIN = "Remove the spoon, make the cup blue and brighten the picture"
+_PHOTO_CREDIT = "The photo is scikit-image's `coffee`, by Rachel Michetti (CC0)."
+
+
+def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debug: bool = False) -> Run:
+    """Give a made-up first-person clip and photo a robot's hand, and run a chain of edits on a real photo."""
+    from skimage import data
+
+    from veredit.core.images import write_rgb
+    from veredit.core.runfolder import RunFolder
+    from veredit.demo import CREDIT, Scene
+
+    RunFolder.create(Path(out))
+    scene = Scene()
+    progress.notify(f"Making a clip to edit. {CREDIT}")
+    with tempfile.TemporaryDirectory() as scratch:
+        clip, frame, photo = (Path(scratch, it) for it in ("demo-clip.mp4", "demo-photo.png", "coffee.png"))
+        scene.write(clip)
+        write_rgb(frame, scene.picture(scene.frame_count * 2 // 3))
+        settings = Settings(fov_deg=round(scene.camera.fov_deg, 2))
+        robots = embody_request(
+            [clip, frame], read_request(_FOR_THE_ROBOT), Path(out), settings, on_record, debug
+        )
+        progress.notify(f"Running the chain “{_FOR_THE_CHAIN}”. {_PHOTO_CREDIT}")
+        write_rgb(photo, data.coffee())
+        chain = edit(photo, _FOR_THE_CHAIN, out=out, on_record=on_record, debug=debug)
+    return Run(chain.folder, chain.report, robots.records + chain.records)

@@ -1,0 +1,132 @@
+"""The command that makes robot edits."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from veredit.api.runs import OnRecord, PathLike, Run, gathered, listed
+from veredit.core import progress
+from veredit.core.errors import UsageError
+from veredit.core.process import collector_paused
+from veredit.embody.settings import PATH_SETTINGS, Request, Settings
+from veredit.robots.catalogue import DEFAULT_HAND
+from veredit.robots.embodiments import DEFAULT_PAIR, find_robot
+
+
+class Options(TypedDict, total=False):
+    """What `embody` and `edit` take by keyword. `docs/embody.md` has the details."""
+
+    fov_deg: float | None
+    """The field of view across the longer side. By default the poses', the dataset's, EXIF's or 75."""
+    poses: PathLike | None
+    """A JSON or NPZ file of the hands' joints, for a single input."""
+    mask: PathLike | None
+    """The human's mask, for a single input: a picture or, for a clip, a video or a folder of pictures."""
+    background: PathLike | None
+    """The scene without the human, for a single input, in the same forms."""
+    mano: PathLike | None
+    """The folder of your MANO models, for datasets that have no joints."""
+    segmenter: str
+    """A SAM 2 or 2.1 model: its name on the hub, or a folder."""
+    inpainter: str
+    """`patchmatch`, or `lama:<weights>`."""
+    harmonizer: PathLike | None
+    """A checkpoint from `train_harmonizer`."""
+    base: str | int | None
+    """Where arms stand: 1, 2 or 3 for a candidate, or the pose of your own rig."""
+    limits: Mapping[str, float]
+    """The checks' thresholds to change, by name."""
+    device: str
+    """Where the models run: `auto`, `cpu`, `cuda`, or any other that torch knows."""
+    seed: int
+
+
+def embody(
+    inputs: PathLike | Iterable[PathLike],
+    robots: PathLike | Iterable[PathLike] = DEFAULT_HAND,
+    *,
+    out: PathLike,
+    on_record: OnRecord | None = None,
+    debug: bool = False,
+    **options: Unpack[Options],
+) -> Run:
+    """Replace the human hands in pictures and videos with each robot's, and check the results.
+
+    An input that cannot be used gives a `failed` record, and the rest go on.
+
+    Args:
+        inputs: Pictures, videos, datasets, or folders of them.
+        robots: Hands, `arm+hand` pairs, or URDF files.
+        out: The run folder. It is made if need be, and keeps its earlier edits.
+        on_record: Called with each record once it is stored.
+        debug: Raise a fault of Veredit's own, which otherwise fails its input alone.
+        options: See `Options`.
+
+    Raises:
+        UsageError: The call cannot work, and nothing was done.
+        AssetError: A model or a robot cannot be had.
+        RunFolderError: `out` cannot be written.
+    """
+    entries = {it.name: it for it in (find_robot(os.fspath(name)) for name in listed(robots))}
+    if not entries:
+        raise UsageError(f"No robot was named. Name one, such as {DEFAULT_HAND!r}.")
+    if unknown := set(options) - set(Options.__annotations__):
+        raise TypeError(f"embody() got an unexpected keyword argument {min(unknown)!r}")
+    request = Request(list(entries.values()))
+    return embody_request(inputs, request, Path(out), robot_settings(options), on_record, debug)
+
+
+def robot_settings(options: Mapping[str, Any]) -> Settings:
+    given = {name: options[name] for name in Options.__annotations__ if options.get(name) is not None}
+    given |= {name: Path(given[name]) for name in PATH_SETTINGS if name in given}
+    if "base" in given:
+        given["base"] = str(given["base"])
+    return Settings(**given)
+
+
+def _check(request: Request, settings: Settings) -> None:
+    """Find what is wrong with the options before any work is done."""
+    from veredit.embody.harmonizing import check_checkpoint
+    from veredit.robots.arms import parse_base
+    from veredit.vision.fill import load_inpainter
+
+    if settings.base is not None:
+        parse_base(settings.base)
+        if not any(robot.arm for robot in request.robots):
+            raise UsageError(
+                f"A base is for an arm, and no robot has one. Name a pair, such as {DEFAULT_PAIR}."
+            )
+    if settings.harmonizer:
+        check_checkpoint(settings.harmonizer)
+    load_inpainter(settings.inpainter, settings.device)
+
+
+def embody_request(
+    inputs: PathLike | Iterable[PathLike],
+    request: Request,
+    out: Path,
+    settings: Settings,
+    on_record: OnRecord | None,
+    debug: bool,
+) -> Run:
+    with collector_paused():
+        from veredit.core.runfolder import RunFolder
+        from veredit.embody.run import embody_into
+        from veredit.formats.sources import collect_sources
+
+    sources = collect_sources([Path(it) for it in listed(inputs)])
+    if len(sources) > 1 and settings.is_for_one_input:
+        raise UsageError(
+            f"Poses, a mask and a background belong to one input, but there are {len(sources)}. "
+            "Run them one by one."
+        )
+    _check(request, settings)
+
+    folder = RunFolder.create(out)
+    made = (
+        record
+        for source in (progress.track(sources, "Inputs") if len(sources) > 1 else sources)
+        for record in embody_into(folder, source, request, settings, debug=debug)
+    )
+    return Run(folder.path, folder.report_path, gathered(folder, made, on_record))

@@ -1,0 +1,136 @@
+"""The verdict on a whole chain: its end against its start, since a later step can undo an earlier one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from veredit import language
+from veredit.chain.loop import Chain, Link
+from veredit.chain.plan import joined
+from veredit.chain.stepping import NOT_VERIFIED, with_keeps
+from veredit.core.errors import InputError
+from veredit.core.record import Principle
+from veredit.verify import scoring, status
+from veredit.verify.judges import UNCHECKED_CURE
+from veredit.verify.model import Edit, Evidence, Verdict
+from veredit.verify.verifier import Verifier
+
+_OVERWRITTEN = 0.1  # of a step's pixels
+_UNDONE_AT_MOST = 4.0
+
+
+def closing_verdict(chain: Chain, instruction: str, verifier: Verifier | None) -> Verdict:
+    """With no verifier, by the steps' own verdicts."""
+    links = chain.links
+    if not any(it.is_kept for it in links):
+        return Verdict("failed", None, [], _faults(links))
+    if len(links) == 1:
+        return links[0].verdict
+    whole = (
+        _whole(chain, instruction, verifier) if verifier else Verdict("unverified", None, [], NOT_VERIFIED)
+    )
+    if faults := _faults(links):
+        is_whole = all(it.is_kept for it in links)
+        worst = [it.verdict.score for it in links if it.verdict.status == "rejected" and it.is_kept]
+        scores = [whole.score, *worst, scoring.USABLE if is_whole else _UNDONE_AT_MOST]
+        score = None if whole.score is None else min(it for it in scores if it is not None)
+        return replace(
+            whole, status="rejected", reason=faults, score=score, principles=_with_faults(whole, links)
+        )
+    return whole
+
+
+def _whole(chain: Chain, instruction: str, verifier: Verifier) -> Verdict:
+    """The verifier cannot judge a robot, so it starts after the last step that was checked in its own way."""
+    settled, links = chain.links[: chain.verifiable_from], chain.links[chain.verifiable_from :]
+    verdicts = [it.verdict for it in settled if it.is_kept]
+    if links:
+        is_as_planned = len(language.read(instruction).changes) == sum(len(it.brief.changes) for it in links)
+        if settled or not is_as_planned:
+            steps = [it.brief.step for it in links]
+            keeps = tuple(it for it in steps[0].keep if all(it in step.keep for step in steps))
+            instruction = with_keeps(joined(steps), keeps)
+        try:
+            checked = verifier.verify(Edit(chain.verifiable_source, chain.rgb, instruction))
+        except InputError as error:
+            return Verdict("unverified", None, [], str(error))
+        assert checked.evidence
+        verdicts.append(_in_the_light_of(links, checked.verdict, checked.evidence, len(settled)))
+    return verdicts[0] if len(verdicts) == 1 else _together(verdicts)
+
+
+def _in_the_light_of(links: Sequence[Link], verdict: Verdict, evidence: Evidence, before: int) -> Verdict:
+    """What was seen after a step still holds if no later one touched it. If one did, that is to blame."""
+    owners = [at for at, link in enumerate(links) for _ in link.brief.changes]
+    subjects = {
+        it.text: it.subject for it in evidence.questions if it.kind == "follow" and it.subject is not None
+    }
+    if verdict.score is None or len(owners) != len(set(subjects.values())):
+        return verdict
+    principles = []
+    for it in verdict.principles:
+        at = owners[subjects[it.question]] if it.question in subjects and not it.passed else None
+        if at is not None and links[at].is_kept and links[at].verdict.status == "accepted":
+            later = _overwriting(links, at)
+            number = before + at + 1
+            if later is not None and it.passed is False:
+                story = f"Step {number} did it, but step {before + later + 1} undid it."
+                it = it.model_copy(update={"evidence": f"{story} {it.evidence}"})
+            elif later is None and it.passed is None:
+                story = f"It was seen to be done after step {number}, and no later step worked on that part."
+                it = it.model_copy(update={"passed": True, "evidence": story})
+        principles.append(it)
+    if principles == verdict.principles:
+        return verdict
+    outcome, reason = status.decide(principles, UNCHECKED_CURE)
+    if verdict.status == "rejected" and outcome != "rejected":
+        outcome, reason = verdict.status, verdict.reason
+    return replace(verdict, status=outcome, reason=reason, principles=principles)
+
+
+def _overwriting(links: Sequence[Link], at: int) -> int | None:
+    """The last later step that changed much of the same place."""
+    own = links[at].changed
+    assert own is not None
+    for later in range(len(links) - 1, at, -1):
+        other = links[later].changed
+        if other is not None and (own & other).sum() > _OVERWRITTEN * own.sum():
+            return later
+    return None
+
+
+def _together(verdicts: Sequence[Verdict]) -> Verdict:
+    worst = min(verdicts, key=lambda it: ("rejected", "unverified", "accepted").index(it.status))
+    scores = [it.score for it in verdicts]
+    return replace(
+        worst,
+        score=None if None in scores else min(it for it in scores if it is not None),
+        principles=[principle for it in verdicts for principle in it.principles],
+    )
+
+
+def _faults(links: Sequence[Link]) -> str | None:
+    if len(links) == 1:
+        return links[0].verdict.reason
+    return " ".join(words for _, words in _faulty(links)) or None
+
+
+def _faulty(links: Sequence[Link]) -> list[tuple[Link, str]]:
+    return [
+        (link, f"Step {at} ({link.brief.step.instruction}) {fate}: {link.verdict.reason}")
+        for at, link in enumerate(links, 1)
+        if link.verdict.status in ("rejected", "failed")
+        for fate in ["has a fault" if link.is_kept else "was not done"]
+    ]
+
+
+def _with_faults(whole: Verdict, links: Sequence[Link]) -> list[Principle]:
+    """A step's fault is the chain's, whether or not the last look finds it again."""
+    return whole.principles + [
+        Principle(
+            kind="quality" if link.is_kept and link.best and link.best.is_usable else "follow",
+            question=f"Did the step “{link.brief.step.instruction}” pass its own checks?",
+            passed=False,
+            evidence=words,
+        )
+        for link, words in _faulty(links)
+    ]

@@ -1,0 +1,194 @@
+"""Runs a chain on one input inside a run folder, and records what came of it."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from veredit import __version__
+from veredit.chain.briefs import Brief
+from veredit.chain.canvas import Canvas
+from veredit.chain.closing import closing_verdict
+from veredit.chain.loop import Chain, Link
+from veredit.chain.stepping import Stepper, Try
+from veredit.core.errors import InputError, VereditError, failure_of
+from veredit.core.files import printable, stable_id
+from veredit.core.images import read_picture, write_mask, write_rgb
+from veredit.core.inputs import media_kind
+from veredit.core.record import Candidate, Record, Step
+from veredit.core.runfolder import RunFolder
+from veredit.editors.names import ROBOT
+from veredit.editors.settings import Budget
+from veredit.verify.model import Verdict
+
+_INTERRUPTED = "The run was interrupted. Run the same command again."
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """What is to be done to every input."""
+
+    instruction: str
+    briefs: Sequence[Brief]
+    stepper: Stepper
+    settings: dict[str, Any]
+    """All that the result depends on, as JSON."""
+    notes: tuple[str, ...]
+    budget: Budget
+
+
+class _KeepEarlierError(Exception):
+    """Leaves the block that would replace an edit's files."""
+
+
+def chain_into(
+    folder: RunFolder, path: Path, order: Order, *, debug: bool = False
+) -> tuple[Record, BaseException | None]:
+    """Add one record, with all the steps that were done.
+
+    Also gives the error that must end the run, if there was one: an interruption, a wrong key, or with
+    `debug` a fault of Veredit's own.
+    """
+    record = _blank(path, printable(str(path.absolute())), order)
+    try:
+        record = _blank(path, folder.keep_source(path), order)
+        if media_kind(path) == "video":
+            raise InputError(
+                f"{path.name} is a video, in which only hands can be replaced with a robot's. Give one frame."
+            )
+        chain = Chain(read_picture(path), order.briefs, order.stepper)
+    except (InputError, MemoryError) as fault:
+        return folder.add_unless_worse(record.failed_by(fault)), None
+
+    with suppress(_KeepEarlierError), folder.staging(record.id) as staged:
+        record, error = _Recorder(folder, staged, record, chain).run(order)
+        if (error or not record.result) and folder.has_result(record.id):
+            record = record.model_copy(update={"result": None, "status": "failed", "steps": [], "masks": {}})
+            raise _KeepEarlierError
+    folder.add_unless_worse(record)
+    ends_run = error and (debug or isinstance(error, VereditError) or not isinstance(error, Exception))
+    return record, error if ends_run else None
+
+
+class _Recorder:
+    def __init__(self, folder: RunFolder, staged: Path, blank: Record, chain: Chain) -> None:
+        self._folder, self._staged, self._blank, self._chain = folder, staged, blank, chain
+        self._canvas = Canvas(chain.picture)
+
+    def run(self, order: Order) -> tuple[Record, BaseException | None]:
+        chain, stepper = self._chain, order.stepper
+        verifier = stepper.verifier if stepper.settings.verify else None
+        error: BaseException | None = None
+        spent = order.budget.spent
+        try:
+            for link in chain.run():
+                self._write_step(link)
+            if last_resort := chain.settle():
+                self._write_step(last_resort)
+            verdict = closing_verdict(chain, order.instruction, verifier)
+        except (Exception, KeyboardInterrupt) as caught:
+            error = caught
+            cause, why = (
+                failure_of(caught) if isinstance(caught, Exception) else ("interrupted", _INTERRUPTED)
+            )
+            chain.cut_short(why)
+            status = closing_verdict(chain, order.instruction, None).status
+            verdict = Verdict(
+                "unverified" if status == "accepted" else status, None, [], why, provenance={"failure": cause}
+            )
+        if verdict.status == "failed" and not error and chain.has_no_editor:
+            verdict.provenance["failure"] = "no_editor"
+        used = {"calls": order.budget.spent - spent, "models": {}}
+        return self._record(verdict, used), error
+
+    def _record(self, verdict: Verdict, provenance: dict[str, Any]) -> Record:
+        links, blank = self._chain.links, self._blank
+        update: dict[str, Any] = _judged(verdict) | {
+            "spread": verdict.spread and round(verdict.spread, 3),
+            "reasoning": verdict.reasoning and printable(verdict.reasoning),
+            "principles": verdict.principles,
+            "steps": [self._step(link) for link in links],
+            "provenance": blank.provenance | provenance | verdict.provenance,
+        }
+        if kept := [it for it in links if it.is_kept]:
+            shutil.copyfile(self._staged / f"{self._name(kept[-1])}.png", self._staged / "result.png")
+            write_mask(self._staged / "edit.png", self._canvas.edited)
+            update |= {"result": self._path("result.png"), "masks": {"edit": self._path("edit.png")}}
+        for made in (it.best for it in kept if it.best and it.best.editor == ROBOT):
+            paths = {Path(name).stem: self._write(name, content) for name, content in made.files.items()}
+            update |= {"robot": made.provenance[ROBOT], "trajectory": paths.pop("trajectory")}
+            update["masks"] |= paths
+        return blank.model_copy(update=update)
+
+    def _write_step(self, link: Link) -> None:
+        assert link.changed is not None
+        self._canvas.take(link)
+        self._canvas.write(self._staged / f"{self._name(link)}.png", self._chain.rgb)
+        write_mask(self._staged / f"{self._name(link)}-mask.png", link.changed)
+
+    def _step(self, link: Link) -> Step:
+        name, leader = self._name(link), link.best
+        shown = leader or next(reversed(link.tries), None)
+        return Step(
+            instruction=printable(link.brief.step.instruction),
+            editor=printable(shown.editor) if shown else "",
+            category=link.brief.step.category,
+            result=self._path(f"{name}.png") if link.is_kept else None,
+            mask=self._path(f"{name}-mask.png") if link.is_kept else None,
+            restorer=leader.restorer if leader else None,
+            notes=[printable(note) for note in shown.notes] if shown else [],
+            candidates=[
+                self._candidate(it, f"{name}-try-{number}.jpg", link.is_kept and it is leader)
+                for number, it in enumerate(link.tries, 1)
+            ],
+            **_judged(link.verdict),
+        )
+
+    def _candidate(self, made: Try, name: str, is_chosen: bool) -> Candidate:
+        if made.preview is not None:
+            write_rgb(self._staged / name, made.preview)
+        return Candidate(
+            editor=printable(made.editor),
+            round=made.round,
+            chosen=is_chosen,
+            picture=None if made.preview is None else self._path(name),
+            feedback=[printable(it) for it in made.feedback],
+            restorer=made.restorer,
+            principles=made.verdict.principles,
+            provenance=made.provenance,
+            **_judged(made.verdict),
+        )
+
+    def _name(self, link: Link) -> str:
+        return f"step-{self._chain.links.index(link) + 1}"
+
+    def _path(self, name: str) -> str:
+        return self._folder.item_path(self._blank.id, name)
+
+    def _write(self, name: str, content: bytes) -> str:
+        (self._staged / name).write_bytes(content)
+        return self._path(name)
+
+
+def _judged(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status,
+        "reason": verdict.reason and printable(verdict.reason),
+        "score": None if verdict.score is None else round(verdict.score, 3),
+    }
+
+
+def _blank(path: Path, copy: str, order: Order) -> Record:
+    """`copy` holds the content's hash, so the id follows the content and not the place."""
+    instruction = printable(order.instruction)
+    return Record(
+        id=stable_id(printable(path.stem[:24]), copy, instruction, order.settings),
+        source=copy,
+        result=None,
+        instruction=instruction,
+        status="failed",
+        notes=[printable(note) for note in order.notes],
+        provenance={"veredit": __version__, "input": printable(str(path)), "settings": order.settings},
+    )

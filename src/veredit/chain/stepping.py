@@ -1,0 +1,165 @@
+"""One step: make candidates, verify them, keep the best, and retry with what it failed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from veredit.chain.briefs import Brief
+from veredit.chain.pasting import Pasted, paste_back, unpasted
+from veredit.chain.settings import ChainSettings
+from veredit.core.arrays import Rgb
+from veredit.core.errors import InputError
+from veredit.editors.base import Draft, EditError, Editor, FinalEditError, Task
+from veredit.editors.names import GENERATIVE_CURE, LOCAL, ROBOT
+from veredit.editors.robot import asks_for_robot
+from veredit.verify.model import Edit, Verdict
+from veredit.verify.verifier import Verifier
+from veredit.vision import shapes
+from veredit.vision.restoring import Restorer
+
+PREVIEW_PX = 1024
+NOT_VERIFIED = "Nothing was verified. Look at the result, or leave out --no-verify."
+REACHING = ("move", "resize", "count", "add", "background", "reframe")
+"""The actions that may rightly change something outside the user's mask."""
+
+_RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
+_MOST_FEEDBACK = 4
+_UNCHANGED = "{} changed nothing that the step is about. Reword it, give --mask, or try another editor."
+
+
+@dataclass(eq=False)
+class Try:
+    editor: str
+    round: int
+    feedback: tuple[str, ...]
+    verdict: Verdict
+    provenance: dict[str, object] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    preview: Rgb | None = None
+    restorer: str | None = None
+    pasted: Pasted | None = None
+    """Only the best try keeps its picture at full size. One that changed nothing has none."""
+    is_self_checked: bool = False
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def is_good(self) -> bool:
+        return self.verdict.status in ("accepted", "unverified")
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether a chain may go on from it: at worst it does what was asked, but not beautifully."""
+        failed = {it.kind for it in self.verdict.principles if it.passed is False}
+        return self.is_good or (self.preview is not None and failed <= {"quality"})
+
+
+@dataclass(frozen=True, eq=False)
+class Stepper:
+    verifier: Verifier
+    restorer: Restorer | None
+    settings: ChainSettings
+
+    def tries(self, brief: Brief, task: Task) -> Iterator[Try]:
+        """Each able editor has all its rounds before the next is asked. `task.seed` is the first try's."""
+        rounds = 1 + self.settings.retries
+        made: list[Try] = []
+        for editor in (it for it in brief.editors if it.declines(task) is None):
+            for attempt in range(rounds * self.settings.candidates):
+                round, place = divmod(attempt, self.settings.candidates)
+                if place == 0:
+                    if any(it.is_good for it in made):
+                        return
+                    feedback = _feedback(made)
+                asked = replace(task, feedback=feedback, attempt=attempt, seed=task.seed + len(made))
+                try:
+                    made.append(self._try(editor, brief, asked, round))
+                except EditError as error:
+                    is_final = isinstance(error, FinalEditError)
+                    if is_final and editor.name in (*LOCAL, ROBOT) and attempt:
+                        break  # it has run out of ways, which is no try
+                    made.append(Try(editor.name, round, feedback, Verdict("failed", None, [], str(error))))
+                    if is_final:
+                        yield made[-1]
+                        break
+                yield made[-1]
+
+    def _try(self, editor: Editor, brief: Brief, task: Task, round: int) -> Try:
+        draft = editor.edit(task)
+        pasted = self._pasted(task, draft)
+        provenance = {"seed": task.seed, **draft.provenance, **pasted.measures}
+        notes = (*draft.notes, *pasted.notes)
+        if not pasted.mask.any() or np.array_equal(pasted.rgb, task.rgb):
+            verdict = Verdict("failed", None, [], _UNCHANGED.format(editor.name))
+            return Try(editor.name, round, task.feedback, verdict, provenance, notes, _preview(draft.rgb))
+        verdict = draft.verdict or self._verdict(brief, task, pasted.rgb)
+        return Try(
+            editor.name,
+            round,
+            task.feedback,
+            verdict,
+            provenance | verdict.provenance,
+            notes,
+            _preview(pasted.rgb),
+            pasted.restorer,
+            pasted,
+            draft.verdict is not None,
+            draft.files,
+        )
+
+    def _pasted(self, task: Task, draft: Draft) -> Pasted:
+        if draft.mask is not None:
+            return Pasted(draft.rgb, draft.mask, None, (), {})
+        if self.settings.paste:
+            return paste_back(task, draft.rgb, self.verifier.studies, self.restorer)
+        return unpasted(task, draft.rgb, self.restorer)
+
+    def _verdict(self, brief: Brief, task: Task, result: Rgb) -> Verdict:
+        if not self.settings.verify:
+            return Verdict("unverified", None, [], NOT_VERIFIED)
+        mask = None if any(it.action in REACHING for it in brief.changes) else task.mask
+        try:
+            return self.verifier.verify(
+                Edit(task.rgb, result, with_keeps(task.instruction, task.keeps), mask)
+            ).verdict
+        except InputError as error:
+            return Verdict("unverified", None, [], str(error))
+
+
+def best(tries: list[Try]) -> Try | None:
+    """Of those that changed the picture. The earlier one wins a tie."""
+    return max((it for it in tries if it.verdict.status != "failed"), key=_rank, default=None)
+
+
+def why_none_can(brief: Brief, task: Task) -> str | None:
+    """None if an editor takes the step."""
+    reasons = {editor.name: editor.declines(task) for editor in brief.editors}
+    if None in reasons.values():
+        return None
+    if ROBOT in reasons and asks_for_robot(task.instruction):
+        return reasons[ROBOT]
+    if len(reasons) > 1:
+        reasons.pop(ROBOT, None)
+    return " ".join([*filter(None, reasons.values()), GENERATIVE_CURE])
+
+
+def with_keeps(instruction: str, keeps: tuple[str, ...]) -> str:
+    if not keeps:
+        return instruction
+    return ". ".join([instruction.rstrip(". "), *(f"Keep {it} unchanged" for it in keeps)])
+
+
+def _rank(it: Try) -> tuple[int, bool, float]:
+    return _RANKS[it.verdict.status], it.is_usable, -1 if it.verdict.score is None else it.verdict.score
+
+
+def _feedback(tries: list[Try]) -> tuple[str, ...]:
+    if (leader := best(tries)) is None:
+        is_unchanged = any(it.preview is not None for it in tries)
+        return ("Was the picture edited as asked? Nothing that it is about changed.",) * is_unchanged
+    failed = [f"{it.question} {it.evidence}" for it in leader.verdict.principles if it.passed is False]
+    return tuple(failed[:_MOST_FEEDBACK] or filter(None, [leader.verdict.reason]))
+
+
+def _preview(rgb: Rgb) -> Rgb:
+    return shapes.shrunk(rgb, PREVIEW_PX)

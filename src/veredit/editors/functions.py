@@ -1,0 +1,126 @@
+"""A user's own Python function as an editor."""
+
+import inspect
+import io
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module, util
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from veredit.core.arrays import Rgb
+from veredit.core.errors import InputError, VereditError
+from veredit.core.images import Picture, read_picture
+from veredit.editors.base import Draft, EditError, EditorSetupError, Task
+from veredit.editors.settings import EditorSettings
+
+_FORM = "Name it as python:MODULE:FUNCTION or python:FILE.py:FUNCTION."
+_REPLIES = "Return a Pillow image, an RGB array, the bytes of a picture file, or its path."
+
+
+class FunctionEditor:
+    """Calls `function(image, instruction)`, with whichever of the task's other parts it names."""
+
+    def __init__(self, function: Callable[..., Any], name: str, settings: EditorSettings) -> None:
+        self.name, self._function, self._settings = name, function, settings
+        try:
+            signature = inspect.signature(function)
+            signature.bind_partial(None, None, **settings.extra)
+        except (TypeError, ValueError) as error:
+            raise EditorSetupError(
+                f"{name} must take a picture, an instruction and any options that you give, but: {error}."
+            ) from None
+        first, *others = signature.parameters.values()
+        self._named = {it.name for it in others[1:]}
+        self._takes_arrays = any(it in str(first.annotation).lower() for it in ("ndarray", "rgb"))
+
+    def declines(self, task: Task) -> str | None:
+        return None
+
+    def edit(self, task: Task) -> Draft:
+        given = np.copy if self._takes_arrays else Image.fromarray
+        offered: dict[str, Callable[[], Any]] = {
+            "mask": lambda: None if task.mask is None else given(task.mask * np.uint8(255)),
+            "references": lambda: [given(it) for it in task.references],
+            "feedback": lambda: list(task.feedback),
+            "attempt": lambda: task.attempt,
+            "seed": lambda: task.seed,
+        }
+        arguments = {name: value() for name, value in offered.items() if name in self._named}
+        words = task.instruction if "feedback" in self._named else task.prompt
+        self._settings.budget.spend()
+        try:
+            reply = self._function(given(task.rgb), words, **arguments | dict(self._settings.extra))
+        except VereditError:
+            raise
+        except Exception as error:
+            raise EditError(f"{self.name} raised {error!r}.") from error
+        try:
+            return Draft(_as_rgb(reply))
+        except (InputError, OSError, ValueError) as error:
+            raise EditError(f"{self.name} gave no picture: {str(error).rstrip('.')}. {_REPLIES}") from error
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"python:{named.__module__}:{named.__qualname__}"
+
+
+def import_named(reference: str) -> Any:
+    """What `MODULE:NAME` or `FILE.py:NAME` refers to. A module may lie in the current folder."""
+    place, _, name = reference.rpartition(":")
+    if not (place and name):
+        raise EditorSetupError(f"python:{reference} names no function. {_FORM}")
+    path = Path(place).expanduser()
+    if path.suffix == ".py" and not path.is_file():
+        raise EditorSetupError(f"{path} does not exist. Check the path.")
+    folder = str(path.absolute().parent if path.suffix == ".py" else Path.cwd())
+    sys.path.extend([folder] * (folder not in sys.path))
+    try:
+        found = _run_file(path) if path.suffix == ".py" else import_module(place)
+    except Exception as error:
+        raise EditorSetupError(f"{place} cannot be imported: {error!r}. {_FORM}") from error
+    for part in name.split("."):
+        if (found := getattr(found, part, None)) is None:
+            raise EditorSetupError(f"{place} has nothing called {name!r}. {_FORM}")
+    return found
+
+
+def _run_file(path: Path) -> Any:
+    spec = util.spec_from_file_location(f"_veredit_editor_{path.stem}", path)
+    assert spec
+    assert spec.loader
+    sys.modules[spec.name] = module = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _as_rgb(reply: Any) -> Rgb:
+    if isinstance(reply, str | os.PathLike):
+        return read_picture(Path(reply)).on_white
+    if isinstance(reply, bytes):
+        reply = Image.open(io.BytesIO(reply))
+    if isinstance(reply, np.ndarray):
+        reply = Image.fromarray(_eight_bits(reply))
+    if not isinstance(reply, Image.Image):
+        raise ValueError(f"it returned {type(reply).__name__}")
+    if not (reply.width and reply.height):
+        raise ValueError("it returned an empty one")
+    rgba = np.asarray(reply.convert("RGBA"))
+    return Picture(rgba[..., :3], rgba[..., 3]).on_white
+
+
+def _eight_bits(values: np.ndarray) -> Rgb:
+    """Floats run from 0 to 1, unless one is plainly larger."""
+    is_picture = values.ndim == 2 or (values.ndim == 3 and values.shape[2] in (3, 4))
+    if not (is_picture and values.size and values.dtype.kind in "uif" and np.isfinite(values).all()):
+        raise ValueError(f"it returned a {values.dtype} array of shape {values.shape}, or one with NaN in it")
+    if values.dtype == np.uint8:
+        return values
+    is_unit = values.dtype.kind == "f" and values.max() <= 1.5
+    scale = 255 if is_unit else 1 / 257 if values.dtype == np.uint16 else 1
+    return np.clip(np.rint(values * scale), 0, 255).astype(np.uint8)
