@@ -1,37 +1,23 @@
 """What there is to show of one record."""
 
-import os
 from dataclasses import dataclass
+from functools import partial
 
-from veredit.core.errors import InputError
-from veredit.core.record import Base, Principle, Record
+from veredit.core.record import Base, Record
 from veredit.core.runfolder import RunFolder
 from veredit.report.audit import Audit, add_up
+from veredit.report.filmstrip import Filmstrip, is_chain, make_filmstrip
 from veredit.report.previews import Preview, Previews
+from veredit.report.views import Files, View
 
-_OUTCOMES = (False, None, True)
 
-
-@dataclass(frozen=True)
-class Card:
+@dataclass(frozen=True, kw_only=True)
+class Card(View):
     record: Record
-    before: Preview | None
-    after: Preview | None
+    filmstrip: Filmstrip | None
     third_person: Preview | None
     bases: list[tuple[Base, Preview | None]]
     stages: dict[str, Preview]
-    links: dict[str, str]
-    problems: list[str]
-    """Why a file is not shown."""
-
-    @property
-    def name(self) -> str:
-        return self.record.title
-
-    @property
-    def checks(self) -> list[Principle]:
-        """Failed, then not checked, then passed."""
-        return sorted(self.record.principles, key=lambda principle: _OUTCOMES.index(principle.passed))
 
     @property
     def audit(self) -> Audit | None:
@@ -46,18 +32,9 @@ class Card:
 
 
 def make_card(record: Record, folder: RunFolder, previews: Previews) -> Card:
-    problems: list[str] = []
-
-    def show(what: str, name: str | None, *, doubtful: bool = False) -> Preview | None:
-        try:
-            return previews.get(name, doubtful=doubtful) if name else None
-        except InputError as error:
-            cause = str(error).replace(f"{folder.path}{os.sep}", "")
-            if cause not in (record.reason or ""):
-                problems.append(f"{what} cannot be shown. {cause}")
-            return None
-
-    before = show("The source", record.source, doubtful=record.result is None)
+    files = Files(folder, record.reason)
+    show = partial(files.show, read=previews.get)
+    before = files.show("The source", record.source, partial(previews.get, doubtful=record.result is None))
     after = show("The result", record.result)
     third_person = show("The third-person view", record.third_person)
     bases = [(base, show(f"Base {base.rank}", base.picture)) for base in record.bases]
@@ -70,12 +47,16 @@ def make_card(record: Record, folder: RunFolder, previews: Previews) -> Card:
         "Third-person view": record.third_person,
     }
     return Card(
-        record,
-        before,
-        after,
-        third_person,
-        bases,
-        {title: stage for title, stage in stages.items() if stage},
-        {label: name for label, name in links.items() if name and folder.resolve(name).exists()},
-        problems,
+        name=record.title,
+        status=record.status,
+        before=before,
+        after=after,
+        principles=record.principles,
+        links=files.present(links),
+        problems=files.problems,
+        record=record,
+        filmstrip=make_filmstrip(record, folder, previews) if is_chain(record) else None,
+        third_person=third_person,
+        bases=bases,
+        stages={title: stage for title, stage in stages.items() if stage},
     )

@@ -60,12 +60,7 @@ class Previews:
         Raises:
             InputError: The file is missing or unreadable.
         """
-        path = self._folder.resolve(name)
-        first_bytes(path)
-        status = path.stat()
-        key = hashlib.sha256(os.fsencode(f"{name} {status.st_size} {status.st_mtime_ns}")).hexdigest()
-        cache = self._folder.previews_path / key[:_KEY_LENGTH]
-        self._used.add(cache.name)
+        path, cache = self._folder.resolve(name), self._cache(name)
         if cached := self._cached(cache):
             return cached
         # A file outside the folder is always copied, so that the page still shows it after a move.
@@ -75,17 +70,29 @@ class Previews:
         elif inside and not doubtful and (size_wh := _size_if_shown(path)):
             return Preview(kind="picture", path=name, size_wh=size_wh)
         else:
-            preview = self._picture(path, cache)
-        with replacing(cache / "preview.json") as temporary:
-            temporary.write_text(preview.model_dump_json(), encoding="utf-8")
-        return preview
+            preview = self._picture(path, cache, _LONGEST_PICTURE)
+        return _kept(preview, cache)
+
+    def thumbnail(self, name: str, longest: int) -> str:
+        """The path of a picture's copy, of at most `longest` pixels a side. It raises as `get` does."""
+        path, cache = self._folder.resolve(name), self._cache(name, f" {longest}")
+        return (self._cached(cache) or _kept(self._picture(path, cache, longest), cache)).path
 
     def remove_unused(self) -> None:
-        """Delete the previews that `get` was not asked for. Anything else there is the user's."""
+        """Delete the previews that were not asked for. Anything else there is the user's."""
         for cache in self._folder.previews_path.glob("*/preview.json"):
             name = cache.parent.name
             if name not in self._used and re.fullmatch(f"[0-9a-f]{{{_KEY_LENGTH}}}", name):
                 shutil.rmtree(cache.parent, ignore_errors=True)
+
+    def _cache(self, name: str, variant: str = "") -> Path:
+        path = self._folder.resolve(name)
+        first_bytes(path)
+        status = path.stat()
+        version = f"{name} {status.st_size} {status.st_mtime_ns}{variant}"
+        key = hashlib.sha256(os.fsencode(version)).hexdigest()[:_KEY_LENGTH]
+        self._used.add(key)
+        return self._folder.previews_path / key
 
     def _cached(self, cache: Path) -> Preview | None:
         try:
@@ -95,9 +102,9 @@ class Previews:
         names = filter(None, (preview.path, preview.poster))
         return preview if all(self._folder.resolve(name).is_file() for name in names) else None
 
-    def _picture(self, path: Path, cache: Path) -> Preview:
+    def _picture(self, path: Path, cache: Path, longest: int) -> Preview:
         picture = read_picture(path)
-        size_wh = _fitted(picture.size_wh, _LONGEST_PICTURE)
+        size_wh = _fitted(picture.size_wh, longest)
         rgb = cv2.resize(picture.rgb, size_wh, interpolation=cv2.INTER_AREA)
         if picture.alpha is not None:
             alpha = cv2.resize(picture.alpha, size_wh, interpolation=cv2.INTER_AREA)
@@ -126,6 +133,12 @@ class Previews:
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._folder.path).as_posix()
+
+
+def _kept(preview: Preview, cache: Path) -> Preview:
+    with replacing(cache / "preview.json") as temporary:
+        temporary.write_text(preview.model_dump_json(), encoding="utf-8")
+    return preview
 
 
 def _size_if_shown(path: Path) -> tuple[int, int] | None:

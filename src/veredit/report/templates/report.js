@@ -4,7 +4,7 @@ function setUpFilter(cards) {
   const buttons = all("[data-filter]");
   const search = document.getElementById("search");
   const texts = cards.map((card) =>
-    all(".title, .reason, .note, .tally bdi", card).map((part) => part.textContent).join(" ").normalize().toLowerCase());
+    all(".title, .reason, .note, .tally bdi, .wish, .facts bdi, .why", card).map((part) => part.textContent).join(" ").normalize().toLowerCase());
   let status = "";
   const apply = () => {
     const words = search.value.normalize().toLowerCase().split(/\s+/);
@@ -66,32 +66,42 @@ function setUpEvidence(card, showFrame) {
   card.querySelector(".viewer")?.addEventListener("pointerdown", () => point(null));
 }
 
-function setUpStages(dialog) {
-  let stages = [];
+// Gives a function that opens the dialog at one of some items, and `fill` puts one in and gives its title.
+function setUpGallery(dialog, fill) {
+  let items = [];
   let index = 0;
   const show = (wanted) => {
-    index = (wanted + stages.length) % stages.length;
-    const title = stages[index].dataset.title;
-    Object.assign(dialog.querySelector("img"), { src: stages[index].href, alt: title });
-    dialog.querySelector("h2").textContent = `${title} (${index + 1} of ${stages.length})`;
+    index = (wanted + items.length) % items.length;
+    dialog.querySelector("h2").textContent = fill(items[index], `${index + 1} of ${items.length}`);
   };
-  for (const stage of all(".stage")) {
-    stage.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      stages = all(".stage", stage.closest("section"));
-      show(stages.indexOf(stage));
-      dialog.showModal();
-    });
-  }
   dialog.addEventListener("click", ({ target }) => {
     if (target.dataset.step) show(index + Number(target.dataset.step));
     else if (target === dialog || "close" in target.dataset) dialog.close();
   });
-  dialog.addEventListener("keydown", ({ key }) => {
+  dialog.addEventListener("keydown", ({ key, target }) => {
+    if (target.matches(".split")) return;
     if (key === "ArrowLeft") show(index - 1);
     if (key === "ArrowRight") show(index + 1);
   });
+  return (among, item) => {
+    items = among;
+    show(items.indexOf(item));
+    dialog.showModal();
+  };
+}
+
+function setUpStages(dialog) {
+  const open = setUpGallery(dialog, ({ href, dataset }, place) => {
+    Object.assign(dialog.querySelector("img"), { src: href, alt: dataset.title });
+    return `${dataset.title} (${place})`;
+  });
+  for (const stage of all(".stage")) {
+    stage.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      open(all(".stage", stage.closest("section")), stage);
+    });
+  }
 }
 
 const cards = all(".card");
