@@ -6,6 +6,7 @@ from typing import Protocol
 
 from veredit import language
 from veredit.editors.base import Draft, FinalEditError, Task
+from veredit.editors.local import counting
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Action, Change
 from veredit.verify.studies import Studies
@@ -46,7 +47,7 @@ class LocalEditor:
         for change in changes:
             if change.action not in _MODULES:
                 return f"The local editor has no way to do “{change.text}”: it draws nothing new."
-            if why := _operation(change).declines(change, task):
+            if why := _operation(change, task).declines(change, task):
                 return why
         return None
 
@@ -56,7 +57,7 @@ class LocalEditor:
         rgb, notes = task.rgb, list[str]()
         for change in language.read(task.instruction).changes:
             bench = Workbench(replace(task, rgb=rgb), change, self._studies, self._inpainter)
-            made = _operation(change).make(bench)
+            made = _operation(change, task).make(bench)
             if not (made.rgb != rgb).any():
                 raise FinalEditError(f"“{change.text}” would leave the picture just as it is.")
             rgb = made.rgb
@@ -64,5 +65,7 @@ class LocalEditor:
         return Draft(rgb, (rgb != task.rgb).any(axis=2), tuple(notes))
 
 
-def _operation(change: Change) -> Operation:
-    return import_module(f"{__package__}.{_MODULES[change.action]}")
+def _operation(change: Change, task: Task) -> Operation:
+    """Another of what is there is a copy, unless there is a reference and no original is named."""
+    is_copy = counting.asks_for_copies(change) and bool(change.original or not task.references)
+    return counting if is_copy else import_module(f"{__package__}.{_MODULES[change.action]}")

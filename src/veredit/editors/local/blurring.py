@@ -1,0 +1,36 @@
+"""Blur as a lens makes it, into which nothing that stays sharp bleeds."""
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Floats, Rgb
+from veredit.core.colour import to_linear, to_srgb
+from veredit.vision import shapes
+from veredit.vision.fill.grids import spread
+
+_WORKING_RADIUS_PX = 8  # a wider blur is made at a smaller size
+_LEAST_WEIGHT = 0.02
+
+
+def defocused(rgb: Rgb, radius_px: float, weight: Floats | None = None) -> Rgb:
+    """Each point becomes a disc, in linear light. Only the pixels that have `weight` give their colour."""
+    side_px = round(max(rgb.shape[:2]) * min(_WORKING_RADIUS_PX / radius_px, 1))
+    small = shapes.shrunk(rgb, max(side_px, 2))
+    disc = _disc(radius_px * max(small.shape[:2]) / max(rgb.shape[:2]))
+    light = to_linear(small)
+    if weight is None:
+        light = cv2.filter2D(light, -1, disc)
+    else:
+        weight = cv2.erode(shapes.shrunk(weight, max(side_px, 2)), np.ones((3, 3), np.uint8)) ** 2
+        weight = weight[..., None]
+        rest = _LEAST_WEIGHT * (1 - weight)
+        light = weight * light + rest * spread(light, weight[..., 0])
+        light = cv2.filter2D(light, -1, disc) / cv2.filter2D(weight + rest, -1, disc)[..., None]
+    return cv2.resize(to_srgb(light), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def _disc(radius_px: float) -> Floats:
+    """With a soft rim, as a hard one doubles thin lines."""
+    reach = np.arange(-int(1.2 * radius_px) - 1, int(1.2 * radius_px) + 2)
+    disc = np.clip(0.5 + (radius_px - np.hypot(reach, reach[:, None])) / max(0.4 * radius_px, 1), 0, 1)
+    return (disc / disc.sum()).astype(np.float32)
