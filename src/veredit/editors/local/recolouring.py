@@ -1,14 +1,24 @@
 """Giving a thing another colour."""
 
-import cv2
-import numpy as np
-from PIL import ImageColor
+import math
 
-from veredit.editors.base import Task
-from veredit.editors.local.finding import locate
+import numpy as np
+
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.editors.base import FinalEditError, Task
+from veredit.editors.local import shades
+from veredit.editors.local.coats import Coat, main_coat
+from veredit.editors.local.finding import kept, locate
+from veredit.editors.local.matting import matte
+from veredit.editors.local.painting import in_this_light, painted
+from veredit.editors.local.trimmings import trimmings
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change
-from veredit.vision import shapes
+from veredit.language import Change, definite, nouns
+from veredit.vision import boxes, colour_names, shapes
+
+_BREADTHS = (1.0, 1.7, math.inf)  # how much counts as paint, try by try
+_BAND, _LEAST_BAND_PX = 1 / 120, 2.5  # of the thing's longer side
+_ALREADY_SHARE, _ALREADY_CIE76 = 0.7, 8.0
 
 
 def declines(change: Change, task: Task) -> str | None:
@@ -16,12 +26,46 @@ def declines(change: Change, task: Task) -> str | None:
 
 
 def make(bench: Workbench) -> Made:
-    rgb, located = bench.task.rgb, locate(bench, bench.change.target)
-    mask = shapes.union(located.masks, rgb.shape)
-    name = {"blond": "burlywood", None: "teal"}.get(bench.change.colour, bench.change.colour) or "teal"
-    wanted = cv2.cvtColor(np.array([[ImageColor.getrgb(name)]], np.float32) / 255, cv2.COLOR_RGB2Lab)[0, 0]
-    lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-    lab[..., 0] += wanted[0] - np.median(lab[mask, 0])
-    lab[..., 1:] = wanted[1:]
-    painted = np.rint(255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB).clip(0, 1)).astype(np.uint8)
-    return Made(np.where(mask[..., None], painted, rgb), located.notes)
+    task, thing = bench.task, bench.change.target
+    name = definite(thing) if thing else "it"
+    if task.attempt >= len(_BREADTHS):
+        raise FinalEditError(f"The local editor has no other way to recolour {name}. Try --mask.")
+    is_hair = thing is not None and nouns.head(thing.name) in ("hair", "beard", "moustache", "mustache")
+    shade = shades.asked_for(bench.change, is_hair=is_hair)
+    located = locate(bench, thing)
+    allowed = ~kept(bench) if task.mask is None else task.mask & ~kept(bench)
+    rgb, notes, done = task.rgb.copy(), list(located.notes), 0
+    for mask in located.masks:
+        if not (task.mask is not None and task.mask_is_target):
+            mask = mask & ~trimmings(bench, thing, mask)
+        if not (mask := mask & allowed).any():
+            raise FinalEditError(f"All of {name} is among the things to keep. Give --mask.")
+        left, top, right, bottom = shapes.box(mask)
+        band_px = max(_BAND * max(right - left, bottom - top), _LEAST_BAND_PX)
+        window = boxes.window(
+            boxes.whole(np.add((left, top, right, bottom), np.array([-3, -3, 3, 3]) * band_px), rgb.shape)
+        )
+        part, inside = np.ascontiguousarray(rgb[window]), np.ascontiguousarray(mask[window])
+        coat = main_coat(part, inside, thing.colour if thing else None, _BREADTHS[task.attempt])
+        if shade is None:
+            shade = shades.unlike(coat.lab, task.attempt)
+            notes.append(f"The request names no colour, so {name} was made {shade.words}.")
+        new_lab = in_this_light(shade.lab, task.rgb)
+        if not _has_it_already(part, inside, coat, new_lab, bench.change.colour if shade.is_plain else None):
+            new = painted(part, matte(part, inside, band_px), coat, new_lab)
+            np.copyto(rgb[window], new, where=allowed[window][..., None])
+            done += 1
+    if not done and shade:
+        verb = "are" if thing and thing.plural else "is"
+        raise FinalEditError(f"{name[0].upper()}{name[1:]} {verb} already {shade.words}. Name another shade.")
+    return Made(rgb, tuple(notes))
+
+
+def _has_it_already(rgb: Rgb, mask: Mask, coat: Coat, lab: Floats, term: str | None) -> bool:
+    """`term` is the colour's basic name, if any shade of that will do."""
+    body = mask & (coat.cover * coat.strength > 0.5)
+    if body.sum() < _ALREADY_SHARE * mask.sum():
+        return False
+    if term:
+        return colour_names.share(rgb[body][:: body.sum() // 20_000 + 1], term) > _ALREADY_SHARE
+    return bool(np.linalg.norm(coat.lab - lab) < _ALREADY_CIE76)

@@ -4,7 +4,7 @@ from veredit.language import Thing
 from veredit.verify.grounding.scene import SURE, Found, Scene
 from veredit.vision import boxes
 
-_KINDS = (
+KINDS = (
     "person", "dog", "cat", "horse", "cow", "sheep", "bird", "bear", "elephant", "zebra", "giraffe", "car",
     "truck", "bus", "train", "bicycle", "motorcycle", "boat", "airplane", "rocket", "chair", "couch", "bed",
     "bench", "lamp", "toilet", "sink", "refrigerator", "television", "laptop", "phone", "keyboard",
@@ -17,7 +17,7 @@ _LEAST_AREA_SHARE = 0.004
 
 def inventory(scene: Scene, least: float = SURE) -> list[tuple[Thing, Found]]:
     """Each under its likeliest name, the most prominent first."""
-    things = [Thing(name, name) for name in _KINDS]
+    things = [Thing(name, name) for name in KINDS]
     sights = [(thing, found) for thing in things for found in scene.find(thing, least)]
     least_area = _LEAST_AREA_SHARE * scene.rgb.shape[0] * scene.rgb.shape[1]
     kept: list[tuple[Thing, Found]] = []

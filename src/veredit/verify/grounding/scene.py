@@ -1,7 +1,7 @@
 """One picture, and what the models find in it. Each model looks once, and only if it is asked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
@@ -11,6 +11,7 @@ from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.language import Place, Thing, Which
 from veredit.verify.grounding import relations
 from veredit.verify.grounding.eyes import Eyes
+from veredit.verify.grounding.names import names_for
 from veredit.vision import boxes, colour_names
 from veredit.vision.boxes import Box
 from veredit.vision.detectors import Sighting
@@ -42,27 +43,43 @@ _RANKS: dict[Which, Callable[[Floats], Floats]] = {
 class Found:
     box_xyxy: Box
     confidence: float
+    close_up_xyxy: Box | None = None
+    """The part of the picture that the detector had to be shown, if the whole would not do."""
+    pixels: Mask | None = field(default=None, compare=False)
+    """For stuff such as the sky, which a box does not outline."""
 
 
 class Scene:
     def __init__(self, rgb: Rgb, eyes: Eyes) -> None:
-        self.rgb, self._eyes = rgb, eyes
+        self.rgb, self.eyes = rgb, eyes
         self._embeddings: dict[Box, Floats] = {}
         self._outlines: dict[Box, Mask] = {}
+        self._close_ups: dict[Box, Scene] = {}
 
     @cached_property
     def _sighting(self) -> Sighting:
-        assert self._eyes.detector
-        return self._eyes.detector.look(self.rgb)
+        assert self.eyes.detector
+        return self.eyes.detector.look(self.rgb)
 
     @cached_property
-    def _view(self) -> SamView | None:
-        return self._eyes.segmenter.look(self.rgb) if self._eyes.segmenter else None
+    def view(self) -> SamView | None:
+        return self.eyes.segmenter.look(self.rgb) if self.eyes.segmenter else None
+
+    def close_up(self, box: Box) -> "Scene":
+        if box not in self._close_ups:
+            self._close_ups[box] = Scene(np.ascontiguousarray(self.rgb[boxes.window(box)]), self.eyes)
+        return self._close_ups[box]
 
     def can_find(self, thing: Thing) -> bool:
-        return self._eyes.detector is not None and self._eyes.detector.knows(thing.name)
+        return self.eyes.detector is not None and self.eyes.detector.knows(thing.name)
 
-    def find(self, thing: Thing, least: float = LIKELY, touching: Mask | None = None) -> list[Found]:
+    def find(
+        self,
+        thing: Thing,
+        least: float = LIKELY,
+        touching: Mask | None = None,
+        of_the_best: float = _OF_THE_BEST,
+    ) -> list[Found]:
         """All of its kind, the surest first. With `touching`, only those that lie largely in that mask."""
         if not self.can_find(thing):
             return []
@@ -71,12 +88,14 @@ class Scene:
             confidence = confidence * (
                 boxes.counts_inside(touching, candidates) > 0.3 * boxes.area(candidates)
             )
-        found = _distinct(candidates, confidence, max(least, _OF_THE_BEST * confidence.max()))
+        found = _distinct(candidates, confidence, max(least, of_the_best * confidence.max()))
         return [Found(boxes.whole(candidates[at], self.rgb.shape), float(confidence[at])) for at in found]
 
     def select(self, thing: Thing, least: float = LIKELY) -> list[Found]:
         """Those of its kind that also have its colour, owner, place and rank, as far as any has."""
-        found = self.find(thing, least)
+        return self.narrowed(thing, self.find(thing, least))
+
+    def narrowed(self, thing: Thing, found: list[Found]) -> list[Found]:
         if thing.colour and len(found) > 1:
             shares = [colour_names.share(self.middle(it.box_xyxy), thing.colour) for it in found]
             found = [it for it, share in zip(found, shares, strict=True) if share >= 0.4 * max(shares)]
@@ -109,16 +128,20 @@ class Scene:
                     return answer if is_sure else None, list(anchors)
         return None, []
 
-    def confidence_at(self, thing: Thing, box: Box) -> float:
-        """That one of its kind has about this box."""
+    def confidence_at(self, thing: Thing, box: Box, close_up: Box | None = None, fit: float = 0.4) -> float:
+        """That one of its kind has about this box: one that overlaps it by `fit`."""
+        if close_up:
+            return self.close_up(close_up).confidence_at(
+                thing, moved(box, -close_up[0], -close_up[1]), fit=fit
+            )
         if not self.can_find(thing):
             return 0.0
-        return float(np.max(self._confidence(thing) * (boxes.overlap(self._sighting.boxes_xyxy, box) > 0.4)))
+        return float(np.max(self._confidence(thing) * (boxes.overlap(self._sighting.boxes_xyxy, box) > fit)))
 
     def outline(self, box: Box) -> Mask | None:
         """The pixels of the thing in the box. None without a segmenter."""
-        if self._view and box not in self._outlines:
-            logits = self._view.boxed(box).resized(self.rgb.shape[1], self.rgb.shape[0])
+        if self.view and box not in self._outlines:
+            logits = self.view.boxed(box).resized(self.rgb.shape[1], self.rgb.shape[0])
             self._outlines[box] = (logits > 0) & boxes.filled([box], self.rgb.shape)
         return self._outlines.get(box)
 
@@ -127,7 +150,7 @@ class Scene:
 
         A plain sight of it gives 5 or more, and its absence 0 or less.
         """
-        if not (matcher := self._eyes.matcher):
+        if not (matcher := self.eyes.matcher):
             return None
         captions = [f"a photo of {it}." for it in (words, _ANYTHING)]
         this, anything = matcher.log_odds(self._embedding(box), captions)
@@ -135,7 +158,7 @@ class Scene:
 
     def garbling(self, box: Box) -> float | None:
         """Of a crop round the box: see `Matcher.garbling`."""
-        return self._eyes.matcher.garbling(self._embedding(box)) if self._eyes.matcher else None
+        return self.eyes.matcher.garbling(self._embedding(box)) if self.eyes.matcher else None
 
     def middle(self, box: Box) -> Rgb:
         """(N, 3) pixels of the box, away from its edges."""
@@ -144,14 +167,18 @@ class Scene:
         return patch[rows : patch.shape[0] - rows : 2, columns : patch.shape[1] - columns : 2].reshape(-1, 3)
 
     def _embedding(self, box: Box) -> Floats:
-        assert self._eyes.matcher
+        assert self.eyes.matcher
         crop = boxes.square_around(box, _CROP_SCALE, _LEAST_CROP * max(self.rgb.shape), self.rgb.shape)
         if crop not in self._embeddings:
-            self._embeddings[crop] = self._eyes.matcher.look(self.rgb[boxes.window(crop)])
+            self._embeddings[crop] = self.eyes.matcher.look(self.rgb[boxes.window(crop)])
         return self._embeddings[crop]
 
     def _confidence(self, thing: Thing) -> Floats:
-        return np.maximum.reduce([self._sighting.confidence(it) for it in {thing.name, thing.phrase}])
+        return np.maximum.reduce([self._sighting.confidence(it) for it in names_for(thing)])
+
+
+def moved(box: Box, right_px: int, down_px: int) -> Box:
+    return box[0] + right_px, box[1] + down_px, box[2] + right_px, box[3] + down_px
 
 
 def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]:

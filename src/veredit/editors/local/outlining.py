@@ -1,0 +1,107 @@
+"""From a box in the working picture to an outline at full size."""
+
+import cv2
+import numpy as np
+
+from veredit.core.arrays import Mask, Rgb
+from veredit.editors.local.matting import matte
+from veredit.verify.grounding.scene import Found, Scene
+from veredit.verify.studies import Studies
+from veredit.vision import boxes, shapes
+from veredit.vision.boxes import Box
+from veredit.vision.colour_model import colour_odds
+
+_CONTEXT, _LEAST_VIEW_PX = 1.5, 128
+_WORTH_A_CLOSE_UP, _MOST_CLOSE_UPS = 0.6, 4  # the first is a share of the longer side
+_VIEW_PX, _REFINED_PX = 1024, 2048
+_CELL = 1 / 160  # the segmenter's own resolution, as a share of its view
+_OVERHANG = 0.2  # how far a tail or a leg may stick out of the detector's box, as a share of it
+_SPECK, _PINHOLE = 0.02, 0.004  # shares of the thing's area
+_SAME_STUFF_LOG_ODDS, _LOWEST_SKY = 1.5, 0.85
+
+
+def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
+    """For finds in the picture's study. One that the segmenter makes nothing of is left out."""
+    scene = studies.of(rgb).scene
+    scale = np.divide(rgb.shape[1::-1] * 2, scene.rgb.shape[1::-1] * 2)
+    whole, views, masks = (0, 0, *rgb.shape[1::-1]), list[Box](), []
+    for it in found:
+        if it.pixels is not None:
+            masks.append(_snapped(rgb, whole, _with_its_gaps(scene, it.pixels)))
+            continue
+        box = boxes.whole(it.box_xyxy * scale, rgb.shape)
+        if view := _view(box, views, rgb.shape):
+            seen = studies.scene(shapes.shrunk(np.ascontiguousarray(rgb[boxes.window(view)]), _VIEW_PX))
+        else:
+            view, seen = whole, scene
+        shrinking = seen.rgb.shape[1] / (view[2] - view[0])
+        inner = boxes.whole(np.subtract(box, view[:2] * 2) * shrinking, seen.rgb.shape)
+        masks.append(_snapped(rgb, view, _segmented(seen, inner)))
+    return [it for it in masks if it.any()]
+
+
+def _view(box: Box, views: list[Box], shape: tuple[int, ...]) -> Box | None:
+    """A close-up of the box: one of `views`, or a new one that is added to them. None for the whole."""
+    wanted = boxes.square_around(box, _CONTEXT, _LEAST_VIEW_PX, shape)
+    if boxes.area(wanted) > (_WORTH_A_CLOSE_UP * max(shape)) ** 2:
+        return None
+    for view in views:
+        if boxes.share_inside(_loosened(box, shape), view) == 1 and boxes.area(view) < 9 * boxes.area(wanted):
+            return view
+    if len(views) == _MOST_CLOSE_UPS:
+        return None
+    views.append(wanted)
+    return wanted
+
+
+def _loosened(box: Box, shape: tuple[int, ...]) -> Box:
+    margin = _OVERHANG * max(box[2] - box[0], box[3] - box[1])
+    return boxes.whole(np.add(box, np.array([-1, -1, 1, 1]) * margin), shape)
+
+
+def _segmented(scene: Scene, box: Box) -> Mask:
+    assert scene.view
+    shape = scene.rgb.shape
+    mask = scene.view.boxed(box).resized(shape[1], shape[0]) > 0
+    inside = boxes.filled([box], shape)
+    mask &= boxes.filled([_loosened(box, shape)], shape)
+    parts = [
+        it if (it & inside).sum() > 0.8 * it.sum() else it & inside
+        for it in shapes.pieces(mask, _SPECK * (mask & inside).sum(), most=12)
+    ]
+    return _without_pinholes(shapes.union(parts, shape))
+
+
+def _without_pinholes(mask: Mask) -> Mask:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((~mask).view(np.uint8), connectivity=4)
+    return mask | (stats[:, cv2.CC_STAT_AREA] < _PINHOLE * mask.sum())[labels]
+
+
+def _with_its_gaps(scene: Scene, pixels: Mask) -> Mask:
+    """Stuff also shows in pieces too small to be named, as the sky does between branches."""
+    side = max(pixels.shape)
+    inner, outer = shapes.eroded(pixels, side * _CELL), ~shapes.grown(pixels, side * _CELL)
+    if not (inner.any() and outer.any()):
+        return pixels
+    alike = colour_odds(scene.rgb, inner, outer) > _SAME_STUFF_LOG_ODDS
+    reach = shapes.grown(pixels, 2 * side * _CELL)
+    _, top, _, bottom = shapes.box(pixels)
+    if top == 0 and bottom < _LOWEST_SKY * len(pixels) and scene.rgb[inner].mean() > scene.rgb[outer].mean():
+        reach[: int(0.9 * bottom)] = True
+    return pixels | alike & reach
+
+
+def _snapped(rgb: Rgb, view: Box, mask: Mask) -> Mask:
+    """A mask of the view, of any size, as one of the picture whose edge follows the picture's own."""
+    result = np.zeros(rgb.shape[:2], bool)
+    part = rgb[boxes.window(view)]
+    if not mask.any():
+        return result
+    seen = shapes.shrunk(part, _REFINED_PX)
+    mask = shapes.resized_mask(mask, *seen.shape[1::-1]).copy()
+    band_px = max(_CELL * max(seen.shape), 1.5)
+    near = boxes.window(shapes.box(shapes.grown(mask, 3 * band_px))) if mask.any() else np.s_[:, :]
+    alpha = matte(seen[near], np.ascontiguousarray(mask[near]), band_px).alpha
+    mask[near] = cv2.GaussianBlur(alpha, (0, 0), max(band_px / 6, 0.5)) > 0.5
+    result[boxes.window(view)] = shapes.resized_mask(mask, *part.shape[1::-1])
+    return result
