@@ -22,6 +22,9 @@ def factor(words: str, sign: int) -> float | None:
     elif match := within(rf"\b([0-9]{{1,2}}\.[0-9]+|{NUMBER}) ?(?:x|times)\b", words):
         value = float(match[1]) if "." in match[1] else float(number(match[1]) or 0)
         value = 1 / value if sign < 0 and value > 1 else value
+    elif match := within(r"\bby (?:a factor of )?([0-9](?:\.[0-9]+)?)$", words):
+        value = float(match[1])
+        value = 1 / value if sign < 0 and value > 1 else value
     elif match := within(rf"\b(by (?:an? )?)?({'|'.join(_WORDS)})\b", words):
         value = _WORDS[match[2]]
         if match[1] and sign and value < 1:

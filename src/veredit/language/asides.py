@@ -63,13 +63,14 @@ _LEAD = (
 _COURTESY = (
     r"(?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot| in advance| for (?:your|the) help)?|thx|ty"
     r"|cheers"
-    r"|(?:hi|hello|hey)(?: there)?|ok(?:ay)?|good (?:morning|luck)|if (?:you can|possible|you don't mind"
+    r"|(?:hi|hello|hey|dear)(?: \w+)?|ok(?:ay)?|good (?:morning|luck)|if (?:you can|possible|you don't mind"
     r"|you could)"
     r"|(?:i'd |i would |i |much )?(?:really )?appreciated?(?: it| your help)?|that's (?:all|it)"
+    r"|(?:kind |best )?regards|good (?:afternoon|evening)|if (?:it's|it is|it isn't|that's) (?:not )?(?:too much|ok|all right).*"
     r"|that would be \w+"
     r"|great|trust me|sorry|yes|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
 )
-_PLEASE = r"\b(?:please|pls|plz|kindly|(?<=\w )(?<!say )(?<!many )(?:thanks|thank you)$)\b"
+_PLEASE = r"\b(?:please|pls|plz|kindly|(?<=\w )(?<!say )(?<!many )(?:thanks|thank you|thx)$)\b"
 
 
 def take_markup(text: str) -> tuple[str, list[str]]:

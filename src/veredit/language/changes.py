@@ -56,9 +56,9 @@ class Change:
     text: str
     """The request in the user's words, completed so that it stands alone."""
     target: Thing | None = None
-    """What is to change, in the source. None for the whole picture, and for an "it" that names nothing."""
+    """What is to change, in the source. None for the whole picture, and for "it" or "the masked area"."""
     new: Thing | None = None
-    """What is to appear: for `add`, `replace` and `background`."""
+    """What is to appear: for `add`, `replace` and `background`. None for "this" and "the reference"."""
     place: Place | None = None
     """Where to: for `add` and `move`, and for `text` that is on no thing."""
     colour: str | None = None
@@ -81,6 +81,8 @@ class Change:
     """Whether an earlier change puts `target` there, so that it is not in the source."""
     says: str | None = None
     """For `text`: the words that are to be written, where they are given."""
+    original: Thing | None = None
+    """For an `add` that duplicates: what is to be copied."""
 
 
 @dataclass(frozen=True)

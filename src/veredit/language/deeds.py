@@ -42,8 +42,8 @@ def is_an_arrangement(change: Change) -> bool:
     """Whether things that are there are to stand differently."""
     return (
         within(
-            rf"^(?:{either(verbs.MOVE | verbs.PUT)}|rotate|flip|tilt|stack|(?:re)?arrange|swap|switch|exchange"
-            r"|cent(?:er|re)|line up) (?:the|it|them|his|her|all|both)\b"
+            rf"^(?:{either(verbs.MOVE | verbs.PUT)}|rotate|flip|tilt|stack|(?:re)?arrange|swap|switch"
+            r"|exchange|cent(?:er|re)|line up) (?:the|it|them|his|her|all|both)\b"
             rf"|\b(?:is|are|be|was|were) (?:{PLACE_START})|\b(?:apart|together|closer|swap places)\b",
             gist(change.text),
         )

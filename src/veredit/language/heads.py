@@ -63,7 +63,8 @@ _SET_NAMES = (
     r"|cotton candy|paper towel|rubber duck|hot chocolate|full moon|red wine|white wine"
 )
 _EMPTY_WORDS = (
-    r"\b(?:existing|current|original|entire|whole|other|same|extra|additional|unwanted|single|main|visible)\b"
+    r"\b(?:existing|current|original|entire|whole|other|same|extra|additional|unwanted|single|main|visible"
+    r"|masked|selected|highlighted|circled)\b"
 )
 QUANTITY = (
     r"(?:(?:just|only|exactly|about|at least) )?(?:(?P<part>all|both|each|some|any|most|half|several|a few|"

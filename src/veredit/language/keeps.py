@@ -27,7 +27,11 @@ _KEEPING = (
     rf"(?:(?:should|must|has to|needs to) )?(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
     r"|stays?|remains?|(?:not|doesn't|does not|shouldn't) (?:change|be changed))",
     r"(?:no (?:other )?changes?(?: to)?|(?:change|touch) nothing|nothing)(?P<what> .+|)",
-    r"not (?P<what>the .+)",
+    r"not (?P<what>(?:the|his|her|its|their) .+)",
+    r"neither (?P<what>.+?) (?:should|must|may|can) (?:change|be \w+ed|move)",
+    r"(?P<what>.+?) (?:(?:should|must|has to|needs to|can) (?:stay|remain)|stays|remains) [\w -]+",
+    rf"(?P<what>.+?) (?:must not|mustn't|should not|shouldn't|can't|cannot) (?:change|move|be {_TOUCH}e?d)",
+    r"(?:i|we)(?:'d| would)? (?:want|need|like) (?P<what>.+?) (?:to (?:stay|remain)\b.*|kept\b.*|unchanged|untouched)",
 )
 _THE_REST = (
     r"(?:everything|anything|all|nothing|else|the rest|(?:the |all |any )*other (?:things|parts|elements"
@@ -38,7 +42,7 @@ _THE_REST = (
 def kept_words(piece: str) -> str | None:
     """What a piece says to keep, in its own words. None if it is no such piece."""
     piece = without(
-        r"^(?:(?:just|be sure to|make sure to|make sure you|you should|you must|try to|only(?= \w+ing)) )+",
+        r"^(?:(?:just|(?:i|we)(?:'d| would)? (?:want|need|like) to|(?:can|could) you|remember to|be sure to|make sure to|make sure you|you should|you must|try to|only(?= \w+ing)) )+",
         piece[:300],
     ).lower()
     for pattern in _KEEPING:
@@ -50,6 +54,6 @@ def kept_words(piece: str) -> str | None:
 
 def kept_things(words: str) -> dict[Thing, str]:
     """The things named and the words for each, less "everything else"."""
-    names = compiled(r",? (?:and|or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
+    names = compiled(r",? (?:and|n?or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
     names = [without(rf"(?<!the)(?<!\ban) {either(ADJECTIVES - {'light'})}$", name) for name in names]
     return {thing: name for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))}

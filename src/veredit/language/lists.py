@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from veredit.language import colours, nouns, verbs
-from veredit.language.openers import OPENER, verb_end
+from veredit.language.openers import OPENER, order_end
 from veredit.language.patterns import either, listed, opening, whole, within
 from veredit.language.phrases import divide
 from veredit.language.places import PLACE_START
+from veredit.language.remarks import is_talk
 from veredit.language.sentences import Piece
 from veredit.language.subjects import split_subject
 from veredit.language.words import DEGREE, DETERMINER, DETERMINERS, PREPOSITIONS, is_adjective
@@ -22,10 +23,11 @@ _THERE = (
 )
 _CAUSE = (
     r"(?:make|let|have|get|turn|paint|colou?r|dye|what if|can|could|(?:i|we)(?:'d| would)? "
-    r"(?:want|need|like))"
+    r"(?:want|need|like|love)(?: for)?)"
 )
 _HAVING = r"(?:(?:should|must|could|to|be|is|are|was|were) )*(?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?"
 _ASPECT = r"(?:brightness|contrast|saturation|sharpness|colou?r|size|shape)"
+_LINKING = r"(?:(?:should|must|could|needs?|to|be|is|are|look) )+"
 _LINK = r"(?<!next)(?<!close) (?:to|into|with|for|by) "
 
 
@@ -41,22 +43,22 @@ class _Item:
         return " ".join(filter(None, (self.head, self.thing, self.tail)))
 
 
-def _kind(words: str) -> tuple[str, int] | None:
+def _kind(words: str) -> tuple[str, int]:
     """How a request is built, and where the words end that its list shares."""
     if match := opening(
-        rf"(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|.+?(?= (?:an?|some) )|the \w+)|"
+        rf"(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|me|.+?(?= (?:an?|some) )|the \w+)|"
         r"(?:dress|fill|decorate) .+? (?:in|with)) ",
         words,
     ):
         return "placed", match.end()
     start = match.end() if (match := opening(rf"(?:{OPENER} )*{_CAUSE} ", words)) else 0
-    end = verb_end(words)
+    end = order_end(words)
     if start or end is None:
         parts = split_subject(words[start:], needs_verb=not start)
         if parts and (having := opening(rf"{_HAVING} (?=\S)", parts[1])):
             return "placed", start + len(parts[0]) + 1 + having.end()
         if not (start and within(r"\bturn $", words[:start]) and within(_LINK, words)):
-            return ("said", start) if start or parts else None
+            return ("said", start) if start or parts else ("bare", 0)
     end = end or start
     linked = within(
         rf"\b{either((verbs.CHANGE | verbs.REPLACE) - {'set'})}$|(?:chang|replac|turn|swapp)ing$", words[:end]
@@ -67,6 +69,8 @@ def _kind(words: str) -> tuple[str, int] | None:
 def _split(kind: str, words: str) -> tuple[str, str]:
     if kind == "said":
         return split_subject(words) or (words, "")
+    if kind == "bare":
+        return words, ""
     if kind == "linked":
         link = within(_LINK, words)
         return (words[: link.start()], words[link.start() + 1 :]) if link else (words, "")
@@ -80,12 +84,33 @@ def _only_describes(words: str) -> bool:
     )
 
 
+def _is_about_robots(before: str, words: str) -> bool:
+    """The robot editor replaces arms and hands in one go: "give me a UR5 arm and a Shadow hand"."""
+    limb = r"\b(?:hands?|(?:fore)?arms?|grippers?|wrists?)\b"
+    if not opening(
+        rf"(?:{OPENER} )*(?:replace|swap|substitute|change|turn|convert|give me|use|embody) ", before
+    ):
+        return False
+    if within(r"\bgive me (?:an? )?\S+$", before):
+        return not opening(rf"{DETERMINER} ", words) and (" " not in words or bool(within(limb, words)))
+    is_robotic = within(r"\b(?:me|my|our|human|robot\w*|use)\b|(?:replace|swap) the (?:hand|arm)", before)
+    return bool(is_robotic and within(limb, before) and within(limb, words))
+
+
 def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
     """Whether a piece goes on with the item before it, and is no new item."""
     before, words = str(item).lower(), piece.words.lower()
     last, first = nouns.head(before), words.partition(" ")[0]
     bare = not opening(rf"{DETERMINER} ", words)
-    if not whole(r",? ?(?:and|and also|and then|then|&|\+|as well as|plus|followed by)?,? ?", piece.joint):
+    if not whole(
+        r",? ?(?:and|and also|and then|then|&|\+|/|as well as|along with|plus|followed by)?,? ?", piece.joint
+    ):
+        return True
+    if kind == "bare" and opening(r"should |must |could |needs ", words):
+        return True
+    if _is_about_robots(before, words) or (piece.joint == ", " and opening(r"the ones? ", words)):
+        return True
+    if within(r"\b(?:except|apart from|other than|but)\b", before) and not _split(kind, words)[1]:
         return True
     if f"{last} {first}" in _SET_PAIRS or (
         within(r"\bbetween\b", before)
@@ -97,9 +122,14 @@ def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
         and opening(rf"{colours.COLOUR}\b", words)
         and not within(r"\ban orange$", before)
     ):
-        return kind == "placed" or not _split(kind, words)[1] or _only_describes(words)
+        is_own = (
+            _split(kind, words)[1]
+            and not _only_describes(words)
+            and not opening(r"white (?:except|but)", words)
+        )
+        return kind == "placed" or not is_own
     if bare and not item.tail and is_adjective(last) and not within(r"\b(?:an|the) orange$", before):
-        return True
+        return kind != "bare" or not split_subject(before)
     if first in PREPOSITIONS or opening(
         r"(?:which|who|that(?! \w+$)|so|because|not|just|only|especially|including|such|similar|preferably"
         r"|maybe|all$|both$)\b",
@@ -118,6 +148,8 @@ def _belongs(item: _Item, kind: str, piece: Piece) -> bool:
         )
     if kind == "said":
         return False
+    if kind == "bare":
+        return "," not in piece.joint and not (split_subject(before) and split_subject(words))
     if piece.joint == ", " and (
         _only_describes(words) or opening(rf"\w+(?:ed|ly) (?:{PLACE_START}|\w+ing)", words)
     ):
@@ -138,10 +170,9 @@ def steps(group: list[Piece]) -> list[str]:
     ):
         return [lead[1] + step for step in steps([Piece("", lead[2]), *rest])]
     everything = first.words + "".join(piece.joint + piece.words for piece in rest)
-    found = _kind(first.words) if rest and all(len(piece.words) < _LONGEST for piece in group) else None
-    if found is None:
+    if not rest or any(len(piece.words) >= _LONGEST for piece in group) or is_talk(first.words):
         return [everything]
-    kind, end = found
+    kind, end = _kind(first.words)
     head = first.words[:end].strip()
     items = [_Item(head, *_split(kind, first.words[end:].strip()))]
     subject = (
@@ -161,24 +192,31 @@ def steps(group: list[Piece]) -> list[str]:
         elif kind == "placed" and (tail := _another_place(item, piece.words)):
             items.append(_Item(head, item.thing, tail))
         elif kind == "said" and item.tail and _is_predicate(piece.words):
-            link = opening(r"(?:(?:should|must|could|to|be|is|are|look) )+", item.tail)
+            link = opening(_LINKING, item.tail)
             shared = link[0] if link and _only_describes(piece.words) else ""
             items.append(_Item(head, item.thing, shared + piece.words))
         elif kind == "said" and item.tail and not _split(kind, piece.words)[1]:
             item.tail += piece.joint + piece.words
         else:
-            items.append(_Item(head, *_split(kind, piece.words)))
-    _share(items, kind)
+            thing, tail = _split(kind, piece.words)
+            link = opening(_LINKING, item.tail) if kind == "said" and not opening(_LINKING, tail) else None
+            is_gapped = link and tail and (_only_describes(tail) or opening("an? ", tail))
+            items.append(_Item(head, thing, link[0] + tail if link and is_gapped else tail))
+    if kind != "bare":
+        _share(items, kind)
     return [str(item) for item in items]
 
 
 def _another_place(item: _Item, words: str) -> str:
     """Gives "to the woman" for the end of "add a hat to the man and the woman"."""
-    lead = opening(rf"(?:{PLACE_START}) (?=the )", item.tail)
-    if not lead or not opening("the ", words) or _split("placed", words)[1]:
+    lead = opening(rf"(?:{PLACE_START}) (?=(the|his|her|its|their) )", item.tail)
+    if not lead or _split("placed", words)[1] or opening(r"(?:an?|some) ", words):
         return ""
-    are_people = all(nouns.head(name.lower()) in nouns.PEOPLE for name in (item.tail, words))
-    return lead[0] + words if opening("an? |some ", item.thing) or are_people else ""
+    kinds = {nouns.singular(nouns.head(name.lower())) for name in (item.tail, words)}
+    are_alike = any(kinds <= alike for alike in (nouns.PEOPLE, nouns.ANIMALS, nouns.PARTS, nouns.SURFACES))
+    if opening("(?:the|his|her|its|their) ", words):
+        return lead[0] + words if opening("an? |some ", item.thing) or are_alike else ""
+    return f"{lead[0]}{lead[1]} {words}" if are_alike else ""
 
 
 def _does_something(words: str) -> bool:
@@ -194,6 +232,7 @@ def _is_predicate(words: str) -> bool:
     return (
         _only_describes(words)
         or first in verbs.DOINGS
+        or order_end(words) is not None
         or first in verbs.FROM_PARTICIPLE
         or (" " not in words and not nouns.is_plural(first))
     )

@@ -1,7 +1,8 @@
 """The words around a request that do not change it: "could you", "so that it stands out"."""
 
-from veredit.language.patterns import either, opening, whole, without
+from veredit.language.patterns import either, listed, opening, whole, without
 from veredit.language.verbs import FROM_PARTICIPLE, ORDER, ORDERS
+from veredit.language.words import ADJECTIVES, COPULAS, DETERMINERS, FOREIGN, MODALS, PREPOSITIONS
 
 OPENER = (
     r"(?:(?:can|could|would|will|shall|should|may) (?:you|u|we|i)(?: mind| be able to)?|let'?s|let us|maybe"
@@ -11,7 +12,10 @@ OPENER = (
     r"|(?:is it|would it be) possible to|try(?: to)?|go ahead and|help me(?: to)?|why "
     r"(?:not|don't (?:you|we))|just"
     r"|(?:how|what) about(?= \w+ing )|what if (?:you|we)|be sure to|make sure to|your task is to|simply"
-    r"|need to"
+    r"|need to|i (?:think|guess|feel|reckon)(?: that)?|(?:would|could) you be so kind as to|feel free to"
+    r"|(?:i(?:'m| am| was) (?:wondering|hoping)|i wonder|i hope|any chance|do you think|is there any (?:way|chance)"
+    r"|(?:it would|it'd) be \w+|i(?:'d| would) (?:appreciate|love|like) it)(?: if| whether| that)? you(?: could| can| would)?"
+    r"|(?:don't|do not) forget to|remember to|(?:i|we) (?:also|really|just) (?:want|need)(?: you)? to"
     r"|(?:slightly|completely|gently|carefully|digitally|significantly|subtly|fully|entirely|seamlessly"
     r"|possibly)"
     r"|(?:edit|change|modify|alter) the \w+ by(?= \w+ing )|(?:edit|change|modify|alter) (?:the|this) "
@@ -24,13 +28,24 @@ _PURPOSE = (
     r"|achieve|focus) "
     r"|,? (?:making|creating|ensuring|revealing|giving|resulting|blending|matching) "
     r"(?=(?:it|the|a|an|them|in|that|sure) )"
-    r"| for (?:a|an) (?:more |\w+er )).*"
+    r"| for (?:a|an) (?:more \w+|\w+er) (?:look|feel|effect|result|appearance|composition|image|\w+ing)).*"
 )
 _TRAILER = (
     r"(?:,? (?:too|as well|also|instead|again|completely|entirely|altogether|now|for me|if possible"
     r"|somewhere|here))+$"
 )
 _ORDER_ING = either(word for word, verb in FROM_PARTICIPLE.items() if verb in ORDERS)
+_NO_ORDERS = listed("""
+    and but not nor only just even also then than when where while because since unless until once although
+    though except minus plus half twice double triple quite rather such opposite past beyond amid via per
+    about what how why who which whose there here now maybe sorry hello thank after before without love hate
+    see know think said has had did does was keep leave both either neither you she they same""")
+UNKNOWN_ORDER = (
+    rf"(?!{either(_NO_ORDERS | PREPOSITIONS | DETERMINERS | COPULAS | MODALS | ADJECTIVES | FOREIGN)} )"
+    r"[a-z]{3,}(?<!ing)(?<![^e]ed)(?<!ly)(?<![^s]s)(?<!est)"
+    r"(?=(?: up| out| off| down| away)? (?:(?:the|his|her|its|their|my|an?|some|all) |(?:it|them|him|her)\b))"
+)
+"""A pattern for a word that is in no list, but stands where a verb would: "nuke the wires"."""
 _PAST = {"made": "make", "gave": "give", "took": "take", "got": "get", "had": "have"}
 
 
@@ -43,7 +58,7 @@ def _plain_form(verb: str) -> str:
 
 def gist(clause: str) -> str:
     """In lower case, from the verb on, and without the reasons given for it."""
-    words = clause.lower()
+    words = without(r", (?:which|who) [^,]+,", clause.lower())
     if match := opening(rf"(?:{OPENER} )+", words):
         first, space, rest = words[match.end() :].partition(" ")
         words = _plain_form(first) + space + rest
@@ -67,6 +82,12 @@ def verb_end(clause: str) -> int | None:
         clause,
     )
     return match.end() if match else None
+
+
+def order_end(clause: str) -> int | None:
+    """The same, but an unknown word will do for the order."""
+    match = opening(rf"(?:{OPENER} )*{UNKNOWN_ORDER}", clause)
+    return verb_end(clause) or (match.end() if match else None)
 
 
 def as_an_order(clause: str) -> str:

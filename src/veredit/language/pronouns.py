@@ -1,30 +1,61 @@
-"""Putting the name of an earlier thing where a later step says "it", "them" or "her"."""
+"""Putting the name of an earlier thing where a later step says "it", "them", "her" or "the other one"."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from veredit.language import nouns
 from veredit.language.changes import Change, Thing
 from veredit.language.patterns import compiled, opening, within
+from veredit.language.things import read_thing
 from veredit.language.verbs import DOINGS
 from veredit.language.wording import definite
 from veredit.language.words import DETERMINERS, PREPOSITIONS, is_adjective
 
 _PRONOUN = r"\b(?:it|them|they|its|their|him|his|her|he|she)\b(?!'| place\b| so\b)"
-_FEMALE = ("woman", "girl", "lady", "bride", "mother", "queen", "female")
-_MALE = ("man", "boy", "guy", "gentleman", "groom", "father", "king", "male")
+_FEMALE = ("woman", "girl", "lady", "bride", "mother", "queen", "female", "wife", "daughter", "sister")
+_MALE = ("man", "boy", "guy", "gentleman", "groom", "father", "king", "male", "husband", "son", "brother")
+_REMEMBERED = 6
+"""How many things back a pronoun may reach."""
+_BECOMES = (
+    r"\b(?:it (?:\w+ ){0,2}be|make it) (?:just |only )?(?=(?:an?|some|two|three|four|five|[0-9]+) )(.+)"
+)
+_ONE = r"\b(?:(?:the|an?) (?:[\w-]+ ){1,2}|another )(ones?)\b(?! of)|\b(?:another|the other)$"
 
 
-def mentioned(change: Change) -> list[Thing]:
-    """What a later pronoun may stand for, the likeliest first."""
+@dataclass(frozen=True)
+class Context:
+    """What the steps so far have spoken of."""
+
+    things: tuple[Thing, ...] = ()
+    """What a pronoun may stand for, the likeliest first."""
+    last: Change | None = None
+    """The step just before. None if the user has since spoken of `things[0]` without asking for a change."""
+
+    def after(self, change: Change) -> "Context":
+        earlier = self.things
+        if change.action == "remove" and change.target:
+            earlier = tuple(thing for thing in earlier if thing.name != change.target.name)
+        if change.whole_picture:
+            earlier = tuple(thing for thing in earlier if thing.plural or nouns.is_living(thing.name))
+        return Context((*_mentioned(change), *earlier)[:_REMEMBERED], change)
+
+    def about(self, things: list[Thing]) -> "Context":
+        return Context((*things, *self.things)[:_REMEMBERED]) if things else self
+
+
+def _mentioned(change: Change) -> list[Thing]:
     anchors = change.place.anchors if change.place else ()
-    subject = change.new or (None if change.action == "remove" else change.target)
+    subject = change.new or change.target
+    if change.action == "remove" or (change.action == "background" and not change.new):
+        subject = None
     if subject and change.action == "recolour" and subject.colour:
         subject = replace(
             subject, phrase=nouns.plural(subject.name) if subject.plural else subject.name, colour=None
         )
     owners = [thing.owner for thing in (change.target, *anchors) if thing]
-    return [thing for thing in (subject, *anchors, *owners) if thing]
+    posed = within(r"^(?:put|place) (the .+?) (?:on|in|against|at) an? ", change.text)
+    figure = read_thing(posed[1].lower()) if posed and change.action == "background" else None
+    return [thing for thing in (figure, subject, *anchors, *owners) if thing]
 
 
 def _fits(pronoun: str, thing: Thing) -> bool:
@@ -32,7 +63,7 @@ def _fits(pronoun: str, thing: Thing) -> bool:
     if pronoun in ("them", "they", "their"):
         return thing.plural
     if pronoun in ("it", "its"):
-        return not thing.plural and kind not in nouns.PEOPLE - {"baby"}
+        return not thing.plural and kind not in nouns.PEOPLE - {"baby", "subject", "model"}
     wrong = _MALE if pronoun in ("her", "she") else _FEMALE
     return kind in nouns.PEOPLE | nouns.ANIMALS and kind not in (*wrong, "person") and not thing.plural
 
@@ -52,27 +83,68 @@ def alone(change: Change) -> str:
     """Its text, with "the picture" for an "it" that means the picture."""
     if change.action == "restyle" or not change.whole_picture:
         return change.text
-    return compiled(r"(?<=\w )it\b(?!')").sub("the picture", change.text, count=1)
+    return compiled(r"(?<=\w )it(?: all)?\b(?!')").sub("the picture", change.text, count=1)
 
 
-def resolved(step: str, alone: Change, earlier: list[Thing]) -> str:
-    """`alone` is how the step reads as it stands, and `earlier` what was mentioned, the latest first."""
-    if alone.whole_picture and not (
-        alone.action == "adjust" and earlier and earlier[0].name in ("sky", "background")
-    ):
+def resolved(step: str, as_it_stands: Change, context: Context) -> str:
+    """The step, with a name for its first pronoun if the context has one."""
+    step = _with_noun_for_one(step, as_it_stands, context)
+    if not context.things or not _may_mean_a_thing(step, as_it_stands, context):
         return step
+    return named(step, context)
 
+
+def named(words: str, context: Context) -> str:
     def name(match: re.Match[str]) -> str:
-        pronoun, before = match[0].lower(), step[: match.start()]
-        owns = _is_possessive(pronoun, step[match.end() :]) and not within(r"\bgive $", before)
+        pronoun, before = match[0].lower(), words[: match.start()]
+        owns = _is_possessive(pronoun, words[match.end() :]) and not within(r"\bgive $", before)
         own_subject = within(r"\b(?:the|an?) \w+", before) and (
             within(r"\b(?:with|have|has|so|that|as|like|where|if)\b", before)
             or (owns and not opening(r"(?:add|put|place|move) ", before))
         )
-        thing = next((thing for thing in earlier if _fits(pronoun, thing)), None)
+        thing = next((thing for thing in context.things if _fits(pronoun, thing)), None)
         if thing is None or own_subject:
             return match[0]
-        words = definite(thing)
-        return words + ("'" if words.endswith("s") and thing.plural else "'s") if owns else words
+        said = definite(thing)
+        return said + ("'" if said.endswith("s") and thing.plural else "'s") if owns else said
 
-    return compiled(_PRONOUN).sub(name, step, count=1)
+    return compiled(_PRONOUN).sub(name, words, count=1)
+
+
+def _may_mean_a_thing(step: str, change: Change, context: Context) -> bool:
+    last, latest = context.last, context.things[0]
+    if change.action == "restyle" and not within(r"\b(?:turn|change|convert) it\b", step):
+        return False
+    if change.whole_picture:
+        if last is None:
+            return change.action == "adjust" or change.reframing in ("rotate", "mirror", "upside_down")
+        if change.action == "adjust" and latest.name in ("sky", "background"):
+            return last.action != "remove"
+        is_handled = last.action in ("add", "move", "resize") and not last.whole_picture
+        turns = change.reframing in ("rotate", "mirror", "upside_down")
+        return is_handled and (turns or (change.quality == "sharpness" and change.sign < 0))
+    if last and (match := within(_BECOMES, step)):
+        # "It could be a dog" stands alone, and "make it a red one" does not.
+        return (
+            bool(within(rf"\b(?:one|{re.escape(nouns.head(latest.name))}s?)\b(?!')", match[1]))
+            and (not within(r" (?:on|in|next to|instead of|not) ", match[1]))
+            or bool(change.action in ("recolour", "resize", "adjust"))
+        )
+    if last and last.action == "remove" and not _mentioned(last):
+        return not within(r"\bit (?:looks?|feels?|seems?)\b|^make it (?:more |less )?\w+$", step) or (
+            change.action != "other"
+        )
+    return True
+
+
+def _with_noun_for_one(step: str, change: Change, context: Context) -> str:
+    """Gives "the right pillow" for "the right one"."""
+    last = context.last
+    thing = (last.target or last.new) if last else next(iter(context.things), None)
+    match = within(_ONE, step)
+    if not (thing and match) or (change.target and change.target.name not in ("one", "other")):
+        return step
+    if match[1]:
+        noun = nouns.plural(thing.name) if match[1].lower() == "ones" else thing.name
+        return step[: match.start(1)] + noun + step[match.end(1) :]
+    return f"{step} {thing.name}"

@@ -2,18 +2,15 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from veredit.language import pronouns, remarks
 from veredit.language.actions import LONGEST_CLAUSE, read_clause
 from veredit.language.changes import Change, Reading, Thing
 from veredit.language.clauses import Sorted, sort
 from veredit.language.keeps import kept_things
+from veredit.language.pronouns import Context
 from veredit.language.quotes import Quotes
 from veredit.language.sentences import plain
-
-_REMEMBERED = 6
-"""How many things back a pronoun may reach."""
 
 
 def read(instruction: str) -> Reading:
@@ -24,45 +21,65 @@ def read(instruction: str) -> Reading:
     """
     quotes = Quotes()
     found = sort(quotes.hide(plain(instruction)))
-    requests, idle = _less_remarks(found)
+    idle = _remarks(found)
     changes: list[Change] = []
-    earlier: list[Thing] = []
-    brought: set[str] = set()
-    for step, following in pairwise([*requests, ""]):
+    keeps: dict[Thing, str] = {}
+    context = Context()
+    for index, step in enumerate([*found.requests, ""]):
+        for words in found.keeps.get(index, ()):
+            kept = kept_things(pronouns.named(words, context))
+            keeps |= kept
+            context = context.about([thing for thing in kept if not thing.owner])
+        if index in idle:
+            context = context.about(idle[index])
+        elif step:
+            changes.append(_read_step(step, context, changes))
+            context = context.after(changes[-1])
+    asides = [*found.asides, *(found.requests[index] for index in idle)]
+    return Reading(
+        tuple(_in_the_users_words(change, quotes) for change in changes),
+        tuple(keeps),
+        tuple(map(quotes.restore, asides)),
+        tuple(map(quotes.restore, keeps.values())),
+    )
+
+
+def _remarks(found: Sorted) -> dict[int, list[Thing]]:
+    """The steps that ask nothing, and the things that each speaks of. If all might be such, none is."""
+    idle: dict[int, list[Thing]] = {}
+    following = ""
+    for index, step in reversed(list(enumerate(found.requests))):
         if (scene := remarks.scene_set_by(step, following)) is not None:
-            earlier = scene
-            idle.append(step)
-            continue
-        change = read_clause(step)
-        if (
-            earlier
-            and len(step) <= LONGEST_CLAUSE
-            and (named := pronouns.resolved(step, change, earlier)) != step
+            idle[index] = scene
+        elif remarks.urges_care(step) or (
+            (step in found.after_a_judge or remarks.is_talk(step)) and not _is_sure(step)
         ):
-            step, change = named, read_clause(named)
-        earlier = [*pronouns.mentioned(change), *(() if change.action == "remove" else earlier)][:_REMEMBERED]
-        if change.target and change.target.name in brought and not change.target.which:
-            change = replace(change, on_new=True)
-        if change.new and change.action in ("add", "replace"):
-            brought.add(change.new.name)
-        changes.append(_in_the_users_words(change, step, quotes))
-    keeps = {thing: name for words in found.keeps for thing, name in kept_things(words).items()}
-    asides = map(quotes.restore, found.asides + idle)
-    return Reading(tuple(changes), tuple(keeps), tuple(asides), tuple(map(quotes.restore, keeps.values())))
+            idle[index] = []
+        else:
+            following = step
+    return dict(reversed(idle.items())) if following else {}
 
 
-def _less_remarks(found: Sorted) -> tuple[list[str], list[str]]:
-    """The requests, and the remarks among them. Where all might be remarks, they count as requests."""
-    requests: list[str] = []
-    idle: list[str] = []
-    for step in found.requests:
-        rambles = step in found.after_a_judge and read_clause(step).action == "other"
-        (idle if rambles or remarks.urges_care(step) else requests).append(step)
-    return (requests, idle) if requests else (idle, [])
+def _is_sure(step: str) -> bool:
+    """Whether what looks like talk is a request after all, as "it is night" may be."""
+    action = read_clause(step).action
+    return action == "restyle" if remarks.is_talk(step) else action != "other"
 
 
-def _in_the_users_words(change: Change, step: str, quotes: Quotes) -> Change:
+def _read_step(step: str, context: Context, earlier: list[Change]) -> Change:
+    change = read_clause(step)
+    if len(step) <= LONGEST_CLAUSE and (named := pronouns.resolved(step, change, context)) != step:
+        step, change = named, read_clause(named)
+    target = change.target
+    on_new = bool(target and not target.which) and any(
+        it.new and target and it.new.name == target.name for it in earlier if it.action in ("add", "replace")
+    )
+    return replace(change, text=step, on_new=on_new)
+
+
+def _in_the_users_words(change: Change, quotes: Quotes) -> Change:
     """Gives back the quotations, and the capitals of what is to be written."""
+    step = change.text
     change = replace(change, text=quotes.restore(step), outcome=quotes.restore(change.outcome))
     if change.says is None:
         return change

@@ -1,19 +1,40 @@
-"""Clauses that only set the scene for a request, or urge that it be done well."""
+"""Clauses that only chat, set the scene for a request, or urge that it be done well."""
 
+from veredit.language import nouns
 from veredit.language.changes import Thing
-from veredit.language.openers import verb_end
-from veredit.language.patterns import opening, whole, within
+from veredit.language.openers import OPENER, order_end
+from veredit.language.patterns import opening, whole, within, without
 from veredit.language.subjects import split_subject
 from veredit.language.things import read_thing
+from veredit.language.words import ALL, PICTURE
 
 _WELL_DONE = (
-    r"(?:make sure|ensure|ensuring|make) (?:that )?(?:it|they|the (?:edit|result|change)) "
-    r"(?:looks? |is |are )?"
-    r"(?:natural|realistic|seamless|believable|blends?|match(?:es)?|fits?)\b.*"
-    r"|blend (?:it|them) .*|fill (?:in )?the (?:gap|hole|space|area)\b.*"
-    r"|(?:it|they|the (?:edit|result)) should (?:look (?:natural|realistic)|blend)\b.*"
-    r"|(?:don't|do not) .*"
+    r"(?:make sure|ensure|ensuring|making sure|make|try to make) (?:that )?"
+    r"(?:it|they|it all|everything|the (?:\w+ )?(?:edits?|result|changes?|lighting|shadows|perspective))"
+    r"(?:'s)? (?:still )?(?:looks? |is |are )?"
+    r"(?:natural|realistic|real|seamless|believable|convincing|consistent|blends?|match(?:es)?|fits?)\b.*"
+    r"|blend (?:it|them) .*|fill (?:in )?the (?:gap|hole|space|area)\b.*|match the (?:lighting|light|style)\b.*"
+    r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?(?:look (?:natural|real\w*)|blend)\b.*"
+    r"|(?:don't|do not) .*|be (?:careful|subtle|gentle)\b.*|nothing (?:too )?\w+"
 )
+_WANTING = (
+    r"\b(?:want|need|wish|prefer|'d (?:like|love)|would (?:like|love)|should|must|has to|have to|ought)\b"
+)
+_TALK = (
+    r"(?:i|we)(?:'m|'ve|'re|'ll| \w+)|(?:it|that|they)(?:'s|'re| is| are| was| were| looks?| seems?| feels?"
+    r"| ruins?| spoils?| doesn't| don't| isn't| has| needs to go on| will)"
+    r"|(?:this|these|here)(?:'s| is| are| was| were)"
+    rf"|{PICTURE} (?:is|was|looks|shows|has|will|came|seems|feels)|(?:if|since|because|as you|sorry|hope) "
+    r"|(?:my|our) \w+ (?:is|was|are|were|took|sent|asked|says|said|loves|hates|thinks|passed)"
+)
+_VERDICT = (
+    r"\b(?:too|a (?:bit|little|tad)|kind of|kinda|rather|quite|really|so|ugly|distracting|annoying|boring|dull"
+    r"|awful|terrible|bad|wrong|weird|odd|off$|in the way|fine|great|good|perfect|lovely|okay|ok|nice)\b"
+)
+_POINTING = (
+    r"(?:take|find|select|locate|look at|see|notice|you see|do you see|as for|for|regarding|about) (.+)"
+)
+_BACK = r"\b(?:it|them|him|its|their|his|her|that$|those$)\b"
 
 
 def urges_care(step: str) -> bool:
@@ -21,23 +42,50 @@ def urges_care(step: str) -> bool:
     return whole(_WELL_DONE, step[:300]) is not None
 
 
+def is_talk(step: str) -> bool:
+    """Whether the words tell of the user or the picture, and ask nothing: "I took this in Rome"."""
+    step = step[:300]
+    if opening(rf"{OPENER} |(?:i|we) (?:hate|(?:don't|do not) (?:want|need|like)) (?!it\b|how|them)", step):
+        return False
+    if whole(r"(?:i|we) (?:really )?(?:need|want) (?:it|this|them|this \w+) (?:for|by) .+", step):
+        return True
+    return bool(opening(rf"(?:{_TALK})\b", step)) and not within(_WANTING, step)
+
+
 def scene_set_by(step: str, following: str) -> list[Thing] | None:
     """What "there is a cup" mentions, if it leads up to a step such as "remove it". None for a request."""
-    step = step[:300].lower()
-    if verb_end(step) or not verb_end(following[:300]):
+    step, following = step[:300].lower(), following[:300].lower()
+    refers_back = _refers_back(following)
+    if (match := whole(_POINTING, step)) and not within(r"\b(?:out|off|away|down|from)\b", step):
+        thing = read_thing(match[1])
+        return [thing] if thing and refers_back else None
+    if order_end(step) or within(_WANTING, without(r"(?:don't|do not) want", step)):
         return None
-    refers_back = within(r"\b(?:it|them|him|her(?:$| an? ))\b", following[:300])
-    if match := whole(r"(?:there(?:'s| is| are)|i (?:don't like|do not like|hate|see|have)) (.+)", step):
-        subject = match[1] if refers_back else None
-    elif opening(r"(?:this|here) is ", step):
-        subject = ""
-    else:
-        subject, said = split_subject(step, needs_verb=True) or ("", "")
-        describes = opening(
-            r"(?:is|are|looks?|seems?) (?!gone|removed|replaced|added|now|changed|moved)", said
-        ) and not opening("what if|i ", step)
-        subject = subject if describes and (refers_back or " too " in said) else None
-    if subject is None:
+    if match := whole(r"(?:there(?:'s| is| are)|i (?:don't like|do not like|hate|see|have|love)) (.+)", step):
+        thing = read_thing(match[1])
+        return [thing] if thing and (refers_back or _is_named(thing, following)) else None
+    subject, said = split_subject(step, needs_verb=True) or ("", "")
+    if opening(r"(?:is|are|was|looks?|seems?|has) (?!gone|removed|replaced|added|now|changed|moved)", said):
+        return _described(subject, said, following) if not opening("what if|i ", step) else None
+    if said or not (thing := read_thing(without(r" (?:ruins|spoils|bothers|blocks)\b.*", step))):
         return None
+    # "Sofa: make it teal"
+    return [thing] if refers_back and not opening(r"(?:an?|some|no|more|less) ", step) else None
+
+
+def _described(subject: str, said: str, following: str) -> list[Thing] | None:
     thing = read_thing(subject)
-    return [thing] if thing else []
+    if thing is None:
+        return [] if whole(ALL, subject) and within(_VERDICT, said) else None
+    if _refers_back(following) or _is_named(thing, following):
+        return [thing]
+    return [thing] if within(r"\b(?:fine|great|good|perfect|lovely|okay|ok|nice)\b", said) else None
+
+
+def _refers_back(following: str) -> bool:
+    pronoun = within(_BACK, following)
+    return bool(pronoun) and not within(r"\b(?:the|an?) \w+.* (?:its|their|his|her) ", following)
+
+
+def _is_named(thing: Thing, following: str) -> bool:
+    return nouns.head(thing.name) in map(nouns.singular, following.replace("'s", "").split())

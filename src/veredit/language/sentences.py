@@ -4,8 +4,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from veredit.language import runons
 from veredit.language.patterns import compiled, opening, within
 from veredit.language.spelling import corrected
+from veredit.language.verbs import ORDER
 
 _MARKS = str.maketrans({
     "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u00ab": '"', "\u00bb": '"', "\u2013": "-",
@@ -19,7 +21,7 @@ _LABEL = (
     r"^(?:(?:step ?[0-9]{1,3} ?[:.)-]?|\(?[0-9]{1,3}(?:[.:)]|\t| -)(?![0-9])|\(?[a-h]\)|\[[ x]\]"
     r"|[-*+\u2022\u2013\u2014\u00b7])\s*)+"
 )
-_NUMBER = r"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{1,2}|[a-h])\)|([0-9]{1,2})\.(?![0-9]|$))"
+_NUMBER = rf"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{{1,2}}|[a-h])\)|([0-9]{{1,2}})\.(?![0-9]|$)|([1-9]) ?-?(?= ?{ORDER} ))"
 _STOP = (
     r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
     r"|[!?;\n]| -+ | \| "
@@ -29,14 +31,19 @@ _ORDER_WORD = (
     r"|second(?:ly)?|third(?:ly)?|after "
     r"(?:that|this|which)|afterwards?|additionally|now"
     r"|in addition|(?:once|when) (?:that's|that is|you're|you are) done|at the same time|meanwhile"
-    r"|to finish|last|and|but|plus|so|followed by|oh|to start)"
+    r"|to finish|last but not least|last|and|but|plus|so|followed by|oh|to start(?: with)?|to begin(?: with)?"
+    r"|continue by|end by|finish (?:up|off)(?: by)?|fourth(?:ly)?|furthermore|moreover|besides that|subsequently"
+    r"|following that|on top of that|apart from that|other than that|later|at the end(?! of)|in the end|um+|uh+|ok(?:ay)?"
+    r"|actually|anyway|however|btw|by the way|while (?:you're|you are) at it|not only|lastly|(?:apart from|besides"
+    r"|as well as|to)(?= \w+ing the)|(?:once|when) (?:done|finished)|with that done|one (?:more|last) thing)"
 )
 _TO_A_JUDGE = (
     r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
     r"(?:previous|above|prior) "
 )
 _JOINT = (
-    r"(,? (?:and then|and also|and|&|\+|as well as|but first|but|plus|while|whilst|then|followed by"
+    r"(,? (?:and then|and also|and|&|\+|/|as well as|along with|but first|but|plus|while(?! you)|whilst|then"
+    r"|followed by|so(?= (?:can|could|would) you)"
     r"|after that|before that"
     r"|(?:after|before)(?= \w+ing| you)|without(?= \w+ing))(?:,? )"
     r"|(?<!\bmust)(?<!\bshould)(?<!\bto)(?<!\byou)(?<!\bjust),? "
@@ -52,6 +59,10 @@ class Piece:
     joint: str
     """What came before them, as written: ", ", " and then ". Empty at the start of a sentence."""
     words: str
+
+
+Group = list[Piece]
+"""A request, and the verbless pieces that follow it."""
 
 
 def plain(text: str) -> str:
@@ -86,7 +97,7 @@ def _without_numbers(text: str) -> str:
 
     def take(match: re.Match[str]) -> str:
         nonlocal expected
-        label = (match[1] or match[2]).lower()
+        label = (match[1] or match[2] or match[3]).lower()
         value = int(label) if label.isdigit() else ord(label) - ord("a") + 1
         opens = match[0][0] == "(" or not text[max(match.start() - 2, 0) : match.start()].strip(" \n:.")
         if value != expected or (value == 1 and not opens):
@@ -95,6 +106,11 @@ def _without_numbers(text: str) -> str:
         return "\n"
 
     return compiled(_NUMBER).sub(take, text)
+
+
+def goes_on(sentence: str) -> bool:
+    """Whether a sentence may add to the list of the one before: "And the bucket too"."""
+    return within(r"^(?:oh,? )?(?:and|also|plus)\b| (?:too|as well|also)$", sentence) is not None
 
 
 def pieces(sentence: str) -> list[Piece]:
@@ -108,6 +124,7 @@ def pieces(sentence: str) -> list[Piece]:
             pending[-40:] + joint + (order[0] if order and opening("before that|but first", words) else "")
         )
         if bare := words[order.end() if order else 0 :].strip():
-            found.append(Piece(pending, bare))
+            first, *rest = runons.divided(bare)
+            found += [Piece(pending, first), *(Piece(", then ", words) for words in rest)]
             pending = ""
     return found

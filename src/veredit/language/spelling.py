@@ -6,7 +6,9 @@ from veredit.language.patterns import listed
 
 _SLIPS = {
     "the": "teh hte th tje",
-    "and": "adn nad",
+    "and": "adn nad nd annd",
+    "you": "u",
+    "background": "bg",
     "with": "wiht wtih wth whit",
     "add": "addd",
     "make": "mkae amke maek mak",
@@ -69,6 +71,9 @@ def corrected(text: str) -> str:
         word = match[0].lower()
         if word == "ad" and text[max(0, match.start() - 4) : match.start()].strip() not in ("", "and"):
             return match[0]
-        return _MEANT.get(word, match[0])
+        return match[0] if match[0] == "U" else _MEANT.get(word, match[0])
 
+    text = re.sub(
+        r"(?<!letter) (?:n|'n'?|n') (?=\w)", " and ", re.sub(r"\bthe all (?=\w+ ?\w*s\b)", "all the ", text)
+    )
     return re.sub(r"(?<![\w'])[A-Za-z]+(?![\w'])", mend, text)

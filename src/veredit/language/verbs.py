@@ -23,7 +23,9 @@ _OTHER_ORDERS = listed("""
     saturate desaturate warm cool write open close fix restore repair retouch colorize colourise colorize
     straighten smooth whiten clean clear hide reveal extract isolate cut break fold lift empty wrap light
     lengthen shorten widen stretch invert transfer reimagine recreate depict arrange rearrange wipe trim
-    shave bend melt tidy center centre equip""")
+    shave bend melt tidy center centre equip thicken awake awaken wake pixelate censor freeze tighten loosen
+    flatten deepen blacken redden smoothen unbutton untie relight beautify simplify emphasise emphasize align
+    declutter reshape rewrite translate uncrop embody""")
 ORDERS = (
     ADD | PUT | REMOVE | REPLACE | CHANGE | MOVE | PAINT | ENLARGE | SHRINK | RAISE | LOWER | _OTHER_ORDERS
 ) - {"up"}

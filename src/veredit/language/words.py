@@ -38,7 +38,8 @@ DEGREE = (
 
 MATERIALS = listed("""
     wood wooden hardwood metal steel iron glass plastic leather stone marble brick concrete ceramic porcelain
-    paper cardboard wool cotton silk denim velvet rubber bamboo granite wicker crystal chrome clay fur""")
+    paper cardboard wool cotton silk denim velvet rubber bamboo granite wicker crystal chrome clay fur cement
+    suede linen""")
 
 _DESCRIBING = listed("""
     big small large little tiny huge giant enormous massive tall short long wide narrow thick thin fat
@@ -55,8 +56,18 @@ _DESCRIBING = listed("""
     cooler colder sharper higher lower closer slender muscular futuristic rustic gentle subtle faint dense
     dramatic mini miniature gigantic male female adult golden steaming glowing shining burning blooming
     floating sparkling towering crackling monochrome sepia grayscale greyscale whiter greener bluer redder
-    wooden wrinkly dim faded sleek lone dotted flowery floral plaid checkered second third first last""")
+    wooden wrinkly dim faded sleek lone dotted flowery floral plaid checkered second third first last
+    gone missing pale fair tan rosy chubby plump lean curvy frizzy spiky bushy sparse crisp glossy moody
+    gloomy cheerful grumpy lively colourful crooked steep shallow deep loose tight neat spotless legible
+    readable prominent symmetrical translucent opaque reflective luxurious professional minimalist
+    feminine masculine attractive mature sleeveless stripy spotty icy misty hazy windy choppy slippery
+    smoky fuzzy woolly barefoot shirtless pregnant strong weak bold horizontal vertical crispy creamy""")
 ADJECTIVES = _DESCRIBING | TONES | (frozenset(BASIC) - ALSO_THINGS)
+_COMPARATIVES = frozenset(
+    form
+    for word in ADJECTIVES - {"open", "dry", "shut"}
+    for form in (f"{word.removesuffix('e')}er", f"{word}{word[-1]}er", f"{word[:-1]}ier" * word.endswith("y"))
+) - {"", "litter", "liter", "matter", "tanner"}
 _NOT_ADJECTIVES = listed(
     "bed shed sled seed weed seaweed speed steed feed moped reed flatbed handful spoonful"
 )
@@ -73,7 +84,7 @@ def number(word: str) -> int | None:
 
 def is_adjective(word: str) -> bool:
     """By the lists, or by an ending that few nouns have."""
-    if word in ADJECTIVES:
+    if word in ADJECTIVES or word in _COMPARATIVES:
         return True
     return (
         len(word) > 4

@@ -1,6 +1,7 @@
 """What one clause asks for. Each module holds the rules for a family of requests."""
 
 from veredit.language.actions import counting, framing, lettering, light, orders, statements, styles
+from veredit.language.actions.pointing import with_plain_pointers, without_pointers
 from veredit.language.changes import Change
 from veredit.language.openers import gist
 from veredit.language.patterns import first_reading
@@ -19,4 +20,5 @@ def read_clause(clause: str) -> Change:
     """The request of a clause that stands alone. Its `text` is left for the caller to fill in."""
     if len(clause) > LONGEST_CLAUSE or FOREIGN.intersection(clause.lower().split()):
         return Change("other", "")
-    return first_reading(_RULES, gist(clause)) or Change("other", "")
+    change = first_reading(_RULES, with_plain_pointers(gist(clause)))
+    return without_pointers(change) if change else Change("other", "")

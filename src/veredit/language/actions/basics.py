@@ -105,9 +105,9 @@ def remove(what: str, owner: str = "") -> Change | None:
 
 
 def backdrop(new: str) -> Change:
-    colour = colours.basic(without(r"^(?:an? )?plain\b| (?:background|one)$", new))
+    colour = colours.basic(without(r"^(?:an? )?plain\b| (?:background|backdrop|one)$", new))
     if colour and not new.endswith("background"):
-        new = f"{without(r' (?:colou?r|one)$', new)} background"
+        new = f"{without(r' (?:colou?r|one|backdrop)$', new)} background"
     thing = read_thing(without(r"^(?:that of|show|be)\b|\bone$", new))
     outcome = indefinite(thing) if thing else ""
     return Change("background", "", Thing("background", "background"), thing, colour=colour, outcome=outcome)
@@ -178,7 +178,8 @@ def put(what: str) -> Change | None:
     if opening("in ", description):
         return add(description[3:], core, "on")
     scene = whole(r"(?:in|on|at|into|against|in front of) (an? .+)", where)
-    if scene and (setting := read_thing(scene[1])) and nouns.head(setting.name) in nouns.SCENES:
+    setting = read_thing(scene[1]) if scene else None
+    if scene and setting and nouns.head(setting.name) in nouns.SCENES | {"background", "backdrop"}:
         return backdrop(scene[1])
     if match := whole(r"(.+) (up|down|away|on|back)", what):
         return unsure(match[1])
@@ -192,6 +193,6 @@ def resize(what: str, sign: int, amount: str = "") -> Change | None:
     target, times = read_thing(what), factor(amount, sign)
     if times is not None and times != 1:
         sign = 1 if times > 1 else -1
-    if not sign or (target is None and what not in ("it", "them")):
+    if not sign or (target is None and what not in ("it", "them", "this", "that")):
         return None
     return Change("resize", "", target, sign=sign, factor=times)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from veredit.language import nouns
 from veredit.language.changes import Change
-from veredit.language.patterns import Rule, either, within
-from veredit.language.things import read_thing
+from veredit.language.patterns import Rule, either, within, without
+from veredit.language.places import direction
+from veredit.language.things import read_place, read_thing
 from veredit.language.verbs import LOWER, RAISE
 from veredit.language.wording import indefinite
 from veredit.language.words import NUMBER, number
@@ -35,12 +36,19 @@ def _instead(count: str, what: str) -> Change | None:
     return None if within(r"\b(?:more|instead)\b", what) else recount(what, count)
 
 
-def _duplicate(what: str) -> Change | None:
+def _duplicate(what: str, where: str = "") -> Change | None:
+    """The place in "the cup on the table" tells which cup. That after "to" or "next to" is the copy's."""
     thing = read_thing(what)
     if thing is None:
-        return None
+        return Change("add", "") if what in ("it", "this", "that") else None
     new = replace(thing, count=1, which=None, place=None)
-    return Change("add", "", new=new, outcome=indefinite(new))
+    place = direction(where) or read_place(without("^and \\w+ (?:it|them|the copy)", where), new)
+    return Change("add", "", new=new, place=place, outcome=indefinite(new), original=thing)
+
+
+def _doubled(verb: str, what: str) -> Change | None:
+    thing = read_thing(what)
+    return recount(what, verb=verb) if thing and thing.plural else None
 
 
 _THERE = (
@@ -69,5 +77,11 @@ RULES: tuple[Rule, ...] = (
         _instead,
     ),
     (rf"(?:{_THERE} )?(?P<verb>fewer|less(?= \w+s\b)) (?P<what>.+)", recount),
-    (r"(?:duplicate|clone|copy) (?P<what>.+)", _duplicate),
+    (
+        r"(?:duplicate|clone|copy(?: and paste)?|(?:make|add|create|put|place) (?:a|another|one) "
+        r"(?:copy|duplicate|clone) of) (?P<what>.+?)"
+        r"(?P<where> (?:to|onto|into|next to|beside|and \w+ (?:it|them|the copy)) .+)?",
+        _duplicate,
+    ),
+    (r"(?P<verb>double|halve) (?P<what>the (?:(?!size)[\w-]+ ?){1,3})", _doubled),
 )

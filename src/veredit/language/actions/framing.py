@@ -42,7 +42,7 @@ RULES: tuple[Rule, ...] = (
     (r"crop out .+", lambda: Change("other", "", whole_picture=True)),
     (rf"zoom{_IT} out\b(?P<how>.*)", _reframe("zoom_out")),
     (rf"zoom{_IT}(?: in(?:to)?\b|$|(?= on| to| by))(?P<how>.*)", _reframe("zoom_in")),
-    (rf"(?:crop|trim(?= {PICTURE})){_IT}(?: down| in| tighter)?(?P<how>{_HOW})", _reframe("zoom_in")),
+    (rf"(?:crop|trim(?= {PICTURE})){_IT}(?: down| in| tighter| square)?(?P<how>{_HOW})", _reframe("zoom_in")),
     (
         r"(?:crop|trim|cut)(?: off| out)? the (?:top|bottom|left|right|edges|sides|borders)\b"
         r"(?: (?:side|half|edge|part|third))?"

@@ -1,8 +1,10 @@
 """Requests to adjust light, colour and sharpness, of the picture or of a thing in it."""
 
-from veredit.language import colours
-from veredit.language.changes import Change, Quality
-from veredit.language.patterns import Rule, either, listed, whole, without
+from dataclasses import replace
+
+from veredit.language import colours, nouns
+from veredit.language.changes import Change, Place, Quality
+from veredit.language.patterns import Rule, either, first_reading, listed, whole, without
 from veredit.language.places import IN_PICTURE
 from veredit.language.things import read_thing
 from veredit.language.verbs import LOWER, RAISE
@@ -102,20 +104,20 @@ def adjusted(what: str, how: str) -> Change | None:
     """The request that `what` be `how`, if that is a matter of light: "a bit brighter", "less saturated"."""
     how = without(rf"{_AMOUNT}|^(?:look|appear)\b", how)
     everything = whole(rf"{ALL}|{_ASPECT}|the background", what)
-    if everything and whole(
-        rf"(?:an? |in )?{_GREY}(?: (?:photo|photograph|image|picture|one|version))?", how
-    ):
-        return _adjust(what, "greyscale", 1)
+    if whole(rf"(?:an? |in )?{_GREY}(?: (?:photo|photograph|image|picture|one|version))?", how):
+        thing = read_thing(what)
+        is_piebald = thing and nouns.head(thing.name) in nouns.ANIMALS and "black" in how
+        return None if is_piebald else _adjust(what, "greyscale", 1)
     if everything and whole(r"(?:an? )?sepia(?:[ -]toned?)?(?: photo)?", how):
         return _adjust(what, "tint", 1, "brown")
     if everything and (match := whole(r"(more|less) colou?rful", how)):
         return _adjust(what, "saturation", 1 if match[1] == "more" else -1)
-    if not (match := whole(rf"(?:(more|less) )?({either(_ADJECTIVES)})", how)):
+    if not (match := whole(rf"(?:(more|less|too) )?({either(_ADJECTIVES)})", how)):
         return None
     quality, sign = _ADJECTIVES[match[2]]
     if not everything and (quality == "warmth" or match[2] in ("sharp", "clearer", "crisp")):
         return None
-    return _adjust(what, quality, -sign if match[1] == "less" else sign)
+    return _adjust(what, quality, -sign if match[1] in ("less", "too") else sign)
 
 
 def _filtered(kind: str, what: str = "", whom: str = "") -> Change | None:
@@ -128,13 +130,26 @@ def _filtered(kind: str, what: str = "", whom: str = "") -> Change | None:
     )
 
 
+def _all_but(verb: str, how: str, spared: str) -> Change | None:
+    """Reads "blur everything except the dog" as a change to the background behind the dog."""
+    change = adjusted("the background", how) if how else first_reading(RULES, f"{verb} the background")
+    if not (change and change.target and (thing := read_thing(spared))):
+        return None
+    return replace(change, target=replace(change.target, place=Place("behind", (thing,))))
+
+
 _NOUN = rf"(?P<noun>{either(_NOUNS)})(?: levels?| effect)?"
 _OF = rf"(?P<what>(?: (?:of|in|on|to|from|by|{DEGREE})\b.*)?)"
+_BUT = r",? (?:except(?: for)?|but(?: not)?|apart from|other than) (?P<spared>.+?)"
 RULES: tuple[Rule, ...] = (
+    (rf"(?P<verb>\w+) {ALL}(?: (?:in)?to)?(?P<how>(?: .+?)??){_BUT}", _all_but),
+    (rf"(?P<verb>make|turn) everything{_BUT} (?P<how>{_GREY}|{either(_ADJECTIVES)})", _all_but),
+    (r"soften (?P<what>the background.*)", lambda what: _adjust(what, "sharpness", -1)),
+    (r"make the colou?rs (?:pop|richer|stronger)(?: more)?", lambda: _adjust("", "saturation", 1)),
     (rf"(?P<verb>{either(_VERBS)})(?P<what>(?: .+)?)", _by_verb),
     (
         rf"(?P<verb>{either(RAISE | LOWER)}|add more|add|apply|remove|get rid of|more|less|higher"
-        r"|give it more|needs more) "
+        r"|give it more|needs more|up) "
         rf"(?:(?:the|an?|some|all|all the|{DEGREE}(?: of| more)?) )?"
         r"(?:(?:overall|slight|subtle|soft|strong|image|photo) )?"
         rf"(?P<owner>.+'s |background )?{_NOUN}{_OF}",

@@ -89,6 +89,13 @@ def _state(verb: str, what: str) -> Change | None:
     return Change("other", "", thing, outcome=outcome)
 
 
+def _raised(verb: str, what: str) -> Change | None:
+    thing = read_thing(what)
+    if thing is None or thing.owner or within(r"\b(?:size|scale)\b", what):
+        return None
+    return basics.move(f"{what} {'down' if verb == 'lower' else 'up'}")
+
+
 def _moved(what: str) -> Change | None:
     return (
         basics.move(what) if is_definite(what) or not within(rf"^{DETERMINER} ", what) else basics.add(what)
@@ -111,7 +118,7 @@ RULES: tuple[Rule, ...] = (
     ),
     (rf"{either(verbs.REMOVE)} (?P<what>.+)", basics.remove),
     (
-        r"(?:i|we) (?:don't|do not) (?:want|need|like)(?: to see)?(?: any)? (?P<what>(?!.* to ).+)",
+        r"(?:i|we) (?:hate|(?:don't|do not) (?:want|need|like))(?: to see)?(?: any)? (?P<what>(?!.* to ).+)",
         basics.remove,
     ),
     (
@@ -124,6 +131,14 @@ RULES: tuple[Rule, ...] = (
         basics.remove,
     ),
     (r"(?:clear|wipe|clean|strip) (?P<what>.+ (?:from|off) .+)", basics.remove),
+    (r"hide (?P<what>(?!.* (?:behind|under|with|in|inside) ).+)", basics.remove),
+    (r"use (?P<new>.+) as (?:the|a) (?:new )?(?:back ?ground|backdrop)", basics.backdrop),
+    (
+        rf"(?:an? )?(?P<new>(?:plain )?{colours.COLOUR}) (?:back ?ground|backdrop)",
+        basics.backdrop,
+    ),
+    (rf"(?P<verb>raise|lift|lower) (?P<what>the .+?) (?:{DEGREE}|by .+)", _raised),
+    (r"(?:edit|photoshop|pop)(?: in)? (?P<what>(?:an?|some) .+)", basics.add),
     (r"shave(?: off)? (?P<what>.+(?:beard|mo?ustache))(?: off)?", basics.remove),
     (
         rf"{either(verbs.REPLACE)} (?P<old>.+?)(?: out)? (?P<link>with(?= an? )|by|for) "

@@ -8,11 +8,21 @@ from veredit.language.actions.counting import recount
 from veredit.language.actions.qualities import become, caption
 from veredit.language.actions.styles import restyled
 from veredit.language.changes import Change, Relation
+from veredit.language.openers import UNKNOWN_ORDER
 from veredit.language.patterns import Rule, compiled, either, opening, whole, without
 from veredit.language.phrases import divide
 from veredit.language.subjects import split_subject
 from veredit.language.things import is_definite, read_thing
-from veredit.language.words import ALL, DETERMINER, MODALS, NUMBER, PICTURE, PREPOSITIONS, is_adjective
+from veredit.language.words import (
+    ALL,
+    DEGREE,
+    DETERMINER,
+    MODALS,
+    NUMBER,
+    PICTURE,
+    PREPOSITIONS,
+    is_adjective,
+)
 
 _AUXILIARY = rf"^(?:(?:{either(MODALS)}|need|ha(?:s|ve)(?= to)|to|also|now|all|both) )+"
 _STATES = ("covered", "surrounded", "painted", "closed", "parked", "perched", "folded")
@@ -109,6 +119,8 @@ def _be(who: str, how: str) -> Change | None:
         r"(?:(?:changed|turned|converted|transformed|made) (?:in)?to|painted|colou?red|dyed) (.+)", how
     ):
         return become(who, match[1], names_a_thing=True)
+    if match := whole(rf"(?:{DEGREE} )?too (?:(big|large)|small)", how):
+        return basics.resize(who, -1 if match[1] else 1)
     if match := whole(r"(?:without|free of) (?:any )?(.+)", how):
         return basics.remove(match[1], who)
     if match := whole(r"(?:moved|shifted|placed|put) (.+)", how):
@@ -265,12 +277,12 @@ RULES: tuple[Rule, ...] = (
     ),
     (
         r"(?P<verb>make|let|have|get|turn|allow|show|see|change|edit|modify|can|could|should|would|"
-        r"(?:how|what) about|(?:i|we)(?:'d| would)? (?:want|need|like|love)) (?P<words>.+)",
+        r"(?:how|what) about|(?:i|we)(?:'d| would)? (?:want|need|like|love)(?: for)?) (?P<words>.+)",
         _caused,
     ),
     (r"should be (?P<what>an? .+)", lambda what: said_of("it", f"be {what}")),
     (r"(?P<words>.+)", _stated),
     (rf"(?P<what>{DETERMINER} .+ (?:instead of|in place of) .+)", basics.add),
-    (rf"{verbs.ORDER} (?P<what>(?:the|his|her|its) .+)", _anything_else),
+    (rf"(?:{verbs.ORDER}|{UNKNOWN_ORDER})(?: up)? (?P<what>(?:the|his|her|its) .+)", _anything_else),
     (r"(?P<what>an? .+)", _pictured),
 )
