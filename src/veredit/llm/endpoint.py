@@ -7,6 +7,9 @@ from urllib.parse import urlsplit
 
 from veredit.llm.errors import ChatSetupError
 
+CONNECT_S = 10.0
+"""How long a connection may take to open."""
+
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders such as `none`, and hiding those would garble replies."""
 

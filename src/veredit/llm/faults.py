@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
@@ -25,9 +26,11 @@ class Trouble(Enum):
 class RequestFault(Exception):
     """`said` is the server's own text, and may hold the key."""
 
-    def __init__(self, trouble: Trouble, said: str, wait_s: float | None = None) -> None:
+    def __init__(
+        self, trouble: Trouble, said: str, wait_s: float | None = None, status: int | None = None
+    ) -> None:
         super().__init__(trouble.name)
-        self.trouble, self.said, self.wait_s = trouble, said, wait_s
+        self.trouble, self.said, self.wait_s, self.status = trouble, said, wait_s, status
 
 
 _BY_WORDS = {
@@ -63,7 +66,7 @@ def http_fault(status: int, body: object, headers: Mapping[str, str]) -> Request
         (kind for kind, words in _BY_WORDS.items() if re.search(words, said, re.IGNORECASE)),
         _BY_STATUS.get(status, Trouble.PASSING if status >= 500 else Trouble.REQUEST),
     )
-    return RequestFault(trouble, said, _wait_s(headers, body))
+    return RequestFault(trouble, said, _wait_s(headers, body), status)
 
 
 def transport_fault(error: BaseException) -> RequestFault | None:
@@ -92,6 +95,7 @@ def _wait_s(headers: Mapping[str, str], body: object) -> float | None:
         if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "")):
             return float(value) * unit_s
     with suppress(ValueError):
-        return max(parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time(), 0)
+        date = parsedate_to_datetime(headers.get("retry-after", ""))
+        return max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), 0)
     delay = re.search(r"'retryDelay': '(\d+(?:\.\d+)?)s'", repr(body))  # Google's RetryInfo
     return float(delay[1]) if delay else None

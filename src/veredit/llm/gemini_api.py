@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Set
 from typing import TYPE_CHECKING, Any
 
-from veredit.llm.endpoint import find_endpoint
+from veredit.llm.endpoint import Endpoint, find_endpoint
 from veredit.llm.errors import require
 from veredit.llm.faults import RequestFault, Trouble, http_fault, transport_fault
 from veredit.llm.messages import Reply, Request, png
@@ -27,6 +27,15 @@ _MENTIONS = {
 }
 _ENDED_WELL = (None, "STOP", "MAX_TOKENS", "FINISH_REASON_UNSPECIFIED")
 _ENDED_BY_CHANCE = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
+
+
+def gemini_client(endpoint: Endpoint, timeout_s: float, **http_options: Any) -> "Client":
+    """It sends each request once, since it has no `retry_options`."""
+    from google.genai import Client, types
+
+    warnings.filterwarnings("ignore", r".* is not a valid (Finish|Blocked)Reason")
+    options = types.HttpOptions(base_url=endpoint.url, timeout=math.ceil(timeout_s * 1000), **http_options)
+    return Client(vertexai=False, api_key=endpoint.key or "none", http_options=options)
 
 
 class GeminiApi:
@@ -65,16 +74,9 @@ class GeminiApi:
 
     def _client(self) -> "Client":
         """Made once, since a client that is let go closes the connections that other threads are using."""
-        from google.genai import Client, types
-
         with self._lock:
             if self._made is None:
-                warnings.filterwarnings("ignore", r".* is not a valid (Finish|Blocked)Reason")
-                # Without `retry_options`, the SDK sends each request once.
-                options = types.HttpOptions(
-                    base_url=self.endpoint.url, timeout=math.ceil(self._timeout_s * 1000)
-                )
-                self._made = Client(vertexai=False, api_key=self.endpoint.key or "none", http_options=options)
+                self._made = gemini_client(self.endpoint, self._timeout_s)
             return self._made
 
 

@@ -14,7 +14,7 @@ from veredit.llm.errors import ChatError, ChatSetupError, RefusalError
 from veredit.llm.faults import RequestFault, Trouble
 from veredit.llm.messages import Reply, Request
 
-_LONGEST_WAIT_S = 120.0
+LONGEST_WAIT_S = 120.0
 _LONGEST_BACKOFF_S = 8.0
 _SLOW_TRIES = 2
 """For timeouts, and for a server that has never answered."""
@@ -43,6 +43,11 @@ class Patience:
     timeout_s: float
     tries: int
     backoff_s: float
+
+    def pause_s(self, faults: int, asked_s: float | None) -> float:
+        """How long to wait after so many faults, and no less than the server asked."""
+        backoff_s = min(self.backoff_s * 2 ** (faults - 1), _LONGEST_BACKOFF_S)
+        return max(asked_s or 0, backoff_s * random.uniform(0.75, 1))
 
 
 class Hosted:
@@ -80,8 +85,7 @@ class Hosted:
             timeouts += outcome.trouble is Trouble.TIMEOUT
             if timeouts >= _SLOW_TRIES or not self._worth_a_try(outcome, faults):
                 raise self._error(outcome, faults)
-            backoff_s = min(self._patience.backoff_s * 2 ** (faults - 1), _LONGEST_BACKOFF_S)
-            time.sleep(max(outcome.wait_s or 0, backoff_s * random.uniform(0.75, 1)))
+            time.sleep(self._patience.pause_s(faults, outcome.wait_s))
 
     def _send(self, request: Request, dropped: Set[str]) -> Reply | RequestFault:
         """A fault is returned, so that the errors made from it have no traceback with the server's words."""
@@ -105,10 +109,10 @@ class Hosted:
         if fault.trouble is Trouble.NO_SERVER:
             return faults < (tries if self._has_answered else min(tries, _SLOW_TRIES))
         passing = fault.trouble in (Trouble.PASSING, Trouble.TIMEOUT)
-        return passing and faults < tries and (fault.wait_s or 0) <= _LONGEST_WAIT_S
+        return passing and faults < tries and (fault.wait_s or 0) <= LONGEST_WAIT_S
 
     def _error(self, fault: RequestFault, tries: int) -> ChatError | ChatSetupError:
-        message = _explain(fault, self._endpoint, self._patience.timeout_s, tries)
+        message = explain(fault, self._endpoint, self._patience.timeout_s, tries)
         lasts = fault.trouble in (Trouble.KEY, Trouble.CREDIT, Trouble.MODEL, Trouble.BLIND)
         if fault.trouble in (Trouble.NO_SERVER, Trouble.TIMEOUT):
             with self._lock:
@@ -123,7 +127,7 @@ class Hosted:
         return RefusalError(message) if fault.trouble is Trouble.REFUSAL else ChatError(message)
 
 
-def _explain(fault: RequestFault, endpoint: Endpoint, timeout_s: float, tries: int) -> str:
+def explain(fault: RequestFault, endpoint: Endpoint, timeout_s: float, tries: int) -> str:
     said, url, model = endpoint.quote(fault.said), endpoint.url, endpoint.model
     match fault.trouble:
         case Trouble.NO_SERVER:
@@ -146,7 +150,7 @@ def _explain(fault: RequestFault, endpoint: Endpoint, timeout_s: float, tries: i
             return f"{model} declined to answer ({said}). Try another model."
         case Trouble.REQUEST:
             return f"{url} rejected the request ({said}). Check the server's limits on context and pictures."
-        case Trouble.PASSING if fault.wait_s and fault.wait_s > _LONGEST_WAIT_S:
+        case Trouble.PASSING if fault.wait_s and fault.wait_s > LONGEST_WAIT_S:
             return f"{url} asks for a wait of {fault.wait_s:.0f} s ({said}). Run again after that."
         case _:
             return f"{url} failed on try {tries} ({said}). Run again later, or lower --concurrency."

@@ -6,7 +6,7 @@ from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from veredit.llm.endpoint import find_endpoint
+from veredit.llm.endpoint import CONNECT_S, Endpoint, find_endpoint
 from veredit.llm.errors import require
 from veredit.llm.faults import RequestFault, Trouble, http_fault, transport_fault
 from veredit.llm.messages import Message, Reply, Request, png
@@ -16,10 +16,23 @@ if TYPE_CHECKING:
     import openai
 
 _VENDOR_URL = "https://api.openai.com/v1"
-_CONNECT_S = 10.0
 _RIVALS = 5
 _ABOUT_THIS_MACHINE = ("OS", "Arch", "Runtime", "Runtime-Version")
 _MENTIONS = {"logprobs": r"log_?prob", "response_format": r"response_format|json_schema"}
+
+
+def openai_client(endpoint: Endpoint, timeout_s: float) -> "openai.OpenAI":
+    """It sends each request once."""
+    import openai
+
+    unsent: dict[str, Any] = {f"X-Stainless-{name}": openai.omit for name in _ABOUT_THIS_MACHINE}
+    return openai.OpenAI(
+        api_key=endpoint.key or "none",
+        base_url=endpoint.url,
+        timeout=openai.Timeout(timeout_s, connect=min(timeout_s, CONNECT_S)),
+        max_retries=0,
+        default_headers=unsent,
+    )
 
 
 class OpenAiApi:
@@ -31,16 +44,7 @@ class OpenAiApi:
 
     @cached_property
     def _client(self) -> "openai.OpenAI":
-        import openai
-
-        unsent: dict[str, Any] = {f"X-Stainless-{name}": openai.omit for name in _ABOUT_THIS_MACHINE}
-        return openai.OpenAI(
-            api_key=self.endpoint.key or "none",
-            base_url=self.endpoint.url,
-            timeout=openai.Timeout(self._timeout_s, connect=min(self._timeout_s, _CONNECT_S)),
-            max_retries=0,
-            default_headers=unsent,
-        )
+        return openai_client(self.endpoint, self._timeout_s)
 
     def optional(self, request: Request, dropped: Set[str]) -> dict[str, str]:
         names = self._settings(request, dropped)
