@@ -1,7 +1,7 @@
 import pytest
 
 from veredit.core.errors import UsageError
-from veredit.editors.robot import read_request
+from veredit.editors.robot import asks_for_robot, read_request
 
 
 @pytest.mark.parametrize(
@@ -78,3 +78,39 @@ def test_reports_the_words_that_it_does_not_understand(instruction, unread):
 def test_refuses_what_would_go_undone(instruction, message):
     with pytest.raises(UsageError, match=message):
         read_request(instruction)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "replace my hands with Allegro hands",
+        "give me Shadow hands",
+        "make my hands robotic",
+        "replace my arms with panda+gripper",
+        "swap my arms for Panda arms",
+        "replace my hands with Alegro hands",
+        "replace my left hand with a Shadow hand",
+        "use Allegro",
+    ],
+)
+def test_knows_a_step_for_the_robot(step):
+    assert asks_for_robot(step)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "remove the shadow",
+        "add a panda",
+        "replace the cat with a panda",
+        "put a panda in her arms",
+        "put a panda in his hand",
+        "make the robot's arm red",
+        "remove the robot hand",
+        "replace the dog with a toy robot",
+        "put a cup in her hand",
+        "move the Allegro hand to the left",
+    ],
+)
+def test_leaves_other_steps_to_other_editors(step):
+    assert not asks_for_robot(step)

@@ -64,8 +64,9 @@ def chain_into(
 
     with suppress(_KeepEarlierError), folder.staging(record.id) as staged:
         record, error = _Recorder(folder, staged, record, chain).run(order)
-        if (error or not record.result) and folder.has_result(record.id):
-            record = record.model_copy(update={"result": None, "status": "failed", "steps": [], "masks": {}})
+        earlier = next((it for it in folder.records() if it.id == record.id and it.result), None)
+        if earlier and (error or _steps_done(record) < _steps_done(earlier)):
+            record = _giving_way(record)
             raise _KeepEarlierError
     folder.add_unless_worse(record)
     ends_run = error and (debug or isinstance(error, VereditError) or not isinstance(error, Exception))
@@ -170,6 +171,17 @@ class _Recorder:
     def _write(self, name: str, content: bytes) -> str:
         (self._staged / name).write_bytes(content)
         return self._path(name)
+
+
+def _steps_done(record: Record) -> int:
+    return sum(it.result is not None for it in record.steps)
+
+
+def _giving_way(record: Record) -> Record:
+    """With nothing that names a file, since none is stored."""
+    blank = record.model_dump(include={"id", "source", "instruction", "notes", "provenance"})
+    reason = f"{record.reason or ''} The folder's earlier result got further, and was kept."
+    return Record(**blank, result=None, status="failed", reason=reason.strip())
 
 
 def _judged(verdict: Verdict) -> dict[str, Any]:

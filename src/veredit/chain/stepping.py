@@ -62,7 +62,7 @@ class Stepper:
 
     def tries(self, brief: Brief, task: Task) -> Iterator[Try]:
         """Each able editor has all its rounds before the next is asked. `task.seed` is the first try's."""
-        rounds = 1 + self.settings.retries
+        rounds = 1 + self.settings.retries * self.settings.verify
         made: list[Try] = []
         for editor in (it for it in brief.editors if it.declines(task) is None):
             for attempt in range(rounds * self.settings.candidates):

@@ -18,6 +18,7 @@ from veredit.core.images import Picture, read_picture
 from veredit.editors.base import Draft, EditError, EditorSetupError, Task
 from veredit.editors.settings import EditorSettings
 
+_OFFERED = ("mask", "references", "feedback", "attempt", "seed")
 _FORM = "Name it as python:MODULE:FUNCTION or python:FILE.py:FUNCTION."
 _REPLIES = "Return a Pillow image, an RGB array, the bytes of a picture file, or its path."
 
@@ -29,13 +30,13 @@ class FunctionEditor:
         self.name, self._function, self._settings = name, function, settings
         try:
             signature = inspect.signature(function)
-            signature.bind_partial(None, None, **settings.extra)
+            first, *others = signature.parameters.values()
+            self._named = [it.name for it in others[1:] if it.name in _OFFERED]
+            signature.bind(None, None, **dict.fromkeys(self._named) | dict(settings.extra))
         except (TypeError, ValueError) as error:
             raise EditorSetupError(
                 f"{name} must take a picture, an instruction and any options that you give, but: {error}."
             ) from None
-        first, *others = signature.parameters.values()
-        self._named = {it.name for it in others[1:]}
         self._takes_arrays = any(it in str(first.annotation).lower() for it in ("ndarray", "rgb"))
 
     def declines(self, task: Task) -> str | None:
@@ -50,7 +51,7 @@ class FunctionEditor:
             "attempt": lambda: task.attempt,
             "seed": lambda: task.seed,
         }
-        arguments = {name: value() for name, value in offered.items() if name in self._named}
+        arguments = {name: offered[name]() for name in self._named}
         words = task.instruction if "feedback" in self._named else task.prompt
         self._settings.budget.spend()
         try:

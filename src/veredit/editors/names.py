@@ -6,6 +6,6 @@ ROBOT = "robot"
 HOSTED = ("openai", "gemini", "bfl", "ark")
 
 GENERATIVE_CURE = (
-    "A generative editor can: add --editor local --editor NAME, with a NAME such as openai, gemini, bfl, ark "
-    "or diffusers:black-forest-labs/FLUX.1-Kontext-dev."
+    "A generative editor can: openai, gemini, bfl, ark or diffusers:MODEL. With, say, "
+    "`--editor local --editor gemini` it gets only the steps that local cannot do."
 )

@@ -40,7 +40,9 @@ _PLAIN = re.compile(
     r"|poses?|positions?|picture|photo|image|frames?|video|clip|scene|first|egocentric|thanks|thank|grippers?|mounted|carrying"
 )
 
-_EVERYDAY_NAMES = re.compile(r"\b(panda|orca|shadow|leap|ability)\b(?! ?\+)")
+_EVERYDAY_NAME = re.compile(r"\b(panda|orca|shadow|leap|ability)\b(?! ?\+| (hands?|arms?|grippers?)\b)")
+_SWAP = re.compile(r"\b(hands?|arms?) (with|for|by|into) ")
+_OWN_SWAP = re.compile(rf"\bmy {_SWAP.pattern}.*(\b(hands?|grippers?)\b|\+)")  # for an unknown robot
 _NEVER_ROBOTS = ("remove", "recolour", "move", "resize", "count", "adjust", "reframe", "background", "text")
 
 
@@ -53,14 +55,11 @@ def asks_for_robot(step: str) -> bool:
     try:
         request = read_request(step)
     except UsageError:
-        is_swap = re.search(
-            r"\bmy (hands?|arms?)\b.* (with|for|by|into) .*\b(hands?|grippers?|\w+\+\w+)", words
+        return is_about_limbs and bool(
+            _ROBOTIC.search(words) or hands_named_in(step) or _OWN_SWAP.search(words)
         )
-        return is_about_limbs and bool(_ROBOTIC.search(words) or hands_named_in(step) or is_swap)
-    if _EVERYDAY_NAMES.search(words) and not _ROBOTIC.search(words):  # "put a panda in her arms"
-        return is_about_limbs and (
-            not request.unread or bool(re.search(r"(?<!'s)(?<!her)(?<!his) hands?\b", words))
-        )
+    if _EVERYDAY_NAME.search(words) and not (_ROBOTIC.search(words) or hands_named_in(step)):
+        return bool(_SWAP.search(words))  # and not "put a panda in her arms"
     return is_about_limbs or not request.unread
 
 
