@@ -1,13 +1,22 @@
 """Pipelines of diffusers' real classes with a few thousand random weights each, and LoRAs for them.
 
-Their autoencoders shrink by 8, as the real ones do, so the real size rules apply.
+Their autoencoders shrink by 8, as the real ones do, so the real size rules apply. Without torchvision,
+FLUX.2's processor is a bare tokenizer, and Qwen's has no part for videos. No edit uses what they lack.
 """
 
+from importlib.util import find_spec
+
 import diffusers as df
+import pytest
 import torch
 import transformers as hf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from veredit.editors.diffusion import editor, load_diffusion
+from veredit.editors.diffusion.families import FAMILIES
+from veredit.editors.settings import EditorSettings
+
+HAS_TORCHVISION = find_spec("torchvision") is not None
 WIDTH = 16
 SPECIAL = ["<pad>", "</s>", "<|image_pad|>", "<|video_pad|>", "<|vision_start|>", "<|vision_end|>", "[IMG]"]
 TEXT = {"vocab_size": 256 + len(SPECIAL), "pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 1}
@@ -141,7 +150,9 @@ def flux2(klein):
         text_config=text | {"model_type": "mistral"},
         vision_config=LAYERS | {"model_type": "pixtral", "image_size": 32, "patch_size": 16},
     )
-    processor = hf.PixtralProcessor(hf.PixtralImageProcessorPil(), tokenizer(), chat_template=CHAT)
+    processor = tokenizer()
+    if HAS_TORCHVISION:
+        processor = hf.PixtralProcessor(hf.PixtralImageProcessorPil(), processor, chat_template=CHAT)
     return df.Flux2Pipeline(
         **parts, text_encoder=hf.Mistral3ForConditionalGeneration(config), tokenizer=processor
     )
@@ -160,7 +171,7 @@ def qwen_vl():
         vision_end_token_id=5,
     )
     pictures = hf.Qwen2VLImageProcessorPil(size={"shortest_edge": 56**2, "longest_edge": 112**2})
-    videos = hf.Qwen2VLVideoProcessor() if hf.utils.is_torchvision_available() else None
+    videos = hf.Qwen2VLVideoProcessor() if HAS_TORCHVISION else None
     return hf.Qwen2_5_VLForConditionalGeneration(config), hf.Qwen2VLProcessor(
         pictures, tokenizer(2048), videos
     )
@@ -203,22 +214,48 @@ MAKERS = {
 }
 
 
-def build(family, **options):
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        return MAKERS[family](**options)
+class Shelf:
+    """Saves each pipeline once."""
+
+    def __init__(self, root):
+        self._root = root
+
+    def build(self, family, **options):
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(0)
+            return MAKERS[family](**options)
+
+    def folder(self, family):
+        if not (folder := self._root / family).is_dir():
+            self.build(family).save_pretrained(folder)
+        return folder
+
+    def editor(self, family, find_mask=None, *, model=None, extra=(), **settings):
+        """Through the loader, with few steps, and a small canvas where the family allows one."""
+        quick = {"num_inference_steps": 2, "resolution": max(FAMILIES[family].resolutions_px[0], 128)}
+        chosen = EditorSettings(**{"device": "cpu", **settings}, extra=quick | dict(extra))
+        return load_diffusion(str(model or self.folder(family)), chosen, find_mask)
+
+    def lora(self, family, seed=0):
+        """On the attention of the family's denoiser, in the format that diffusers' trainers write."""
+        from peft import LoraConfig, get_peft_model_state_dict
+        from safetensors.torch import save_file
+
+        part = "unet" if hasattr(pipeline := self.build(family), "unet") else "transformer"
+        denoiser, generator = getattr(pipeline, part), torch.Generator().manual_seed(seed)
+        denoiser.add_adapter(LoraConfig(r=2, lora_alpha=2, target_modules=["to_v", "to_out.0"]))
+        weights = {
+            f"{part}.{name}": torch.randn(it.shape, generator=generator) / 2
+            for name, it in get_peft_model_state_dict(denoiser).items()
+        }
+        save_file(weights, path := self._root / f"{family}-{seed}.safetensors")
+        return str(path)
 
 
-def save_lora(family, path, seed=0):
-    """On the attention of the family's denoiser, in the format that diffusers' trainers write."""
-    from peft import LoraConfig, get_peft_model_state_dict
-    from safetensors.torch import save_file
-
-    part = "unet" if hasattr(pipeline := build(family), "unet") else "transformer"
-    denoiser, generator = getattr(pipeline, part), torch.Generator().manual_seed(seed)
-    denoiser.add_adapter(LoraConfig(r=2, lora_alpha=2, target_modules=["to_v", "to_out.0"]))
-    shapes = {name: it.shape for name, it in get_peft_model_state_dict(denoiser).items()}
-    save_file(
-        {f"{part}.{name}": torch.randn(it, generator=generator) / 2 for name, it in shapes.items()}, path
-    )
-    return path
+def shelf(root):
+    """The body of a fixture."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not HAS_TORCHVISION:
+            patch.setattr(hf.Qwen2VLProcessor, "get_attributes", lambda *_: ["image_processor", "tokenizer"])
+            patch.setattr(editor, "find_spec", lambda name: name == "torchvision" or find_spec(name))
+        yield Shelf(root)

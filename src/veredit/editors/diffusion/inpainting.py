@@ -1,6 +1,5 @@
-"""Turns an order into what an inpainting pipeline needs: a region, and a description of what it is to show."""
+"""Turns an order into what an inpainting pipeline needs: a region, and a description of what fills it."""
 
-import math
 from collections.abc import Callable
 
 import cv2
@@ -13,7 +12,7 @@ from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
 
 MaskFinder = Callable[[Task], Mask]
-"""Where the step's target is. It raises FinalEditError if it finds none."""
+"""The step's target, with some room round it. It raises FinalEditError if it finds none."""
 
 _BEYOND_IT = {
     "move": "move things",
@@ -22,7 +21,6 @@ _BEYOND_IT = {
     "reframe": "reframe the picture",
 }
 _NOTHING = "empty background, continuing the surroundings"
-_MARGIN = 0.08  # of the thing's size. Within its exact outline a model paints the same thing again.
 _CONTEXT = 2.5  # times the region's size
 
 
@@ -53,8 +51,6 @@ def region(task: Task, find_mask: MaskFinder | None) -> Mask:
     mask = task.mask
     if find_mask and (mask is None or (not task.mask_is_target and _has_target(task))):
         found = find_mask(task)
-        if read(task.instruction).changes[0].action != "background":  # which would grow over the subject
-            found = shapes.grown(found, _MARGIN * math.sqrt(found.sum()))
         mask = found if mask is None else found & mask
     if mask is None or not mask.any():
         raise FinalEditError("There is no region to paint. Give a --mask that is white where to edit.")

@@ -87,7 +87,7 @@ class Runner:
             raise FinalEditError(self._too_large() if _is_out_of_memory(error) else why) from error
         if any(getattr(output, "nsfw_content_detected", None) or ()):
             raise FinalEditError(
-                f"The safety checker of {self._name} refused the result. Reword the step, or use another seed."
+                f"The safety checker of {self._name} refused the result. Reword the step, or change the seed."
             )
         return self._picture(output.images[0])
 

@@ -1,4 +1,4 @@
-"""The restorer that needs no model: denoise, deconvolve, enlarge, and hold edges within their own colours."""
+"""The restorer that needs no model: deconvolve, denoise, enlarge, and hold edges within their own colours."""
 
 import math
 
@@ -8,6 +8,15 @@ from scipy import fft
 
 from veredit.core.arrays import Floats, Rgb
 from veredit.vision.restoring.base import check_request
+from veredit.vision.restoring.denoising import BLOCK_PX, denoised
+
+_CAUTION = 0.001
+"""The most that deconvolution will trust: a blur is never known exactly."""
+_DETAIL = 60.0
+"""In grey levels, how strong a picture's detail is taken to be, against its noise."""
+_LEAST_NOISE = 0.5
+_OVERSHOOT = 0.05
+"""Of the contrast round a pixel. With none at all, thin lines would stay faint."""
 
 
 class Classical:
@@ -17,15 +26,30 @@ class Classical:
         self, rgb: Rgb, size_wh: tuple[int, int], *, blur_px: float = 0.0, noise: float = 0.0
     ) -> Rgb:
         check_request(rgb, size_wh, blur_px, noise)
-        clean = cv2.fastNlMeansDenoising(rgb, None, 0.7 * noise, 5, 11) if noise >= 1 else rgb
-        values = clean.astype(np.float32)
-        if blur_px:
-            rows, columns = (np.pi * np.arange(n, dtype=np.float32) / n for n in rgb.shape[:2])
-            squared = (rows[:, None] ** 2 + columns**2)[..., None]
-            kept = np.exp(-0.5 * blur_px**2 * squared)
-            gain = kept / (kept**2 + (0.002 + 0.002 * noise) * squared)
-            values = fft.idctn(fft.dctn(values, axes=(0, 1)) * gain, axes=(0, 1))
-        reach = np.ones((2 * math.ceil(1 + 2 * blur_px) + 1,) * 2, np.uint8)
-        low, high = (cv2.resize(it(clean, reach), size_wh) for it in (cv2.erode, cv2.dilate))
-        large: Floats = cv2.resize(values, size_wh, interpolation=cv2.INTER_LANCZOS4)
-        return np.clip(large, low, high).round().astype(np.uint8)
+        shrunk = rgb.shape[0] * rgb.shape[1] / math.prod(size_wh)
+        variance = blur_px**2 + (1 - shrunk) / 12  # a large pixel is a blur too
+        values = rgb.astype(np.float32)
+        sharp = values
+        if variance:
+            gain = _gain(rgb.shape[:2], variance, noise)[..., None]
+            sharp = fft.idctn(fft.dctn(values, axes=(0, 1)) * gain, axes=(0, 1))
+        if noise >= _LEAST_NOISE:
+            sharp = denoised(sharp, noise * np.maximum(_gain((BLOCK_PX, BLOCK_PX), variance, noise), 1))
+        large = cv2.resize(sharp, size_wh, interpolation=cv2.INTER_LANCZOS4)
+        return _without_halos(large, rgb, math.ceil(1 + 2 * blur_px))
+
+
+def _gain(shape: tuple[int, ...], variance: float, noise: float) -> Floats:
+    """Wiener's filter for each cosine, where detail falls off as 1 / frequency."""
+    rows, columns = (np.pi * np.arange(side, dtype=np.float32) / side for side in shape)
+    squared = rows[:, None] ** 2 + columns**2
+    left = np.exp(-variance / 2 * squared)
+    return left / (left**2 + (_CAUTION + (noise / _DETAIL) ** 2) * squared)
+
+
+def _without_halos(large: Floats, rgb: Rgb, reach_px: int) -> Rgb:
+    near = np.ones((2 * reach_px + 1,) * 2, np.uint8)
+    low, high = cv2.erode(rgb, near), cv2.dilate(rgb, near)
+    slack = (_OVERSHOOT * (high - low)).astype(np.uint8)
+    bounds = (cv2.resize(it, large.shape[1::-1]) for it in (cv2.subtract(low, slack), cv2.add(high, slack)))
+    return np.clip(large, *bounds, out=large).round().astype(np.uint8)
