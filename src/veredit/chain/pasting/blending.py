@@ -1,5 +1,6 @@
 """Pasting chosen parts of a reply into the source, with no seam."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -10,17 +11,21 @@ from veredit.chain.pasting.colours import to_rgb
 from veredit.chain.pasting.degradation import Degradation
 from veredit.chain.pasting.detail import lend_detail
 from veredit.chain.pasting.findings import Findings
+from veredit.chain.pasting.kinds import keeps_shapes
 from veredit.chain.pasting.overlay import Overlay, shifting
 from veredit.chain.pasting.window import enlarged, span_of, strips, window_of
 from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.language import Change
 from veredit.verify.pixels.geometry import moved_box, size_of
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
+from veredit.vision.fill import fill
 from veredit.vision.fill.membrane import membrane
 from veredit.vision.restoring import Restorer
 
 _SOLID_PX, _FEATHER_PX, _RING_PX = 1.0, 2.5, 10  # in working pixels, outwards from the change
 _MOST_OFFSET_LEVELS = 16
+_GAP = 0.02  # of the longer side
 _APART_PX = 24  # parts twice this far apart get windows of their own
 
 
@@ -29,31 +34,34 @@ class Blender:
     findings: Findings
     degradation: Degradation
     restorer: Restorer | None
-    same_shapes: bool = False
-    """Whether only colour or light was to change, so that the source's detail still applies."""
+    changes: Sequence[Change]
 
     def __call__(self, chosen: Mask) -> tuple[Rgb, Mask]:
         """`chosen` is at working size."""
         overlay = self.findings.overlay
         rgb = overlay.source.native.copy()
         mask = np.zeros(rgb.shape[:2], bool)
-        chosen = _extended(chosen, overlay)
+        chosen = _extended(chosen, overlay, all(it.action == "add" for it in self.changes))
+        unseen, chosen = chosen & overlay.lost, chosen & ~(overlay.lost & ~shapes.grown(overlay.usable, 4))
         count, labels = cv2.connectedComponents(shapes.grown(chosen, _APART_PX).view(np.uint8))
         for label in range(1, count):
             area = labels == label
             self._paste(rgb, mask, shapes.box(area), chosen & area)
+        if unseen.any():
+            hole = shapes.resized_mask(shapes.grown(unseen, 3), *size_of(rgb))
+            return fill(rgb, hole), mask | hole
         return rgb, mask
 
     def _paste(self, rgb: Rgb, mask: Mask, near: Box, part: Mask) -> None:
         findings, overlay, around = self.findings, self.findings.overlay, boxes.window(near)
         distance = shapes.distance_to(part[around])
-        opacity = _opacity(distance, overlay.lost[around] & ~part[around])
+        opacity = np.clip((_SOLID_PX + _FEATHER_PX - distance) / _FEATHER_PX, 0, 1)
         offset = self._offset(around, distance)
         T_near_native = shifting(-near[0], -near[1]) @ overlay.T_working_native
         box = moved_box(np.linalg.inv(T_near_native), shapes.box(shapes.grown(opacity > 0, 1)), size_of(rgb))
         fresh = window_of(overlay, box, self.degradation, self.restorer)
         lent = None
-        if self.same_shapes and self.degradation.is_coarse:
+        if self.degradation.is_coarse and self.changes and all(map(keeps_shapes, self.changes)):
             lent = lend_detail(overlay.before[around], findings.corrected[around], overlay.usable[around])
         for strip in strips(box):
             window = boxes.window(strip)
@@ -77,17 +85,15 @@ class Blender:
         return membrane(lack, weight, slack=1e-4)
 
 
-def _extended(chosen: Mask, overlay: Overlay) -> Mask:
-    """A change that reaches the reply's edge goes on to the frame, or old pixels would show beyond it."""
-    beyond = ~overlay.usable & ~overlay.lost
-    if not (shapes.grown(chosen, 1.5) & beyond).any():
+def _extended(chosen: Mask, overlay: Overlay, only_adds: bool) -> Mask:
+    """A change that reaches the reply's edge goes on beyond it, or old pixels would show there.
+
+    It crosses a thin strip, and goes into a wide one for about its own width. A new thing that would be cut
+    off all the same is left as it is.
+    """
+    if not (shapes.grown(chosen, 1.5) & ~overlay.usable).any():
         return chosen
-    rows, columns = ndimage.distance_transform_edt(
-        ~overlay.usable, return_distances=False, return_indices=True
-    )
-    return chosen | (chosen[rows, columns] & beyond)
-
-
-def _opacity(distance: Floats, lost: Mask) -> Floats:
-    opacity = np.clip((_SOLID_PX + _FEATHER_PX - distance) / _FEATHER_PX, 0, 1)
-    return opacity * ~lost
+    distance, (rows, columns) = ndimage.distance_transform_edt(~overlay.usable, return_indices=True)
+    beyond = shapes.closed(chosen[rows, columns], _GAP * overlay.side_px) & ~overlay.usable
+    too_far = beyond & overlay.lost & (distance > 3 * shapes.deepest(chosen)[1])
+    return chosen | (beyond & ~(shapes.touching(beyond, too_far) & overlay.lost if only_adds else too_far))

@@ -4,7 +4,7 @@ The verifier's `Tone` bends to excuse whatever it can. This model is stiff, beca
 colours that the source never had, and must not take a recoloured wall for a tint.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ Span = tuple[float, float, float, float]
 WHOLE: Span = (-1, -1, 1, 1)
 _CELLS = 56  # along a side of a square picture
 _CURVE, _MIX, _PLACE = slice(0, 5), slice(5, 7), slice(7, 11)
-_STIFFNESS = np.array([1e-5, 2e-6, 1e-5, 3e-5, 1e-5, 1e-5, 1e-5, 1e-5, 1e-5, 1e-4, 1e-4])
+_STIFFNESS = np.array([1e-5, 2e-6, 2e-5, 6e-5, 1e-5, 5e-5, 5e-5, 3e-5, 1e-4, 1e-3, 1e-3])
 _GAIN_ONLY = np.array([1e-2, 1e-5, *[1e3] * 9])
 _SAME_LEVELS = 3.0
 _USUAL_DRIFT_LEVELS = 15
@@ -77,21 +77,25 @@ def fit_drift(before: Rgb, after: Rgb, usable: Mask, *, is_asked: bool = False) 
     if inside.sum() < 40:
         return Drift(UNCHANGED, UNCHANGED, usable)
     old, new = (cells(it.astype(np.float32), side)[inside] for it in (before, after))
-    free = 1.02 - np.minimum(4 * cells(((after > 253) | (after < 2)).astype(np.float32), side)[inside], 1)
+    clipped = cells(((after > 253) | (after < 2)).astype(np.float32), side)[inside]
     trust = np.clip(agreement(detail_of(before), detail_of(after), side)[inside], 0.1, 1) ** 2
     places = _places(inside.shape, WHOLE)[inside]
-    samples = _Samples(old, new, _terms(old, places), free, trust)
+    samples = _Samples(old, new, _terms(old, places), 1.02 - clipped, trust)
 
     votes = trust if is_asked else _likeliest(samples, places)
-    for _ in range(12):
+    for turn in range(12):
         weights, errors = samples.fit(votes, _STIFFNESS / (10 if is_asked else 1))
         usual = _SAME_LEVELS / 2 + 2 * np.average(np.minimum(errors, 30), weights=votes)
         votes = samples.votes(errors, usual)
+        if turn in (2, 6):  # a curve, and clipping, do not take a cell's mean to the mean of its pixels
+            means = cells(np.clip(ColourMap(weights)(before), 0, 255), side)[inside]
+            samples = replace(samples, bias=means - samples.reached(weights))
     grid = np.zeros_like(inside)
     grid[inside] = fits = errors < _SAME_LEVELS + usual
     kept, size = spread(grid, side, usable.shape) & usable, rms(length(new - old)[fits])
     if size < 0.4:
         return Drift(UNCHANGED, UNCHANGED, kept, 0.0, quantile(errors, 0.75))
+    free = 1.02 - np.minimum(4 * clipped, 1)
     backward, _ = _Samples(new, old, _terms(new, places), free, trust).fit(votes, _STIFFNESS)
     return Drift(ColourMap(weights), ColourMap(backward), kept, size, quantile(errors, 0.75))
 
@@ -107,15 +111,18 @@ class _Samples:
     """(N, 3) near 0 where the reply's channel is clipped, and so says little."""
     trust: Floats
     """How surely both pictures show the same thing there."""
+    bias: Floats | float = 0.0
+
+    def reached(self, weights: Floats) -> Floats:
+        return self.old + 255 * (self.terms @ weights[..., None])[..., 0].T
 
     def fit(self, votes: Floats, stiffness: Floats) -> tuple[Floats, Floats]:
         """The weights of a `ColourMap`, and each cell's error under it."""
         shares = (votes[:, None] * self.free).T + 1e-9
         weighted = (self.terms * (shares / shares.sum(axis=1, keepdims=True))[..., None]).transpose(0, 2, 1)
-        change = (self.new - self.old).T[..., None] / 255
-        weights = np.linalg.solve(weighted @ self.terms + np.diag(stiffness), weighted @ change)
-        reached = np.clip(self.old + 255 * (self.terms @ weights)[..., 0].T, 0, 255)
-        return weights[..., 0], length(reached - self.new)
+        change = (self.new - self.bias - self.old).T[..., None] / 255
+        weights = np.linalg.solve(weighted @ self.terms + np.diag(stiffness), weighted @ change)[..., 0]
+        return weights, length(np.clip(self.reached(weights) + self.bias, 0, 255) - self.new)
 
     def votes(self, errors: Floats, usual: float) -> Floats:
         return self.trust / (1 + (errors / usual) ** 2) ** 3

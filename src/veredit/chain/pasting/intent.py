@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from veredit.chain.pasting.findings import Findings
+from veredit.chain.pasting.kinds import is_focusing, keeps_shapes
 from veredit.core.arrays import Mask
 from veredit.language import Change, Thing, indefinite
 from veredit.verify.follow.targets import picked_out
@@ -28,6 +29,7 @@ class Chooser:
     def __init__(self, findings: Findings, changed: Mask, studies: Studies) -> None:
         pixels = findings.overlay.source
         self._studies, self._changed = studies, changed
+        self._drift_levels = findings.drift.size_levels
         self._old, self._new = pixels.rgb, resized(findings.corrected, *size_of(pixels.rgb))
         small = shapes.resized_mask(shapes.grown(changed, 1), *size_of(self._old))
         self._regions = find_regions(small, self._old, self._new)
@@ -67,17 +69,20 @@ class Chooser:
         return rest if len(rest) >= len(changes) else regions
 
     def _unredrawn(self, regions: list[Region], changes: Sequence[Change]) -> list[Region]:
-        if any(it.quality in ("sharpness", "noise") for it in changes):
+        if any(is_focusing(it) for it in changes):
             return regions
-        rest = [it for it in regions if not self._looks_the_same(it)]
+        may_be_faint = any(keeps_shapes(it) or it.action == "other" for it in changes)
+        rest = [
+            it for it in regions if not self._looks_the_same(it, 0 if may_be_faint else self._drift_levels)
+        ]
         return self._with_neighbours(rest, regions) if len(rest) >= max(len(changes), 1) else regions
 
-    def _looks_the_same(self, region: Region) -> bool:
-        """Whether it differs pixel by pixel, and hardly at all from a step back."""
+    def _looks_the_same(self, region: Region, slack_levels: float) -> bool:
+        """Whether it differs pixel by pixel and hardly at all from a step back, or within the slack."""
         window = boxes.window(boxes.whole(np.add(region.box_xyxy, (-8, -8, 8, 8)), self._old.shape))
         change = self._new[window].astype(np.float32) - self._old[window]
         fine, coarse = (length(it)[region.mask[window]] for it in (change, smooth(change, 3)))
-        return quantile(coarse, 0.9) < min(0.3 * quantile(fine, 0.9), 20)
+        return quantile(coarse, 0.9) < min(max(0.3 * quantile(fine, 0.9), slack_levels), 20)
 
     def _accounted(self, regions: list[Region], changes: Sequence[Change]) -> list[Region]:
         held: list[Region] = []

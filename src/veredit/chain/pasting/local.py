@@ -6,19 +6,15 @@ import numpy as np
 
 from veredit.chain.pasting.findings import Findings
 from veredit.chain.pasting.intent import Chooser
+from veredit.chain.pasting.kinds import is_about_background
 from veredit.chain.pasting.sparing import subject
 from veredit.core.arrays import Mask
 from veredit.language import Change
-from veredit.verify.follow.looks import BACKGROUND
 from veredit.verify.pixels.checks.requests import Requests
 from veredit.verify.studies import Studies
 from veredit.vision import shapes
 
 _LEAST_DESTINATION = 0.2  # of the area of the greatest change outside the mask
-
-
-def is_about_background(change: Change) -> bool:
-    return change.action == BACKGROUND or bool(change.target and change.target.name == BACKGROUND)
 
 
 def intended(

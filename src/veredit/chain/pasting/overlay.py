@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from veredit.chain.pasting.alignment import correction, detail_of
+from veredit.chain.pasting.bending import bend_of, straightened
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.verify.pixels import SourcePixels, watermark
 from veredit.verify.pixels.bars import find_bars, inner_box
@@ -118,7 +119,9 @@ def lay_over(source: SourcePixels, reply: Rgb) -> Overlay:
     overlay = _aligned(_unstamped(overlay))
     bars = find_bars(overlay.before, reply, overlay.geometry)
     if bars := [it for it in bars if it.padded or it.depth_px < _THIN * max(reply.shape)]:
-        return overlay.cut(inner_box(bars, size_of(reply), round(2 * max(geometry.sampling, 1))))
+        overlay = overlay.cut(inner_box(bars, size_of(reply), round(2 * max(geometry.sampling, 1))))
+    if (bend := bend_of(overlay.before, overlay.after, overlay.usable)) is not None:
+        return replace(overlay, reply=straightened(overlay.reply, bend, overlay.geometry))
     return overlay
 
 

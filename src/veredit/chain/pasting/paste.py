@@ -10,6 +10,7 @@ from veredit.chain.pasting import local, reframing, whole
 from veredit.chain.pasting.blending import Blender
 from veredit.chain.pasting.degradation import Degradation, measure_degradation
 from veredit.chain.pasting.findings import Findings, examine
+from veredit.chain.pasting.kinds import is_focusing, is_grading, is_reframing
 from veredit.chain.pasting.overlay import Overlay, lay_over
 from veredit.chain.pasting.pasted import Pasted
 from veredit.chain.pasting.sparing import spared_things
@@ -38,7 +39,7 @@ def paste_back(task: Task, reply: Rgb, studies: Studies, restorer: Restorer | No
     changes = reading.changes
     pasted = _Paster(valid(reply), task.mask, task.mask_is_target, studies, restorer).paste(source, changes)
     keeps = [*reading.keeps, *(thing for words in task.keeps for thing in kept_things(words))]
-    if keeps and pasted.mask.any() and not any(map(reframing.is_asked, changes)):
+    if keeps and pasted.mask.any() and not any(map(is_reframing, changes)):
         spared, notes = spared_things(studies.scene(source.rgb), keeps, changes, pasted.mask)
         pasted = pasted.within(~shapes.resized_mask(spared, *size_of(task.rgb)), task.rgb).noting(*notes)
     return pasted.measuring({"pasted_share": float(pasted.mask.mean())})
@@ -48,9 +49,7 @@ def unpasted(task: Task, reply: Rgb, restorer: Restorer | None) -> Pasted:
     """The paper's plain chain: all of the reply at the task's size, restored if it is degraded."""
     reply = valid(reply)
     degradation = Degradation(float(np.sqrt(reply.size / task.rgb.size)))
-    if restorer and not any(
-        it.quality in ("sharpness", "noise") for it in language.read(task.instruction).changes
-    ):
+    if restorer and not any(is_focusing(it) for it in language.read(task.instruction).changes):
         overlay = lay_over(SourcePixels(task.rgb), reply)
         if overlay.geometry.related:
             degradation = replace(measure_degradation(examine(overlay)), resolution=degradation.resolution)
@@ -77,7 +76,7 @@ class _Paster:
             )
         if self.mask is not None:
             return self._masked(overlay, changes, self.mask)
-        if any(map(reframing.is_asked, changes)):
+        if any(map(is_reframing, changes)):
             return self._reframed(overlay, changes)
         if overall:
             return self._overall(overlay, changes)
@@ -94,13 +93,12 @@ class _Paster:
         if not chosen.any():
             return Pasted.nothing(overlay.source.native).measuring(findings.measures)
         degradation = measure_degradation(findings)
-        if any(it.quality in ("sharpness", "noise") for it in changes):
+        if any(is_focusing(it) for it in changes):
             degradation = Degradation(degradation.resolution)
-        same_shapes = bool(changes) and all(it.action == "recolour" or whole.is_grading(it) for it in changes)
-        rgb, mask = Blender(findings, degradation, self.restorer, same_shapes)(chosen)
+        rgb, mask = Blender(findings, degradation, self.restorer, changes)(chosen)
         pasted = Pasted(rgb, mask, measures=findings.measures)
         if (shapes.grown(chosen, 4) & overlay.lost).any():
-            pasted = pasted.noting("The editor cropped the picture, and the change ends where its reply did.")
+            pasted = pasted.noting("The editor cropped the change. What it cut off was filled in.")
         return pasted.restored(degradation, self.restorer)
 
     def _masked(self, overlay: Overlay, changes: Sequence[Change], mask: Mask) -> Pasted:
@@ -127,14 +125,14 @@ class _Paster:
     def _overall(self, overlay: Overlay, changes: Sequence[Change]) -> Pasted:
         """New colours come first, and the rest is pasted into them."""
         overall, rest = ([it for it in changes if it.whole_picture is kind] for kind in (True, False))
-        if not (rest and all(map(whole.is_grading, overall))):
+        if not (rest and all(map(is_grading, overall))):
             return whole.pasted(overlay, changes, self.restorer)
         return self._then(whole.pasted(overlay, overall, self.restorer, has_more=True), rest)
 
     def _reframed(self, overlay: Overlay, changes: Sequence[Change]) -> Pasted:
         if (flipped := reframing.flipped(overlay, changes)) is None:
             return reframing.pasted(self.reply, overlay, changes, self.restorer)
-        return self._then(flipped, [it for it in changes if not reframing.is_asked(it)])
+        return self._then(flipped, [it for it in changes if not is_reframing(it)])
 
     def _then(self, first: Pasted, rest: Sequence[Change]) -> Pasted:
         if not rest:

@@ -7,6 +7,7 @@ import numpy as np
 from veredit.chain.pasting.colours import to_rgb
 from veredit.chain.pasting.degradation import Degradation
 from veredit.chain.pasting.findings import examine
+from veredit.chain.pasting.kinds import is_reframing
 from veredit.chain.pasting.overlay import Overlay
 from veredit.chain.pasting.pasted import Pasted
 from veredit.chain.pasting.window import sized, strips
@@ -20,15 +21,11 @@ _MOST_CUT = 0.15  # of a side, to fit a new framing to the source's shape
 _STRAIGHT_DEG = 0.5
 
 
-def is_asked(change: Change) -> bool:
-    return change.action == "reframe" and change.reframing != "resample"
-
-
 def flipped(overlay: Overlay, changes: Sequence[Change]) -> Pasted | None:
     """The source's own pixels, if only a flip or a turn was asked, and the reply has a flip or none."""
     geometry, source = overlay.geometry, overlay.source.native
     framing = geometry.framing()
-    is_flip = all(it.reframing in ("mirror", "upside_down", "rotate") for it in changes if is_asked(it))
+    is_flip = all(it.reframing in ("mirror", "upside_down", "rotate") for it in changes if is_reframing(it))
     if (
         not (geometry.related and is_flip)
         or framing.quarter_turns % 2
@@ -42,7 +39,7 @@ def flipped(overlay: Overlay, changes: Sequence[Change]) -> Pasted | None:
 def pasted(reply: Rgb, overlay: Overlay, changes: Sequence[Change], restorer: Restorer | None) -> Pasted:
     """The reply's own view at the source's size, unstretched. It is trimmed to fit, or else gets bars."""
     geometry, frame_wh = overlay.geometry, size_of(overlay.source.native)
-    if geometry.related and all(is_asked(it) or not it.whole_picture for it in changes):
+    if geometry.related and all(is_reframing(it) or not it.whole_picture for it in changes):
         reply = _untinted(reply, overlay)
     stretch = geometry.framing().stretch if geometry.related else 1
     may_cut = not any(it.reframing == "border" for it in changes)

@@ -9,6 +9,7 @@ from veredit.chain.pasting.colours import to_rgb
 from veredit.chain.pasting.degradation import Degradation
 from veredit.chain.pasting.detail import lend_detail
 from veredit.chain.pasting.findings import Findings, examine
+from veredit.chain.pasting.kinds import is_focusing, is_grading
 from veredit.chain.pasting.overlay import Overlay
 from veredit.chain.pasting.pasted import Pasted
 from veredit.chain.pasting.window import enlarged, span_of, strips, window_of
@@ -24,16 +25,12 @@ _RELIT_LEVELS = 9.0  # a change that one colour map misses by more differs from 
 _SEAM = 0.02  # of the longer side
 
 
-def is_grading(change: Change) -> bool:
-    return change.action == "adjust" and change.quality not in ("sharpness", "noise")
-
-
 def pasted(
     overlay: Overlay, changes: Sequence[Change], restorer: Restorer | None, has_more: bool = False
 ) -> Pasted:
     """With `has_more`, the reply also holds local changes, which the caller pastes."""
     is_graded = all(map(is_grading, changes))
-    is_focus = all(it.quality in ("sharpness", "noise") or it.reframing for it in changes) and not is_graded
+    is_focus = all(is_focusing(it) or it.reframing for it in changes) and not is_graded
     findings = examine(overlay, is_asked=not is_focus)
     drift, source = findings.drift, overlay.source.native
     if is_graded and (has_more or drift.miss_levels < _RELIT_LEVELS):
