@@ -41,7 +41,9 @@ _SMALL = set(re.findall(r"\w+", """
     be is are was there we you i me my can could should would please"""))  # fmt: skip
 _SLIPS = {"insted": "instead"}
 _BACK = re.compile(r"\b(?:it|its|them|he|him|his|she|her)\b", re.IGNORECASE)
-_NO_THING = re.compile(r"\bit (?:should |could )?(?:it )?be an? .* (?:on|in|next to) |\bit (?:an?|be) .* (?:instead|not) ", re.I)
+_NO_THING = re.compile(
+    r"\bit (?:should |could )?(?:it )?be an? .* (?:on|in|next to) |\bit (?:an?|be) .* (?:instead|not) ", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ def real(row: dict[str, str]) -> list[Wanted]:
     text = row["instruction"]
     pronoun = _BACK.search(text)
     # After "the dog", "its" is the dog's, whatever came before.
-    points_back = pronoun and not re.search(r"\bthe \w", text[: pronoun.start()]) and not _NO_THING.search(text)
+    points_back = (
+        pronoun and not re.search(r"\bthe \w", text[: pronoun.start()]) and not _NO_THING.search(text)
+    )
     return [Wanted(tuple(frozenset({word}) for word in words(text)), points_back=bool(points_back))]
 
 

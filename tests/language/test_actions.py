@@ -47,6 +47,9 @@ def test_additions(instruction, new, place):
     [
         ("get rid of the ladder", "the ladder"),
         ("remvoe teh ladder", "the ladder"),
+        ("remove the all street lamps", "the street lamps"),
+        ("take away the dogs collar", "the dog's collar"),
+        ("remove the selected mug", "the mug"),
         ("take the cap off the boy", "the boy's cap"),
         ("erase the mug on the right", "the right mug"),
         ("delete the mug that is on the shelf", "the mug on the shelf"),
@@ -68,6 +71,7 @@ def test_removals(instruction, target):
     ("instruction", "target", "new"),
     [
         ("swap the pear for a peach", "pear", "peach"),
+        ("swap the pear for a rubber duck", "pear", "rubber duck"),
         ("substitute a peach for the pear", "pear", "peach"),
         ("make the pear an orange", "pear", "orange"),
         ("make it a waffle instead of the toast", "toast", "waffle"),
@@ -140,6 +144,9 @@ def test_moves(instruction, target, place):
         ("darken the lawn", "adjust", {"quality": "brightness", "sign": -1, "whole_picture": False}),
         ("make the photo less blurry", "adjust", {"quality": "sharpness", "sign": 1}),
         ("turn down the contrast", "adjust", {"quality": "contrast", "sign": -1}),
+        ("make the van black and white", "adjust", {"quality": "greyscale", "whole_picture": False}),
+        ("put the mug on a white background", "background", {"colour": "white"}),
+        ("scale the egg by 2", "resize", {"sign": 1, "factor": 2}),
         ("turn this black and white", "adjust", {"quality": "greyscale"}),
         ("add a green tint", "adjust", {"quality": "tint", "colour": "green"}),
         ("zoom out 2x", "reframe", {"reframing": "zoom_out", "factor": 2}),
@@ -207,3 +214,42 @@ def test_every_colour_word_is_read_as_its_basic_term():
     assert set(colours.BASIC.values()) == set(colours.NAMES)
     for word, name in colours.BASIC.items():
         assert only(f"paint the gate {word}").colour == name, word
+
+
+@pytest.mark.parametrize(
+    ("instruction", "action", "target"),
+    [
+        ("remove the masked area", "remove", None),
+        ("erase what is in the mask", "remove", None),
+        ("make the selected object blue", "recolour", None),
+        ("blur the selection", "adjust", None),
+        ("make this bigger", "resize", None),
+        ("add this", "add", None),
+        ("put the object from the reference image on the table", "add", None),
+        ("replace the cup with the reference", "replace", "the cup"),
+        ("use this as the background", "background", "the background"),
+    ],
+)
+def test_a_mask_or_a_reference_is_no_thing_to_look_for(instruction, action, target):
+    change = only(instruction)
+    assert (change.action, said(definite, change.target), change.new) == (action, target, None)
+    assert not change.whole_picture
+
+
+@pytest.mark.parametrize(
+    ("instruction", "original", "place"),
+    [
+        ("duplicate the cup on the tray", "the cup on the tray", None),
+        ("copy the cup to the right", "the cup", "further to the right"),
+        ("duplicate the left cup and put it on the shelf", "the left cup", "on the shelf"),
+    ],
+)
+def test_a_copy_knows_its_original(instruction, original, place):
+    change = only(instruction)
+    assert (change.action, change.new.name) == ("add", "cup")
+    assert (definite(change.original), said(place_words, change.place)) == (original, place)
+
+
+def test_everything_but_a_thing_is_the_background_behind_it():
+    change = only("make everything black and white except the rose")
+    assert (change.quality, definite(change.target)) == ("greyscale", "the background behind the rose")

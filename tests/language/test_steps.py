@@ -18,6 +18,13 @@ SINGLE = [
     "Add a pony by the gate, facing the camera, matching the light",
     "Remove the pole. Make sure it looks natural.",
     "there shouldn't be any poles",
+    "make the boy remove his cap",
+    "make one pear have a face",
+    "paint the two steps white",
+    "remove everything except the mop and the rug",
+    "make the goat and the pig face each other",
+    "add a sign that says tea and cake",
+    "The gate, which is red, should be blue",
 ]
 COMPOUND = {
     "give him a cap, a coat and grey hair": "give him a cap|give him a coat|give him grey hair",
@@ -40,6 +47,22 @@ COMPOUND = {
     "add a rug after removing the mop": "remove the mop|add a rug",
     "Before you add a rug, remove the mop": "remove the mop|add a rug",
     "add a rug, but first remove the mop": "remove the mop|add a rug",
+    "zoom in last, add a rug, remove the mop first": "remove the mop|add a rug|zoom in",
+    "remove the mop make the rug blue add a fig": "remove the mop|make the rug blue|add a fig",
+    "thicken the hedge and nuke the shed": "thicken the hedge|nuke the shed",
+    "could you get rid of the mop and the rug": "could you get rid of the mop|could you get rid of the rug",
+    "take the mop and the rug away": "take the mop away|take the rug away",
+    "the van and the gate should be red": "the van should be red|the gate should be red",
+    "make the left and right doors red": "make the left door red|make the right door red",
+    "Remove the mop. And the rug too": "Remove the mop|Remove the rug",
+    "make the left van red and the right one blue": "make the left van red|make the right van blue",
+    "make the van red, same for the gate": "make the van red|make the gate red",
+    "add a fig and a pear, enlarge them": "add a fig|add a pear|enlarge the fig|enlarge the pear",
+    "add a goat, give it a hat and a bell": "add a goat|give the goat a hat|give the goat a bell",
+    "add a goat, it could be a kettle on the stove": "add a goat|it could be a kettle on the stove",
+    "add a goat and make it rain": "add a goat|make it rain",
+    "Keep the van but make it red": "make the van red",
+    "I took this in May. The van is too dark, so brighten it": "brighten the van",
 }
 
 

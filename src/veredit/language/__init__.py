@@ -3,6 +3,7 @@
 from veredit.language.changes import (
     Action,
     Change,
+    Keep,
     Place,
     Quality,
     Reading,
@@ -16,6 +17,6 @@ from veredit.language.reading import read
 from veredit.language.wording import definite, indefinite, place_words
 
 __all__ = [
-    "Action", "Change", "Place", "Quality", "Reading", "Reframing", "Relation", "Thing", "Which",
+    "Action", "Change", "Keep", "Place", "Quality", "Reading", "Reframing", "Relation", "Thing", "Which",
     "alone", "definite", "indefinite", "place_words", "read",
 ]  # fmt: skip

@@ -66,8 +66,10 @@ _COURTESY = (
     r"|(?:hi|hello|hey|dear)(?: \w+)?|ok(?:ay)?|good (?:morning|luck)|if (?:you can|possible|you don't mind"
     r"|you could)"
     r"|(?:i'd |i would |i |much )?(?:really )?appreciated?(?: it| your help)?|that's (?:all|it)"
-    r"|(?:kind |best )?regards|good (?:afternoon|evening)|if (?:it's|it is|it isn't|that's) (?:not )?(?:too much|ok|all right).*"
-    r"|that would be \w+"
+    r"|(?:kind |best )?regards|good (?:afternoon|evening)|if (?:it's|it is|it isn't"
+    r"|that's) (?:not )?(?:too much|ok|all right).*"
+    r"|(?:when|if) you (?:have|get|find) (?:a |the |some )?(?:moment|minute|chance|time|sec\w*)"
+    r"|that(?: would|'d) be \w+"
     r"|great|trust me|sorry|yes|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
 )
 _PLEASE = r"\b(?:please|pls|plz|kindly|(?<=\w )(?<!say )(?<!many )(?:thanks|thank you|thx)$)\b"
@@ -95,6 +97,11 @@ def has_a_speaker(sentence: str) -> bool:
 
 def is_courtesy(piece: str) -> bool:
     return whole(_COURTESY, piece) is not None
+
+
+def signs_off(first: str, last: str) -> bool:
+    """Whether a sentence with these ends is a farewell and a name: "Many thanks, Sam"."""
+    return is_courtesy(first) and " " not in last and last.istitle() and verb_end(last) is None
 
 
 def is_for_a_judge(piece: str) -> bool:

@@ -86,6 +86,15 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Keep:
+    thing: Thing
+    words: str
+    """The user's."""
+    is_exception: bool
+    """Whether it was said of a change to the whole picture: "make it grey but keep the rose"."""
+
+
+@dataclass(frozen=True)
 class Reading:
     """A whole instruction."""
 
@@ -94,5 +103,5 @@ class Reading:
     """What it says must stay as it is."""
     asides: tuple[str, ...] = ()
     """Words that ask nothing of the picture, such as "give this a 10"."""
-    kept_words: tuple[str, ...] = ()
-    """Each of `keeps` in the user's words."""
+    kept: tuple[Keep, ...] = ()
+    """`keeps`, with how each was said."""

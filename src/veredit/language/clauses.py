@@ -1,20 +1,18 @@
 """Sorting the pieces of an instruction into requests, things to keep and asides."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from veredit.language import asides, keeps
-from veredit.language.halves import share_objects, with_halves_joined
+from veredit.language.halves import share_objects, with_halves_joined, with_subjects_shared
 from veredit.language.headings import is_heading, verb_of_list
 from veredit.language.lists import steps
-from veredit.language.openers import as_an_order, order_end
+from veredit.language.openers import as_an_order
+from veredit.language.ordering import AFTER_OR_BEFORE, put_in_order, with_ends_placed
 from veredit.language.patterns import opening, within, without
 from veredit.language.requests import is_clause, is_request
 from veredit.language.sentences import Group, Piece, goes_on, pieces, sentences
-from veredit.language.subjects import split_subject
-from veredit.language.words import DETERMINER
-
-_AFTER_OR_BEFORE = r"(after|before)(?: you)? "
 
 
 @dataclass
@@ -23,7 +21,7 @@ class Sorted:
 
     requests: list[str] = field(default_factory=list)
     """Each stands alone, but for its pronouns. In the order in which they are to be carried out."""
-    keeps: dict[int, list[str]] = field(default_factory=dict)
+    keeps: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     """By the number of requests that come before them."""
     asides: list[str] = field(default_factory=list)
     after_a_judge: set[str] = field(default_factory=set)
@@ -43,54 +41,24 @@ def sort(text: str) -> Sorted:
             continue
         sentence, pleases = asides.take_please(sentence)
         found.asides += pleases
-        parts = _with_subjects_shared(pieces(sentence))
+        parts = with_subjects_shared(pieces(sentence))
         if groups and not verb and goes_on(sentence) and parts and _is_a_name(parts[0].words):
             groups[-1].append(Piece(" and ", without(" (?:too|as well|also)$", parts.pop(0).words)))
         own, verb = _under_heading(_groups(parts, found, len(groups)), verb)
-        _put_in_order(groups, own)
+        put_in_order(groups, own)
     share_objects(groups)
-    divided = [steps(group) for group in with_halves_joined(groups)]
+    divided = [steps(group) for group in with_halves_joined(with_ends_placed(groups))]
     found.requests = [step for own in divided for step in own] or ([verb] if verb else [])
     ends = [0, *accumulate(map(len, divided))]
-    by_group, found.keeps = found.keeps, {}
+    by_group, found.keeps = found.keeps, defaultdict(list)
     for index, kept in by_group.items():
-        found.keeps.setdefault(ends[min(index, len(divided))], []).extend(kept)
+        found.keeps[ends[min(index, len(divided))]] += kept
     return found
 
 
 def _is_a_name(words: str) -> bool:
-    return (
-        not (
-            is_clause(words) or asides.is_courtesy(words) or asides.is_for_a_judge(words) or is_heading(words)
-        )
-        and keeps.kept_words(words) is None
-    )
-
-
-def _with_subjects_shared(sentence: list[Piece]) -> list[Piece]:
-    """Makes two clauses of "the dog and the cat should be black", and of "I'd like X to go and Y to stay"."""
-    shared = [
-        Piece(it.joint, without(r"^for (?=.+ to \w)", it.words) if it.joint else it.words) for it in sentence
-    ]
-    names = 0
-    for index, piece in enumerate(shared):
-        if opening(r",? ?but", piece.joint):
-            names = index
-        parts = split_subject(piece.words[:300], needs_verb=True) if not order_end(piece.words) else None
-        if (
-            parts
-            and "and" in piece.joint
-            and opening(r"(?:should|must|could|needs?|stay|remain|have to)\b", parts[1])
-        ):
-            said = without(r"\b(?:both|all)\b", parts[1])
-            if names < index and all(_is_a_subject(it.words) for it in shared[names:index]):
-                shared[names:index] = [Piece(it.joint, f"{it.words} {said}") for it in shared[names:index]]
-                shared[index] = Piece(piece.joint, f"{parts[0]} {said}")
-    return shared
-
-
-def _is_a_subject(words: str) -> bool:
-    return bool(opening(rf"{DETERMINER} ", words)) and len(words) < 100 and not is_clause(words)
+    is_aside = asides.is_courtesy(words) or asides.is_for_a_judge(words) or is_heading(words)
+    return not (is_aside or is_clause(words)) and keeps.kept_words(words) is None
 
 
 def _under_heading(sentence: list[Group], verb: str) -> tuple[list[Group], str]:
@@ -119,22 +87,23 @@ def _groups(sentence: list[Piece], found: Sorted, earlier: int) -> list[Group]:
             words, order = piece.words, None
         if order:
             words = without(r"^you\b", as_an_order(f"after {words}").removeprefix("after "))
-        elif opening(r"(?:once|when|after) you(?:'ve| have) ", words):
+        elif opening(r"(?:once|when|after) you(?:'ve| have) (?!a |the |some |time)", words):
             words = as_an_order(words)
-        if asides.is_courtesy(words) or is_heading(words):
+        is_a_signature = piece is sentence[-1] and not groups and asides.signs_off(sentence[0].words, words)
+        if asides.is_courtesy(words) or is_heading(words) or is_a_signature:
             found.asides.append(words)
         elif asides.is_for_a_judge(words):
             found.asides.append(words)
             last, found.has_met_a_judge = "aside", True
         elif (kept := keeps.kept_words(f"without {words}" if is_without else words)) is not None:
-            found.keeps.setdefault(earlier + len(groups), []).append(kept)
+            found.keeps[earlier + len(groups)].append(kept)
             last = "keep"
         elif groups and (is_without or (last != "lead" and _comments_on(groups[-1], piece))):
             groups[-1].append(piece)
         elif last == "keep" and within(r"\bas (?:it is|they are)$", words) and not is_request(words):
-            found.keeps.setdefault(earlier + len(groups), []).append(words)
+            found.keeps[earlier + len(groups)].append(words)
         elif is_clause(
-            bare := without(rf"^(?:{_AFTER_OR_BEFORE})", words), groups[-1][0].words if groups else ""
+            bare := without(rf"^(?:{AFTER_OR_BEFORE})", words), groups[-1][0].words if groups else ""
         ):
             if last == "lead" and not within(r"\b(?:it|them)\b", words):
                 groups[-1] = [Piece(groups[-1][0].joint, f"{groups[-1][0].words}, {words}")]
@@ -144,7 +113,7 @@ def _groups(sentence: list[Piece], found: Sorted, earlier: int) -> list[Group]:
                 found.after_a_judge.add(words)
             last = "request"
         elif last == "keep":
-            found.keeps.setdefault(earlier + len(groups), []).append(words)
+            found.keeps[earlier + len(groups)].append(words)
         elif last == "aside" and groups and not opening(r"(?:an?|some|the) ", words):
             found.asides.append(words)
         elif groups:
@@ -164,14 +133,3 @@ def _comments_on(group: Group, piece: Piece) -> bool:
         return True
     in_ing = within(r"(?:^|by |about |after |before |try |mind )\w+ing ", group[0].words[:300])
     return piece.joint == ", " and opening(r"\w+ing ", piece.words) is not None and not in_ing
-
-
-def _put_in_order(ordered: list[Group], sentence: list[Group]) -> None:
-    """Appends a sentence's requests, with "A after B", "before A, B" and "A. Before that, B" as B, A."""
-    waits = False
-    for first, *rest in sentence:
-        lead = opening(_AFTER_OR_BEFORE, first.words)
-        earlier = within(r"\bafter $|\bbut first|\bbefore that", first.joint)
-        words = as_an_order(first.words[lead.end() :] if lead else first.words)
-        ordered.insert(len(ordered) - bool(ordered and (earlier or waits)), [Piece("", words), *rest])
-        waits = bool(lead and lead[1].lower() == "before")

@@ -16,7 +16,8 @@ _SMALL_WORDS = listed("""
     and or but then also so too well not no if what how why there here i we you us s t d ll re don doesn
     shouldn first second third next finally lastly last after before afterwards now while please just maybe
     that which who very really bit little possible sure image picture photo photograph pic scene whole entire
-    person subject overall new step keep""")
+    person subject overall new step keep colour color size position number style level
+    increase decrease reduce enhance less""")
 _EMPTY = (
     {word for verb in _PLAIN_VERBS for word in verb.split()}
     | _SMALL_WORDS | (DETERMINERS - {*NUMBERS}) | PREPOSITIONS - {"up", "down"} | COPULAS | MODALS | PERSONAL

@@ -1,18 +1,25 @@
-"""Two requests that are one change, and one verb that is two."""
+"""Two requests that are one change, and words that two requests share."""
 
 from itertools import pairwise
 
-from veredit.language.openers import OPENER, verb_end
-from veredit.language.patterns import either, opening, whole, within
+from veredit.language import nouns
+from veredit.language.asides import is_courtesy, is_for_a_judge
+from veredit.language.openers import OPENER, order_end, verb_end
+from veredit.language.patterns import compiled, either, opening, whole, within, without
 from veredit.language.places import PLACE_START
+from veredit.language.requests import is_clause
 from veredit.language.sentences import Group, Piece
+from veredit.language.subjects import split_subject
+from veredit.language.things import read_thing
 from veredit.language.verbs import ADD, REMOVE
+from veredit.language.words import DETERMINER
 
 _IN_ITS_PLACE = (
     r"(?:(?:put|add|place|insert) .+ (?:in (?:its |their |the same |that )?(?:place|spot)|instead|there)|"
     r"(?:replace|swap|substitute) (?:it|them) (?:with|by|for) .+)"
 )
 _WHERE = rf"(?:put|place|position|set|paste) (?:it|them|the copy)( (?:{PLACE_START}).*)"
+_OF_SEVERAL = r"(?:should|must|could|need|stay|remain|have|are|were)\b"
 _LIMBS = r"\b(?:hands|arms|grippers?)$"
 
 
@@ -35,9 +42,9 @@ def with_halves_joined(groups: list[Group]) -> list[Group]:
             and not within(f"(?<!^){PLACE_START}", first)
         ):
             joined[-1] = [Piece("", first + where[1]), *group[1:]]
-        elif where and opening(rf"(?:{OPENER} )*(?:duplicate|clone|copy) ", first):
-            joined[-1] = [Piece("", f"{first} and {second}"), *group[1:]]
-        elif whole(rf"(?:{OPENER} )*copy", first) and opening("paste ", second):
+        elif opening(rf"(?:{OPENER} )*(?:duplicate|clone|copy)\b", first) and (
+            where or opening("paste ", second)
+        ):
             joined[-1] = [Piece("", f"{first} and {second}"), *group[1:]]
         else:
             joined.append(group)
@@ -51,9 +58,42 @@ def share_objects(groups: list[Group]) -> None:
         is_bare = len(group) == 1 and verb_end(verb[:300]) == len(verb)
         if is_bare and (
             match := whole(
-                r"(?:\w+en|blur|enlarge|shrink|flip|rotate|crop|cent(?:re|er)|resize|recolou?r|\w+ate|\w+i[sz]e)"
+                r"(?:\w+en|blur|enlarge|shrink|flip|rotate|crop|cent(?:re|er)|resize|recolou?r|\w+ate"
+                r"|\w+i[sz]e)"
                 r"( (?:the|his|her|this|my) .+| it)",
                 words,
             )
         ):
             group[0] = Piece("", verb + match[1])
+
+
+def with_subjects_shared(sentence: list[Piece]) -> list[Piece]:
+    """Makes two clauses of "the dog and the cat should be black"."""
+    shared, start = list(sentence), 0
+    for index, piece in enumerate(sentence):
+        if opening(r",? ?but", piece.joint):
+            start = index
+        if start == index and (is_courtesy(piece.words) or is_for_a_judge(piece.words)):
+            start += 1
+        names = shared[start:index]
+        if "and" not in piece.joint or not 0 < len(names) < 8 or order_end(piece.words):
+            continue
+        subject, said = split_subject(piece.words[:300], needs_verb=True) or ("", "")
+        lead = whole(rf"((?:what if |make sure |ensure )(?:that )?|)({DETERMINER} .+)", names[0].words)
+        if not (lead and opening(_OF_SEVERAL, said)) or within("each other|one another|places", said):
+            continue
+        subjects = [lead[2], *(it.words for it in names[1:])]
+        if all(
+            read_thing(it.lower()[:300]) and not is_clause(it) and not split_subject(it[:300])
+            for it in subjects
+        ):
+            for at, name in enumerate([*subjects, subject], start):
+                shared[at] = Piece(shared[at].joint, lead[1] + _clause(name, said))
+    return shared
+
+
+def _clause(subject: str, said: str) -> str:
+    said = without(r"\b(?:both|all)\b", said)
+    if not nouns.is_plural(subject.lower()):
+        said = compiled(r"^are\b").sub("is", said)
+    return f"{subject} {said}" if opening(rf"{DETERMINER} ", subject) else f"the {subject} {said}"

@@ -31,7 +31,8 @@ _KEEPING = (
     r"neither (?P<what>.+?) (?:should|must|may|can) (?:change|be \w+ed|move)",
     r"(?P<what>.+?) (?:(?:should|must|has to|needs to|can) (?:stay|remain)|stays|remains) [\w -]+",
     rf"(?P<what>.+?) (?:must not|mustn't|should not|shouldn't|can't|cannot) (?:change|move|be {_TOUCH}e?d)",
-    r"(?:i|we)(?:'d| would)? (?:want|need|like) (?P<what>.+?) (?:to (?:stay|remain)\b.*|kept\b.*|unchanged|untouched)",
+    r"(?:i|we)(?:'d| would)? (?:want|need|like) (?P<what>.+?) (?:to (?:stay|remain)\b.*|kept\b.*|unchanged"
+    r"|untouched)",
 )
 _THE_REST = (
     r"(?:everything|anything|all|nothing|else|the rest|(?:the |all |any )*other (?:things|parts|elements"
@@ -42,7 +43,8 @@ _THE_REST = (
 def kept_words(piece: str) -> str | None:
     """What a piece says to keep, in its own words. None if it is no such piece."""
     piece = without(
-        r"^(?:(?:just|(?:i|we)(?:'d| would)? (?:want|need|like) to|(?:can|could) you|remember to|be sure to|make sure to|make sure you|you should|you must|try to|only(?= \w+ing)) )+",
+        r"^(?:(?:just|(?:i|we)(?:'d| would)? (?:want|need|like) to|(?:can|could) you|remember to|be sure to"
+        r"|make sure to|make sure you|you should|you must|try to|only(?= \w+ing)) )+",
         piece[:300],
     ).lower()
     for pattern in _KEEPING:

@@ -7,12 +7,12 @@ PEOPLE = listed("""
     person man woman boy girl child kid baby lady guy gentleman player skier surfer rider driver chef
     worker bride groom toddler teenager mother father pedestrian tourist skater skateboarder snowboarder
     batter catcher umpire officer policeman soldier astronaut student teacher doctor cyclist male female
-    model character subject human king queen grandmother grandfather grandma grandpa mum mom dad son daughter
-    wife husband sister brother friend cop waiter dancer runner sailor farmer knight""")
+    model character subject human king queen grandmother grandfather grandma grandpa mum mom dad son
+    daughter wife husband sister brother friend cop waiter dancer runner sailor farmer knight""")
 ANIMALS = listed("""
     cat dog cow horse sheep bird bear elephant giraffe zebra puppy kitten monkey gorilla lion tiger rabbit
-    pig goat deer duck fox panda animal owl parrot squirrel pony llama donkey wolf mouse rat hamster chicken
-    penguin turtle frog camel lamb bull""")
+    pig goat deer duck fox panda animal owl parrot squirrel pony llama donkey wolf mouse rat hamster
+    chicken penguin turtle frog camel lamb bull""")
 CLOTHES = listed("""
     hat cap helmet crown tiara beanie hood headband bandana veil wig glasses sunglasses goggles eyeglasses
     spectacles mask shirt t-shirt tshirt blouse top sweater hoodie jacket coat vest suit tuxedo dress gown
@@ -21,9 +21,10 @@ CLOTHES = listed("""
     outfit apron cape robe swimsuit bikini jersey backpack saddle makeup lipstick clothes clothing armor
     armour headphones wetsuit sombrero fedora""")
 PARTS = listed("""
-    hair head face eye ear nose mouth lip tooth tongue beard moustache mustache eyebrow cheek chin neck arm
-    hand finger leg foot paw tail wing horn tusk trunk mane fur feather beak skin body shoulder back freckle
-    wrinkle forehead jaw eyelash wrist knee chest tattoo bangs ponytail lid handle door window roof wheel tire tyre screen leaf petal branch""")
+    hair head face eye ear nose mouth lip tooth tongue beard moustache mustache eyebrow cheek chin neck
+    arm hand finger leg foot paw tail wing horn tusk trunk mane fur feather beak skin body shoulder back
+    freckle wrinkle forehead jaw eyelash wrist knee chest tattoo bangs ponytail lid handle door window
+    roof wheel tire tyre screen leaf petal branch""")
 CONTAINERS = listed("""
     bowl cup mug glass vase basket box bag pot pan jar bottle tub bathtub sink cart bucket sky water sea
     ocean lake river pond pool field drink soup salad corner room kitchen garden yard park forest pen cage

@@ -35,7 +35,8 @@ _WAY = r"(?:up|down|left|right|higher|lower|(?:up|down|left|right)wards?)"
 _DIRECTION = rf"(?:(?:to|towards?) (?:the )?)?{_WAY}(?:(?: and)? (?:to the )?{_WAY})?"
 _AMOUNT = (
     rf"\b(?:{DEGREE}|(?:further|farther)(?! from| away)|more|(?:by )?(?:about )?\d+ ?"
-    r"(?:%|px|pixels|percent|cm|inches))(?!\w)"
+    r"(?:%|px|pixels|percent|cm|inches)|(?:by )?(?:a few|\w+) (?:met(?:re|er)s?|feet|inches|pixels"
+    r"|steps))(?!\w)"
 )
 IN_PICTURE = (
     rf"\b(?:in|to|from|of|on|into|within|across|out of|throughout|over) (?:{PICTURE}|the frame)\b(?!')"

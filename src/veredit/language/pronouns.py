@@ -1,4 +1,4 @@
-"""Putting the name of an earlier thing where a later step says "it", "them", "her" or "the other one"."""
+"""Putting the name of an earlier thing where a later step says "it", "them" or "her"."""
 
 import re
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from veredit.language.patterns import compiled, opening, within
 from veredit.language.things import read_thing
 from veredit.language.verbs import DOINGS
 from veredit.language.wording import definite
-from veredit.language.words import DETERMINERS, PREPOSITIONS, is_adjective
+from veredit.language.words import DETERMINERS, PICTURE, PREPOSITIONS, is_adjective
 
 _PRONOUN = r"\b(?:it|them|they|its|their|him|his|her|he|she)\b(?!'| place\b| so\b)"
 _FEMALE = ("woman", "girl", "lady", "bride", "mother", "queen", "female", "wife", "daughter", "sister")
@@ -19,7 +19,6 @@ _REMEMBERED = 6
 _BECOMES = (
     r"\b(?:it (?:\w+ ){0,2}be|make it) (?:just |only )?(?=(?:an?|some|two|three|four|five|[0-9]+) )(.+)"
 )
-_ONE = r"\b(?:(?:the|an?) (?:[\w-]+ ){1,2}|another )(ones?)\b(?! of)|\b(?:another|the other)$"
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,8 @@ class Context:
 def _mentioned(change: Change) -> list[Thing]:
     anchors = change.place.anchors if change.place else ()
     subject = change.new or change.target
+    if change.action == "remove" and change.target and change.target.place:
+        anchors = change.target.place.anchors
     if change.action == "remove" or (change.action == "background" and not change.new):
         subject = None
     if subject and change.action == "recolour" and subject.colour:
@@ -81,14 +82,23 @@ def _is_possessive(pronoun: str, after: str) -> bool:
 
 def alone(change: Change) -> str:
     """Its text, with "the picture" for an "it" that means the picture."""
-    if change.action == "restyle" or not change.whole_picture:
+    if (
+        change.action == "restyle"
+        or not change.whole_picture
+        or within(rf"\b{PICTURE}\b|\bit (?:be possible|would be)", change.text)
+    ):
         return change.text
-    return compiled(r"(?<=\w )it(?: all)?\b(?!')").sub("the picture", change.text, count=1)
+    return compiled(r"\bit(?: all)?\b(?!')").sub("the picture", change.text, count=1)
+
+
+def share_a_pronoun(step: str, following: str) -> bool:
+    """Whether two steps are of one list, as in "give it a hat and a scarf", so that "it" is not the hat."""
+    match = within(_PRONOUN, step)
+    return match is not None and following.lower().startswith(f"{step[: match.end()].lower()} ")
 
 
 def resolved(step: str, as_it_stands: Change, context: Context) -> str:
     """The step, with a name for its first pronoun if the context has one."""
-    step = _with_noun_for_one(step, as_it_stands, context)
     if not context.things or not _may_mean_a_thing(step, as_it_stands, context):
         return step
     return named(step, context)
@@ -102,7 +112,16 @@ def named(words: str, context: Context) -> str:
             within(r"\b(?:with|have|has|so|that|as|like|where|if)\b", before)
             or (owns and not opening(r"(?:add|put|place|move) ", before))
         )
-        thing = next((thing for thing in context.things if _fits(pronoun, thing)), None)
+        things = context.things
+        if owns and context.last and context.last.target and context.last.target.owner:
+            things = (context.last.target.owner, *things)
+        if nouns.singular(nouns.head(words.lower())) in nouns.PARTS | nouns.CLOTHES and (
+            owns or "give" in before
+        ):
+            things = (
+                tuple(it for it in things if nouns.head(it.name) not in nouns.PARTS | nouns.CLOTHES) or things
+            )
+        thing = next((it for it in things if _fits(pronoun, it) and " and " not in it.name), None)
         if thing is None or own_subject:
             return match[0]
         said = definite(thing)
@@ -125,26 +144,11 @@ def _may_mean_a_thing(step: str, change: Change, context: Context) -> bool:
         return is_handled and (turns or (change.quality == "sharpness" and change.sign < 0))
     if last and (match := within(_BECOMES, step)):
         # "It could be a dog" stands alone, and "make it a red one" does not.
-        return (
-            bool(within(rf"\b(?:one|{re.escape(nouns.head(latest.name))}s?)\b(?!')", match[1]))
-            and (not within(r" (?:on|in|next to|instead of|not) ", match[1]))
-            or bool(change.action in ("recolour", "resize", "adjust"))
-        )
+        is_alike = within(rf"\b(?:one|{re.escape(nouns.head(latest.name))}s?)\b(?!')", match[1])
+        names_another = within(r" (?:on|in|next to|instead of|not) ", match[1])
+        return bool(is_alike and not names_another) or change.action in ("recolour", "resize", "adjust")
     if last and last.action == "remove" and not _mentioned(last):
         return not within(r"\bit (?:looks?|feels?|seems?)\b|^make it (?:more |less )?\w+$", step) or (
             change.action != "other"
         )
     return True
-
-
-def _with_noun_for_one(step: str, change: Change, context: Context) -> str:
-    """Gives "the right pillow" for "the right one"."""
-    last = context.last
-    thing = (last.target or last.new) if last else next(iter(context.things), None)
-    match = within(_ONE, step)
-    if not (thing and match) or (change.target and change.target.name not in ("one", "other")):
-        return step
-    if match[1]:
-        noun = nouns.plural(thing.name) if match[1].lower() == "ones" else thing.name
-        return step[: match.start(1)] + noun + step[match.end(1) :]
-    return f"{step} {thing.name}"

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from veredit.language import pronouns, remarks
+from veredit.language import echoes, pronouns, remarks
 from veredit.language.actions import LONGEST_CLAUSE, read_clause
-from veredit.language.changes import Change, Reading, Thing
+from veredit.language.changes import Change, Keep, Reading, Thing
 from veredit.language.clauses import Sorted, sort
 from veredit.language.keeps import kept_things
 from veredit.language.pronouns import Context
@@ -23,24 +23,30 @@ def read(instruction: str) -> Reading:
     found = sort(quotes.hide(plain(instruction)))
     idle = _remarks(found)
     changes: list[Change] = []
-    keeps: dict[Thing, str] = {}
-    context = Context()
+    keeps: dict[Thing, tuple[str, int]] = {}
+    context = for_pronouns = Context()
     for index, step in enumerate([*found.requests, ""]):
         for words in found.keeps.get(index, ()):
             kept = kept_things(pronouns.named(words, context))
-            keeps |= kept
+            keeps |= {thing: (quotes.restore(name), len(changes)) for thing, name in kept.items()}
             context = context.about([thing for thing in kept if not thing.owner])
         if index in idle:
             context = context.about(idle[index])
         elif step:
-            changes.append(_read_step(step, context, changes))
-            context = context.after(changes[-1])
+            if not (index and context.last and pronouns.share_a_pronoun(found.requests[index - 1], step)):
+                for_pronouns = context
+            for whole in echoes.completed(step, changes) if context.last else [step]:
+                changes.append(_read_step(whole, for_pronouns, changes))
+                context = context.after(changes[-1])
     asides = [*found.asides, *(found.requests[index] for index in idle)]
     return Reading(
         tuple(_in_the_users_words(change, quotes) for change in changes),
         tuple(keeps),
         tuple(map(quotes.restore, asides)),
-        tuple(map(quotes.restore, keeps.values())),
+        tuple(
+            Keep(thing, name, bool(changes) and changes[max(after - 1, 0)].whole_picture)
+            for thing, (name, after) in keeps.items()
+        ),
     )
 
 

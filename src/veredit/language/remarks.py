@@ -13,8 +13,10 @@ _WELL_DONE = (
     r"(?:it|they|it all|everything|the (?:\w+ )?(?:edits?|result|changes?|lighting|shadows|perspective))"
     r"(?:'s)? (?:still )?(?:looks? |is |are )?"
     r"(?:natural|realistic|real|seamless|believable|convincing|consistent|blends?|match(?:es)?|fits?)\b.*"
-    r"|blend (?:it|them) .*|fill (?:in )?the (?:gap|hole|space|area)\b.*|match the (?:lighting|light|style)\b.*"
-    r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?(?:look (?:natural|real\w*)|blend)\b.*"
+    r"|blend (?:it|them) .*|fill (?:in )?the (?:gap|hole|space|area)\b.*|match the (?:lighting|light"
+    r"|style)\b.*"
+    r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?(?:look (?:natural|real\w*)"
+    r"|blend)\b.*"
     r"|(?:don't|do not) .*|be (?:careful|subtle|gentle)\b.*|nothing (?:too )?\w+"
 )
 _WANTING = (
@@ -22,13 +24,14 @@ _WANTING = (
 )
 _TALK = (
     r"(?:i|we)(?:'m|'ve|'re|'ll| \w+)|(?:it|that|they)(?:'s|'re| is| are| was| were| looks?| seems?| feels?"
-    r"| ruins?| spoils?| doesn't| don't| isn't| has| needs to go on| will)"
-    r"|(?:this|these|here)(?:'s| is| are| was| were)"
+    r"| ruins?| spoils?| means| makes| bothers| blocks| doesn't| don't| isn't| has| needs to go on| will)"
+    r"|love (?:this|it|the)|(?:this|these|here)(?:'s| is| are| was| were)"
     rf"|{PICTURE} (?:is|was|looks|shows|has|will|came|seems|feels)|(?:if|since|because|as you|sorry|hope) "
     r"|(?:my|our) \w+ (?:is|was|are|were|took|sent|asked|says|said|loves|hates|thinks|passed)"
 )
 _VERDICT = (
-    r"\b(?:too|a (?:bit|little|tad)|kind of|kinda|rather|quite|really|so|ugly|distracting|annoying|boring|dull"
+    r"\b(?:too|a (?:bit|little|tad)|kind of|kinda|rather|quite|really|so|ugly|distracting|annoying|boring"
+    r"|dull"
     r"|awful|terrible|bad|wrong|weird|odd|off$|in the way|fine|great|good|perfect|lovely|okay|ok|nice)\b"
 )
 _POINTING = (
@@ -47,7 +50,9 @@ def is_talk(step: str) -> bool:
     step = step[:300]
     if opening(rf"{OPENER} |(?:i|we) (?:hate|(?:don't|do not) (?:want|need|like)) (?!it\b|how|them)", step):
         return False
-    if whole(r"(?:i|we) (?:really )?(?:need|want) (?:it|this|them|this \w+) (?:for|by) .+", step):
+    if opening(
+        r"(?:i|we) (?:really )?(?:need|want) (?:it|this|this \w+) (?:for|by|to look (?:its best|good))", step
+    ):
         return True
     return bool(opening(rf"(?:{_TALK})\b", step)) and not within(_WANTING, step)
 
@@ -61,13 +66,22 @@ def scene_set_by(step: str, following: str) -> list[Thing] | None:
         return [thing] if thing and refers_back else None
     if order_end(step) or within(_WANTING, without(r"(?:don't|do not) want", step)):
         return None
-    if match := whole(r"(?:there(?:'s| is| are)|i (?:don't like|do not like|hate|see|have|love)) (.+)", step):
+    if match := whole(
+        r"(?:there(?:'s| is| are)|(?:the |my )?(?:only |one )?(?:thing|problem|issue) is|i (?:don't like"
+        r"|do not like|hate|see|have|love)) (.+)",
+        step,
+    ):
         thing = read_thing(match[1])
         return [thing] if thing and (refers_back or _is_named(thing, following)) else None
     subject, said = split_subject(step, needs_verb=True) or ("", "")
     if opening(r"(?:is|are|was|looks?|seems?|has) (?!gone|removed|replaced|added|now|changed|moved)", said):
         return _described(subject, said, following) if not opening("what if|i ", step) else None
-    if said or not (thing := read_thing(without(r" (?:ruins|spoils|bothers|blocks)\b.*", step))):
+    if (
+        said
+        or is_talk(step)
+        or opening("leave |keep ", step)
+        or not (thing := read_thing(without(r" (?:ruins|spoils|bothers|blocks)\b.*", step)))
+    ):
         return None
     # "Sofa: make it teal"
     return [thing] if refers_back and not opening(r"(?:an?|some|no|more|less) ", step) else None

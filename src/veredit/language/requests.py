@@ -1,6 +1,7 @@
 """Whether some words are a request or a clause of their own, or only go on with a list."""
 
 from veredit.language import colours, nouns, remarks, verbs
+from veredit.language.echoes import SAME
 from veredit.language.openers import OPENER, order_end, verb_end
 from veredit.language.patterns import either, listed, opening, whole, within
 from veredit.language.places import PLACE_START
@@ -11,7 +12,9 @@ _WISH = (
     r"(?:what if|how about|what about|there (?:should(?:n't)?|must|could|needs)|(?:can|could|should|would) "
     r"(?:it|there|the|he|she|they|his|her)"
     r"|(?:i|we)(?:'d| would| don't| do not| also| really)? (?:want|need|like|wish|love|prefer)"
-    r"|it (?:should|could|would|must)|the (?:total )?number of|imagine|ensure|no more|instead of .* (?:put|add)"
+    r"|it (?:should|could|would|must)|the (?:total )?number of|imagine|ensure|see to it|(?:more"
+    r"|less) (?:contrast|saturation|brightness|blur|noise|warmth|colou?r$)"
+    r"|no more|instead of .* (?:put|add)"
     r"|don't|do not|leave (?:nothing|only|just)|keep (?:only|just)|(?:switch|change) (?:to|on|off)"
     r"|up the (?:contrast|brightness|saturation|exposure|sharpness|warmth))\b"
 )
@@ -25,9 +28,17 @@ def is_request(words: str, before: str = "") -> bool:
     """Whether the words order something, or wish for it. `before` is the request that they follow."""
     words = words[:300]
     end = verb_end(words)
+    if (
+        opening(r"have (?!there |the |his |her )", words)
+        and not split_subject(words[5:])
+        and (_goes_on_with_subject(words, before))
+    ):
+        return False
     if end is not None and (words[:end].lower() not in verbs.ORDERS_OR_NOT or _is_a_verb(words, end, before)):
         return True
-    if opening(rf"{_WISH}|{OPENER} ", words):
+    if opening(rf"{_WISH}|{OPENER} |{SAME}", words):
+        return True
+    if whole(r"no \w+(?: \w+)?", words) and not within(r"\b(?:with|ha[sv]e?|wearing)\b", before):
         return True
     if order_end(words) and not _goes_on_with_subject(words, before):
         return True

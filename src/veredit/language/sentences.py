@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from veredit.language import runons
-from veredit.language.patterns import compiled, opening, within
+from veredit.language.patterns import compiled, either, listed, opening, within, without
 from veredit.language.spelling import corrected
 from veredit.language.verbs import ORDER
 
@@ -14,28 +14,34 @@ _MARKS = str.maketrans({
     "\u2014": " - ", "\u2022": "\n", "\u3002": ".", "\r": "\n", "\t": " ", "`": "'",
 })  # fmt: skip
 _BULLET = (
-    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\([ivx]{1,4}\))(?= )|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+]"
+    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\(?[ivx]{1,4}\)|(?-i:I{1,3}|IV)\.(?! ?$)"
+    rf"|(?<![a-z] )(?:one|two|three|four)[,:](?= {ORDER} ))(?= )"
+    r"|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+]"
     r"(?=[ a-z]))"
 )
 _LABEL = (
     r"^(?:(?:step ?[0-9]{1,3} ?[:.)-]?|\(?[0-9]{1,3}(?:[.:)]|\t| -)(?![0-9])|\(?[a-h]\)|\[[ x]\]"
     r"|[-*+\u2022\u2013\u2014\u00b7])\s*)+"
 )
-_NUMBER = rf"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{{1,2}}|[a-h])\)|([0-9]{{1,2}})\.(?![0-9]|$)|([1-9]) ?-?(?= ?{ORDER} ))"
+_NUMBER = (
+    r"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{1,2}|[a-h])\)|([0-9]{1,2})\.(?![0-9]|$)"
+    rf"|([1-9]) ?-?(?= ?{ORDER} ))"
+)
 _STOP = (
     r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
     r"|[!?;\n]| -+ | \| "
 )
+_LEAD_INS = listed("""
+    first firstly first_of_all to_start to_start_with to_begin to_begin_with start_by begin_by before_that
+    second secondly third thirdly fourth fourthly then later subsequently after_that after_this after_which
+    afterward afterwards following_that followed_by continue_by with_that_done finally lastly last
+    last_but_not_least in_the_end to_finish finish_by finish_off_by finish_up_by end_by and also plus
+    additionally in_addition furthermore moreover besides_that on_top_of_that apart_from_that other_than_that
+    one_more_thing one_last_thing not_only at_the_same_time meanwhile while_you're_at_it while_you_are_at_it
+    but however so now oh um umm uh ok okay actually ideally anyway btw by_the_way""")
 _ORDER_WORD = (
-    r"(?:before that|start by|begin by|finish by|then|also|next(?! to)|finally|lastly|first(?:ly| of all)?"
-    r"|second(?:ly)?|third(?:ly)?|after "
-    r"(?:that|this|which)|afterwards?|additionally|now"
-    r"|in addition|(?:once|when) (?:that's|that is|you're|you are) done|at the same time|meanwhile"
-    r"|to finish|last but not least|last|and|but|plus|so|followed by|oh|to start(?: with)?|to begin(?: with)?"
-    r"|continue by|end by|finish (?:up|off)(?: by)?|fourth(?:ly)?|furthermore|moreover|besides that|subsequently"
-    r"|following that|on top of that|apart from that|other than that|later|at the end(?! of)|in the end|um+|uh+|ok(?:ay)?"
-    r"|actually|anyway|however|btw|by the way|while (?:you're|you are) at it|not only|lastly|(?:apart from|besides"
-    r"|as well as|to)(?= \w+ing the)|(?:once|when) (?:done|finished)|with that done|one (?:more|last) thing)"
+    rf"(?:{either(_LEAD_INS)}|next(?! to)|(?:apart from|besides|as well as)(?= \w+ing the)"
+    r"|(?:once|when)(?: that's| that is| you're| you are)? (?:done|finished))"
 )
 _TO_A_JUDGE = (
     r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
@@ -81,6 +87,7 @@ def without_bullet(line: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Divides at full stops, lines, numbers and bullets."""
+    text = compiled(r", (?:however|though|of course|if possible|ideally|obviously),").sub("", text)
     text = _without_numbers(text)
     lines = "\n".join(compiled(_BULLET).sub("\n", line) for line in text.split("\n"))
     lines = re.sub(r"[()\[\]]", " ", re.sub(r"[(\[](?=[^()\[\]]{0,200}[)\]])", ", ", lines))
@@ -121,9 +128,15 @@ def pieces(sentence: str) -> list[Piece]:
     for joint, words in zip(parts[::2], parts[1::2], strict=True):
         order = opening(rf"(?:{_ORDER_WORD}(?: |$)){{1,4}}", words)
         pending = (
-            pending[-40:] + joint + (order[0] if order and opening("before that|but first", words) else "")
+            pending[-40:]
+            + joint
+            + (order[0] if order and opening("before that|but first|(?:start|begin) by", words) else "")
         )
-        if bare := words[order.end() if order else 0 :].strip():
+        # As in "I'd like for the sky to be blue, and for the rug to go".
+        bare = without(
+            r"^for (?=.+ to \w)|^that (?=the )" if joint else "^$", words[order.end() if order else 0 :]
+        )
+        if bare:
             first, *rest = runons.divided(bare)
             found += [Piece(pending, first), *(Piece(", then ", words) for words in rest)]
             pending = ""

@@ -8,10 +8,20 @@ _SLIPS = {
     "the": "teh hte th tje",
     "and": "adn nad nd annd",
     "you": "u",
+    "also": "alos aslo",
+    "then": "thne tehn",
+    "give": "giv gve gvie",
+    "crop": "croop corp",
+    "blur": "blurr blr",
+    "erase": "erse erace earse",
+    "move": "mvoe moev mov",
+    "turn": "trun tunr",
+    "swap": "swop swp",
+    "want to": "wanna",
     "background": "bg",
     "with": "wiht wtih wth whit",
     "add": "addd",
-    "make": "mkae amke maek mak",
+    "make": "mke mkae amke maek mak",
     "put": "ptu",
     "should": "shoud shuld sould shoudl",
     "there": "ther",
@@ -31,6 +41,12 @@ _SLIPS = {
     "smaller": "smaler",
 }
 _MEANT = {slip: word for word, slips in _SLIPS.items() for slip in listed(slips)}
+_SLIPS_IN_CONTEXT = (
+    (r"\bthe all (?=(?:\w+ )?\w+s\b)", "all the "),
+    (r"(?<!letter) (?:n|'n'?|n') (?=\w)| an (?=the |make |add |remove )", " and "),
+    (r" w/ ?(?!o\b)", " with "),
+    (r"\b(the|and) \1\b", r"\1"),
+)
 _LONG_WORDS = (
     "remove",
     "replace",
@@ -69,11 +85,15 @@ _MEANT |= {"ad": "add", "mans": "man's", "womans": "woman's", "childs": "child's
 def corrected(text: str) -> str:
     def mend(match: re.Match[str]) -> str:
         word = match[0].lower()
-        if word == "ad" and text[max(0, match.start() - 4) : match.start()].strip() not in ("", "and"):
+        if word == "ad" and text[max(0, match.start() - 4) : match.start()].strip() not in (
+            "",
+            "and",
+            "adn",
+            "hen",
+        ):
             return match[0]
         return match[0] if match[0] == "U" else _MEANT.get(word, match[0])
 
-    text = re.sub(
-        r"(?<!letter) (?:n|'n'?|n') (?=\w)", " and ", re.sub(r"\bthe all (?=\w+ ?\w*s\b)", "all the ", text)
-    )
+    for slip, meant in _SLIPS_IN_CONTEXT:
+        text = re.sub(slip, meant, text)
     return re.sub(r"(?<![\w'])[A-Za-z]+(?![\w'])", mend, text)

@@ -63,6 +63,8 @@ def _is_complement(words: list[str], index: int) -> bool:
         return words[index] not in PREPOSITIONS and not (
             words[index] == "light" and words[index - 1] in ("traffic", "street")
         )
+    if whole(r"\w{3,}ed (?:on|off|up|down|away|out)", rest):
+        return True
     return (
         all(is_adjective(word) or word in MATERIALS or word == "and" for word in words[index:])
         and words[index] != "light"
@@ -81,7 +83,7 @@ def _is_verb(words: list[str], index: int) -> bool:
 def _is_other_start(words: list[str], index: int) -> bool:
     rest = " ".join(words[index:])
     return words[index] in ("a", "an", "into") or bool(
-        is_adjective(words[index]) and whole(r"\S+ (?:with|in|of|by|than|like) .+", rest)
+        is_adjective(words[index]) and whole(r"\S+ (?:with|in|of|by|than|like|up|off|out) .+", rest)
     )
 
 

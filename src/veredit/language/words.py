@@ -37,9 +37,9 @@ DEGREE = (
 )
 
 MATERIALS = listed("""
-    wood wooden hardwood metal steel iron glass plastic leather stone marble brick concrete ceramic porcelain
-    paper cardboard wool cotton silk denim velvet rubber bamboo granite wicker crystal chrome clay fur cement
-    suede linen""")
+    wood wooden hardwood metal steel iron glass plastic leather stone marble brick concrete ceramic
+    porcelain paper cardboard wool cotton silk denim velvet rubber bamboo granite wicker crystal chrome
+    clay fur cement suede linen""")
 
 _DESCRIBING = listed("""
     big small large little tiny huge giant enormous massive tall short long wide narrow thick thin fat

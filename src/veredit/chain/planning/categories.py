@@ -26,6 +26,8 @@ def category(instruction: str) -> Category:
 
 
 def _of_change(change: Change) -> Category:
+    if change.action in ("add", "remove") and within(r"\bnumber of\b|\bin (?:all|total)\b", change.text):
+        return "counting"
     if change.action == "add" and within(_ONE_MORE, change.text):
         return "counting"
     if change.action == "remove" and within(r"\b(?:one|two|three|four|[1-9]|some|half) of the ", change.text):

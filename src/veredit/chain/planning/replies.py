@@ -4,8 +4,12 @@ import json
 import re
 
 from veredit import language
-from veredit.language import Reading
+from veredit.language import Change, Reading
 from veredit.language.content import content_words
+from veredit.language.openers import gist
+from veredit.language.patterns import within
+from veredit.language.verbs import ORDER
+from veredit.language.words import DETERMINER
 from veredit.llm import UnusableReplyError
 
 _LIST = re.compile(r'\[\s*["\]{]')
@@ -19,6 +23,8 @@ def checked_steps(reply: str, instruction: str, reading: Reading) -> list[str]:
     """
     steps = _strings(reply)
     said = content_words(instruction)
+    # What is only to be kept may be a step's landmark, but not its subject.
+    untouchable = {it.name for it in reading.keeps} - {it.target.name for it in reading.changes if it.target}
     seen: set[str] = set()
     for step in steps:
         if (key := re.sub(r"\W+", " ", step.lower()).strip()) in seen:
@@ -31,12 +37,20 @@ def checked_steps(reply: str, instruction: str, reading: Reading) -> list[str]:
         changes = language.read(step).changes
         if not changes:
             raise UnusableReplyError(f"The step {step!r} asks for no change.")
-        # The rules may be wrong to share out a verb, so only two verbs prove two changes.
-        if len(changes) > 1 and changes[-1].text.split()[0].lower() in step.lower().split()[1:]:
+        if (target := changes[0].target) and target.name in untouchable:
+            raise UnusableReplyError(f"The step {step!r} changes the {target.name}, which is to be kept.")
+        if len(changes) > 1 and not _may_be_one(step, changes):
             raise UnusableReplyError(f"The step {step!r} asks for more than one change.")
     for change in reading.changes:
         _check_is_covered(change, steps)
     return steps
+
+
+def _may_be_one(step: str, changes: tuple[Change, ...]) -> bool:
+    """Whether the rules may be wrong to divide a step, as in "add a lock and key"."""
+    first, second, *others = changes
+    shares_a_verb = first.action == second.action and first.text.split()[0] == second.text.split()[0]
+    return shares_a_verb and not others and not within(rf"(?: and|,) (?:{DETERMINER}|{ORDER}) ", step)
 
 
 def _strings(reply: str) -> list[str]:
@@ -52,10 +66,17 @@ def _strings(reply: str) -> list[str]:
     return [" ".join(entry.split()) for entry in entries]
 
 
-def _check_is_covered(change: language.Change, steps: list[str]) -> None:
-    wanted = content_words(change.text)
+def _check_is_covered(change: Change, steps: list[str]) -> None:
+    wanted = content_words(gist(change.text))
     covered = content_words(" ".join(steps))
-    if dropped := [word for stem, word in wanted.items() if stem not in covered]:
+    named = [change.target, change.new]
+    vital = content_words(
+        " ".join([*(it.name for it in named if it), change.colour or "", change.says or ""])
+    )
+    dropped = [word for stem, word in wanted.items() if stem not in covered]
+    # A model may leave out reasons and padding, but not what is to change, nor most of the words.
+    lost = [wanted[stem] for stem in vital if stem in wanted and stem not in covered]
+    if dropped := lost or (dropped if 2 * len(dropped) >= len(wanted) else []):
         raise UnusableReplyError(f"No step speaks of {dropped[0]!r}, as the request does in {change.text!r}.")
     opposite = {"add": "remove", "remove": "add"}.get(change.action)
     about_it = [step for step in steps if wanted.keys() & content_words(step).keys()]

@@ -4,7 +4,7 @@ from veredit import language
 from veredit.chain.plan import PlannedStep
 from veredit.chain.planning.categories import category
 from veredit.core.errors import UsageError
-from veredit.language import Change, Reading, Thing
+from veredit.language import Change, Keep, Reading, Thing
 
 
 def read_request(instruction: str) -> Reading:
@@ -21,16 +21,14 @@ def read_request(instruction: str) -> Reading:
 def planned(step: str, whole: Reading) -> PlannedStep:
     """The step, with those keeps of the whole instruction that it does not contradict."""
     changes = language.read(step).changes
-    keep = (
-        words
-        for words, thing in zip(whole.kept_words, whole.keeps, strict=True)
-        if not any(_alters(change, thing) for change in changes)
-    )
+    keep = (it.words for it in whole.kept if not any(_contradicts(change, it) for change in changes))
     return PlannedStep(step, category(step), tuple(keep))
 
 
-def _alters(change: Change, kept: Thing) -> bool:
-    target = change.target
+def _contradicts(change: Change, keep: Keep) -> bool:
+    target, kept = change.target, keep.thing
+    if change.whole_picture:
+        return not keep.is_exception
     if target is None:
         return False
     takes_its_parts = change.action in ("remove", "replace") and kept.owner and _may_be(target, kept.owner)

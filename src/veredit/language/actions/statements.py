@@ -271,7 +271,8 @@ RULES: tuple[Rule, ...] = (
     (r"(?P<what>more \w+s)", basics.add),
     (r"(?:make|let|have) it so(?: that)? (?P<words>.+)", _caused),
     (
-        r"(?:make sure|ensure|imagine|suppose|what if|what would it look like if|how about if|i wish"
+        r"(?:make sure|ensure|see to it|imagine|suppose|what if|what would it look like if|how about if"
+        r"|i wish"
         r"|it would be \w+ if)(?: that)? (?P<words>.+)",
         _caused,
     ),
