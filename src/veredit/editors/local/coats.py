@@ -12,7 +12,8 @@ from veredit.vision import colour_names
 
 _LEAST_SATURATION = 0.2  # chroma over lightness + 16, which shade leaves alone. Below it, paint is neutral
 _HUE_DEG = (22.0, 42.0)  # from the coat's own: up to the first is the same paint, past the second is not
-_LEAST_COLOURED, _LEAST_COAT = 0.28, 0.25  # shares of the thing
+_LEAST_CHROMA = 12.0  # a cast in the light gives grey nearly as much
+_LEAST_COLOURED, _LEAST_COLOURED_OF_A_VEHICLE, _LEAST_COAT = 0.28, 0.12, 0.25  # shares of the thing
 _MOST_PIXELS = 20_000
 
 
@@ -26,10 +27,13 @@ class Coat:
     """(H, W) from 0 to 1: how little of that is washed out, by a highlight or by white print."""
 
 
-def main_coat(rgb: Rgb, mask: Mask, colour: str | None, breadth: float) -> Coat:
-    """Args:
-    colour: The old paint's name, if the request gives it.
-    breadth: 1 as a rule. More takes in colours further from the main one, and infinity takes all.
+def main_coat(rgb: Rgb, mask: Mask, colour: str | None, breadth: float, *, is_vehicle: bool = False) -> Coat:
+    """That of the thing in the mask.
+
+    Args:
+        colour: The old paint's name, if the request gives it.
+        breadth: 1 as a rule. More takes in colours further from the main one, and infinity takes all.
+        is_vehicle: Much of it is then glass, rubber and metal, so a little colour is enough.
     """
     lab = lab_of(cv2.GaussianBlur(rgb, (0, 0), 0.7))
     some = np.flatnonzero(mask)[:: int(mask.sum()) // _MOST_PIXELS + 1]
@@ -37,8 +41,8 @@ def main_coat(rgb: Rgb, mask: Mask, colour: str | None, breadth: float) -> Coat:
     if colour and (named := colour_names.membership(rgb.reshape(-1, 3)[some], colour) > 0.4).mean() > 0.05:
         sample = sample[named]
     if np.isfinite(breadth):
-        usual = _commonest(sample)
-        coat = (_coloured if saturation(usual) > _LEAST_SATURATION else _neutral)(lab, usual, breadth)
+        usual = _commonest(sample, _LEAST_COLOURED_OF_A_VEHICLE if is_vehicle else _LEAST_COLOURED)
+        coat = (_coloured if is_coloured(usual) else _neutral)(lab, usual, breadth)
         if coat.cover[mask].mean() >= (0.05 if colour else _LEAST_COAT):
             return coat
     everywhere = np.ones(mask.shape, np.float32)
@@ -55,19 +59,25 @@ def rising(values: Floats, start: float, end: float) -> Floats:
     return (along * along * (3 - 2 * along)).astype(np.float32)
 
 
-def _commonest(sample: Floats) -> Floats:
+def is_coloured(lab: Floats) -> Mask:
+    return (saturation(lab) > _LEAST_SATURATION) & (np.hypot(lab[..., 1], lab[..., 2]) > _LEAST_CHROMA)
+
+
+def _commonest(sample: Floats, least_coloured: float) -> Floats:
     """A colour outranks as much grey, since tyres, glass and shadows are grey on anything."""
-    coloured = sample[(saturation(sample) > _LEAST_SATURATION) & (np.hypot(*sample.T[1:]) > 8)]
+    coloured = sample[is_coloured(sample)]
     if len(coloured):
         hues = np.arange(0, 360, 10)
         alike = [
             _hue_gap(coloured, np.array([0, np.cos(it), np.sin(it)])) < _HUE_DEG[0] for it in np.radians(hues)
         ]
-        if (most := max(alike, key=np.count_nonzero)).sum() >= _LEAST_COLOURED * len(sample):
-            return np.median(coloured[most], axis=0)
+        if (most := max(alike, key=np.count_nonzero)).any():
+            usual = np.median(coloured[most], axis=0)
+            if most.sum() * min(np.hypot(*usual[1:]) / 30, 1) >= least_coloured * len(sample):
+                return usual
     plain = sample[np.hypot(*sample.T[1:]) <= max(np.median(np.hypot(*sample.T[1:])), 15)]
     levels = np.arange(5, 100, 5)
-    level = max(levels, key=lambda it: (abs(plain[:, 0] - it) < 18).sum() * (1 + it / 100))
+    level = max(levels, key=lambda it: (abs(plain[:, 0] - it) < 18).sum() * (1 + it / 40))
     return np.median(plain[abs(plain[:, 0] - level) < 18], axis=0)
 
 

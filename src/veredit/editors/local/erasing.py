@@ -8,6 +8,7 @@ from veredit.core.arrays import Mask, Rgb
 from veredit.editors.base import FinalEditError
 from veredit.editors.local.finding import kept
 from veredit.editors.local.neighbours import neighbours
+from veredit.editors.local.remnants import remnants
 from veredit.editors.local.shadows import shadow
 from veredit.editors.local.workbench import Workbench
 from veredit.vision import boxes, shapes
@@ -16,7 +17,7 @@ _MARGINS = (1.0, 1.8, 1.3, 2.6)  # try by try, in multiples of the usual
 _WITH_SHADOW = (True, True, False, True)
 _MARGIN_OF_PICTURE, _MARGIN_OF_THING = 0.005, 0.02  # of the longer side, and of the root of the area
 _CONTEXT, _LEAST_CONTEXT = 3.0, 0.4  # what is copied from: times the hole's size, and of the picture's
-_LARGEST_HOLE = 0.45
+_LARGEST_HOLE, _TRACES_PX = 0.45, 448
 
 TRIES = len(_MARGINS)
 """How many different ways there are."""
@@ -42,13 +43,27 @@ def erased(bench: Workbench, masks: Sequence[Mask], *, avoid: Mask | None = None
         margin_px = _MARGINS[way] * (
             _MARGIN_OF_PICTURE * max(mask.shape) + _MARGIN_OF_THING * mask.sum() ** 0.5
         )
-        cast = shadow(task.rgb, mask, others | spared | things) if _WITH_SHADOW[way] else mask
+        cast = _traces(task.rgb, mask, others | spared | things, with_shadow=_WITH_SHADOW[way])
         hole |= shapes.closed(shapes.grown(mask | cast, margin_px), margin_px) & ~others
         hole |= shapes.grown(mask, margin_px / 3)  # its blurred rim lies on a neighbour too
     hole &= ~spared
     if task.mask is not None and not (things & ~task.mask).any():
         hole &= task.mask
     return _filled(bench, hole, (others | spared) & ~hole)
+
+
+def _traces(rgb: Rgb, mask: Mask, others: Mask, *, with_shadow: bool) -> Mask:
+    """What goes with the thing. It is looked for in a small picture of the surroundings."""
+    window = boxes.window(boxes.square_around(shapes.box(mask), _CONTEXT, 32, rgb.shape))
+    small = shapes.shrunk(np.ascontiguousarray(rgb[window]), _TRACES_PX)
+    thing, others = (
+        shapes.resized_mask(np.ascontiguousarray(it[window]), *small.shape[1::-1]) for it in (mask, others)
+    )
+    traces = np.zeros_like(mask)
+    if thing.any():
+        found = remnants(small, thing, others) | (with_shadow and shadow(small, thing, others))
+        traces[window] = shapes.resized_mask(found, *traces[window].shape[::-1])
+    return traces
 
 
 def _filled(bench: Workbench, hole: Mask, avoid: Mask) -> Rgb:

@@ -1,5 +1,7 @@
 """From a box in the working picture to an outline at full size."""
 
+from itertools import product
+
 import cv2
 import numpy as np
 
@@ -9,7 +11,7 @@ from veredit.verify.grounding.scene import Found, Scene
 from veredit.verify.studies import Studies
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
-from veredit.vision.colour_model import colour_odds
+from veredit.vision.sam import Segment
 
 _CONTEXT, _LEAST_VIEW_PX = 1.5, 128
 _WORTH_A_CLOSE_UP, _MOST_CLOSE_UPS = 0.6, 4  # the first is a share of the longer side
@@ -17,7 +19,7 @@ _VIEW_PX, _REFINED_PX = 1024, 2048
 _CELL = 1 / 160  # the segmenter's own resolution, as a share of its view
 _OVERHANG = 0.2  # how far a tail or a leg may stick out of the detector's box, as a share of it
 _SPECK, _PINHOLE = 0.02, 0.004  # shares of the thing's area
-_SAME_STUFF_LOG_ODDS, _LOWEST_SKY = 1.5, 0.85
+_STEADY = 0.88
 
 
 def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
@@ -27,7 +29,7 @@ def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
     whole, views, masks = (0, 0, *rgb.shape[1::-1]), list[Box](), []
     for it in found:
         if it.pixels is not None:
-            masks.append(_snapped(rgb, whole, _with_its_gaps(scene, it.pixels)))
+            masks.append(_snapped(rgb, whole, it.pixels))
             continue
         box = boxes.whole(it.box_xyxy * scale, rgb.shape)
         if view := _view(box, views, rgb.shape):
@@ -60,9 +62,8 @@ def _loosened(box: Box, shape: tuple[int, ...]) -> Box:
 
 
 def _segmented(scene: Scene, box: Box) -> Mask:
-    assert scene.view
     shape = scene.rgb.shape
-    mask = scene.view.boxed(box).resized(shape[1], shape[0]) > 0
+    mask = _best_reading(scene, box)
     inside = boxes.filled([box], shape)
     mask &= boxes.filled([_loosened(box, shape)], shape)
     parts = [
@@ -72,23 +73,34 @@ def _segmented(scene: Scene, box: Box) -> Mask:
     return _without_pinholes(shapes.union(parts, shape))
 
 
+def _best_reading(scene: Scene, box: Box) -> Mask:
+    """Where a box leaves the segmenter torn, points inside it are tried too."""
+    assert scene.view
+    height, width = scene.rgb.shape[:2]
+    first = scene.view.boxed(box)
+    mask = first.resized(width, height) > 0
+    if first.stability >= _STEADY or not mask.any():
+        return mask
+    left, top, right, bottom = box
+    xs, ys = (left, (left + right) // 2, right), (top, (top + bottom) // 2, bottom)
+    quarters = (
+        boxes.filled([(*near, *far)], mask.shape)
+        for near, far in zip(product(xs[:2], ys[:2]), product(xs[1:], ys[1:]), strict=True)
+    )
+    points = [shapes.deepest(mask & it)[0] for it in quarters if (mask & it).any()]
+
+    def merit(reading: Segment) -> float:
+        extent = shapes.box(reading.resized(width, height) > 0)
+        return reading.stability * reading.confidence**0.5 * float(boxes.overlap(extent, box))
+
+    return (
+        max([first, *(scene.view.segments(points) if points else ())], key=merit).resized(width, height) > 0
+    )
+
+
 def _without_pinholes(mask: Mask) -> Mask:
     _, labels, stats, _ = cv2.connectedComponentsWithStats((~mask).view(np.uint8), connectivity=4)
     return mask | (stats[:, cv2.CC_STAT_AREA] < _PINHOLE * mask.sum())[labels]
-
-
-def _with_its_gaps(scene: Scene, pixels: Mask) -> Mask:
-    """Stuff also shows in pieces too small to be named, as the sky does between branches."""
-    side = max(pixels.shape)
-    inner, outer = shapes.eroded(pixels, side * _CELL), ~shapes.grown(pixels, side * _CELL)
-    if not (inner.any() and outer.any()):
-        return pixels
-    alike = colour_odds(scene.rgb, inner, outer) > _SAME_STUFF_LOG_ODDS
-    reach = shapes.grown(pixels, 2 * side * _CELL)
-    _, top, _, bottom = shapes.box(pixels)
-    if top == 0 and bottom < _LOWEST_SKY * len(pixels) and scene.rgb[inner].mean() > scene.rgb[outer].mean():
-        reach[: int(0.9 * bottom)] = True
-    return pixels | alike & reach
 
 
 def _snapped(rgb: Rgb, view: Box, mask: Mask) -> Mask:

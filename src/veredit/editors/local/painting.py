@@ -4,24 +4,28 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.editors.local.coats import Coat, rising
+from veredit.editors.local.coats import Coat, is_coloured, rising
 from veredit.editors.local.matting import Matte, continued, guided
 from veredit.editors.local.shades import lab_of, levels_of
-from veredit.vision import shapes
+from veredit.vision import boxes, shapes
 
-_FULL_WHITE, _DIMMEST = 92.0, 0.7  # the lightness of white in a bright scene, and the least share of it
+_FULL_WHITE, _DIMMEST = 86.0, 0.75  # the lightness of white in a bright scene, and the least share of it
 _MOST_CAST = 9.0  # chroma
 _DETAIL_EDGE = 4.0  # lightness
 _HUE_PLAY = 0.35  # how much of the old paint's variation in hue the new one keeps
 
 
-def in_this_light(lab: Floats, rgb: Rgb) -> Floats:
-    """A paint's colour, as dim and as warm as the picture's brightest parts say that the light is."""
-    scene = lab_of(shapes.shrunk(rgb, 128)).reshape(-1, 3)
-    brightest = scene[scene[:, 0] >= np.percentile(scene[:, 0], 90)]
-    white = np.median(brightest, axis=0)
-    exposure = np.clip((np.percentile(scene[:, 0], 98) + 16) / (_FULL_WHITE + 16), _DIMMEST, 1)
-    cast = 0.5 * white[1:] * min(_MOST_CAST / max(np.hypot(*white[1:]), 1e-3), 1) * lab[0] / 100
+def in_this_light(lab: Floats, rgb: Rgb, mask: Mask, coat: Coat) -> Floats:
+    """A paint's colour, as dim and as warm as the brightest things say that the light on the thing is."""
+    around = rgb[boxes.window(boxes.square_around(shapes.box(mask), 1.5, max(rgb.shape) / 4, rgb.shape))]
+    scene, near = (lab_of(shapes.shrunk(it, 128)).reshape(-1, 3) for it in (rgb, around))
+    level = (np.percentile(scene[:, 0], 98) + np.percentile(near[:, 0], 85)) / 2
+    exposure = np.clip((max(level, coat.lab[0]) + 16) / (_FULL_WHITE + 16), _DIMMEST, 1)
+    if is_coloured(coat.lab):
+        cast = np.median(scene[scene[:, 0] >= np.percentile(scene[:, 0], 90), 1:], axis=0) * lab[0] / 100
+    else:
+        cast = coat.lab[1:] * min((lab[0] + 16) / (coat.lab[0] + 16), 1)
+    cast = 0.6 * cast * min(_MOST_CAST / max(np.hypot(*cast), 1e-3), 1)
     return np.array([lab[0] * exposure, *(lab[1:] * exposure + cast)], np.float32)
 
 
@@ -31,8 +35,11 @@ def painted(rgb: Rgb, edge: Matte, coat: Coat, new_lab: Floats) -> Rgb:
     lab = lab_of(levels)
     body = edge.core & (coat.cover * coat.strength > 0.5)
     lightness = _lightness(np.ascontiguousarray(lab[..., 0]), body if body.any() else edge.core, new_lab[0])
+    lightness = lightness * _rounding(edge.alpha > 0.5, float(new_lab[0] - coat.lab[0]), float(coat.lab[0]))
     lightness = lab[..., 0] + rising(coat.strength, 0.0, 0.7) * (lightness - lab[..., 0])
-    tint = _ramp(new_lab, lightness) * coat.strength[..., None] + _HUE_PLAY * _hue_play(lab, coat, new_lab)
+    tint = _ramp(new_lab, lightness) * rising(coat.strength, 0.03, 0.7)[..., None] + _HUE_PLAY * _hue_play(
+        lab, coat, new_lab
+    )
     new = levels + coat.cover[..., None] * (levels_of(np.dstack([lightness, tint])) - levels)
     return np.rint(np.clip(_to_the_edge(levels, new, edge), 0, 255)).astype(np.uint8)
 
@@ -42,9 +49,9 @@ def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
     base = guided(old, old, max(max(old.shape) // 150, 2), _DETAIL_EDGE).clip(0, 100)
     low, middle, high = np.percentile(base[body], (10, 50, 90))
     # What is bright on dark paint is mostly reflection, which shows as the lit side of a pale one.
-    pivot = float(np.clip(middle + (high - middle) * np.clip((wanted - middle) / 110, 0, 0.6), 3, 97))
+    pivot = float(np.clip(middle + (high - middle) * np.clip((wanted - middle) / 160, 0, 0.35), 3, 97))
     matt = ((wanted + 16) / (pivot + 16)) ** 0.5
-    slope = min(matt, max(36 / max(high - low, 1), min(matt, 1)))
+    slope = min(matt**1.3 if matt > 1 else matt, max(36 / max(high - low, 1), min(matt, 1)))
     darker = wanted * (np.minimum(base, pivot) / pivot) ** (slope * pivot / max(wanted, 1))
     if wanted > pivot:  # a power would crush the shadows, in which a pale thing stays fairly light
         darker = np.maximum(darker, wanted - slope * 1.3 * (pivot - np.minimum(base, pivot)))
@@ -53,16 +60,31 @@ def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
     return np.clip(darker + lighter + (old - base) * float(np.clip(slope, 0.7, 1.25)), 0, 100)
 
 
+def _rounding(mask: Mask, lift: float, old_lightness: float) -> Floats:
+    """(H, W) a factor on lightness. Black hides a thing's form, so it is guessed: rounded, and lit from above."""
+    need = np.clip(lift / 55, 0, 1) * np.clip((32 - old_lightness) / 20, 0, 1)
+    if not (need and mask.any()):
+        return np.ones(mask.shape, np.float32)
+    small = shapes.resized_mask(mask, *shapes.shrunk_size(*mask.shape[::-1], 192))
+    sigma = max(shapes.deepest(small)[1] / 3, 1)
+    body = cv2.GaussianBlur(small.astype(np.float32), (0, 0), sigma)
+    facing_up = cv2.Sobel(body, -1, 0, 1, scale=sigma / 3)
+    height = np.linspace(0, 1, len(small), dtype=np.float32)[:, None]
+    light = 1 + need * (0.08 + 0.2 * facing_up - 0.32 * (1 - body) - 0.14 * height)
+    return cv2.resize(light.astype(np.float32), mask.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
 def _ramp(lab: Floats, lightness: Floats) -> Floats:
     """(H, W, 2) the paint's a and b at each lightness: it runs to black in shade, and to white in glare."""
     colour = levels_of(lab[None, None])[0, 0]
     steps = np.linspace(0, 1, 32)[:, None]
     lit = colour * 255 / max(colour.max(), 1)
-    lit = colour + 0.6 * (lit - colour) * min(np.hypot(*lab[1:]) / 40, 1)
-    path = np.vstack([steps * colour, colour + steps * (lit - colour), lit + steps * (255 - lit)])
+    lit = colour + 0.4 * (lit - colour) * min(np.hypot(*lab[1:]) / 40, 1)
+    shaded = colour * steps ** (1 + 0.5 * (1 - colour / max(colour.max(), 1)))  # light that bounces is richer
+    path = np.vstack([shaded, colour + steps * (lit - colour), lit + steps * (255 - lit)])
     known = lab_of(path[None])[0]
     table = np.column_stack([np.interp(np.arange(256) / 2.55, known[:, 0], known[:, it]) for it in (1, 2)])
-    return table.astype(np.float32)[np.rint(lightness * 2.55).astype(np.uint8)]
+    return table.astype(np.float32)[np.rint(lightness.clip(0, 100) * 2.55).astype(np.uint8)]
 
 
 def _hue_play(lab: Floats, coat: Coat, new_lab: Floats) -> Floats:

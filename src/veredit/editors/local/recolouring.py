@@ -11,13 +11,15 @@ from veredit.editors.local.coats import Coat, main_coat
 from veredit.editors.local.finding import kept, locate
 from veredit.editors.local.matting import matte
 from veredit.editors.local.painting import in_this_light, painted
-from veredit.editors.local.trimmings import trimmings
+from veredit.editors.local.trimmings import VEHICLES, trimmings
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Change, definite, nouns
+from veredit.verify.grounding.stuff import is_stuff
 from veredit.vision import boxes, colour_names, shapes
 
 _BREADTHS = (1.0, 1.7, math.inf)  # how much counts as paint, try by try
 _BAND, _LEAST_BAND_PX = 1 / 120, 2.5  # of the thing's longer side
+_STUFF_KEEPS, _PLAINLY_COLOURED = 0.3, 20  # of its lightness, since it lights the scene; and a chroma
 _ALREADY_SHARE, _ALREADY_CIE76 = 0.7, 8.0
 
 
@@ -30,8 +32,8 @@ def make(bench: Workbench) -> Made:
     name = definite(thing) if thing else "it"
     if task.attempt >= len(_BREADTHS):
         raise FinalEditError(f"The local editor has no other way to recolour {name}. Try --mask.")
-    is_hair = thing is not None and nouns.head(thing.name) in ("hair", "beard", "moustache", "mustache")
-    shade = shades.asked_for(bench.change, is_hair=is_hair)
+    kind = nouns.head(thing.name) if thing else None
+    shade = shades.asked_for(bench.change, is_hair=kind in ("hair", "beard", "moustache", "mustache"))
     located = locate(bench, thing)
     allowed = ~kept(bench) if task.mask is None else task.mask & ~kept(bench)
     rgb, notes, done = task.rgb.copy(), list(located.notes), 0
@@ -46,11 +48,19 @@ def make(bench: Workbench) -> Made:
             boxes.whole(np.add((left, top, right, bottom), np.array([-3, -3, 3, 3]) * band_px), rgb.shape)
         )
         part, inside = np.ascontiguousarray(rgb[window]), np.ascontiguousarray(mask[window])
-        coat = main_coat(part, inside, thing.colour if thing else None, _BREADTHS[task.attempt])
+        coat = main_coat(
+            part,
+            inside,
+            thing.colour if thing else None,
+            _BREADTHS[task.attempt],
+            is_vehicle=kind in VEHICLES,
+        )
         if shade is None:
             shade = shades.unlike(coat.lab, task.attempt)
             notes.append(f"The request names no colour, so {name} was made {shade.words}.")
-        new_lab = in_this_light(shade.lab, task.rgb)
+        new_lab = in_this_light(shade.lab, task.rgb, mask, coat)
+        if thing and is_stuff(thing) and np.hypot(*shade.lab[1:]) > _PLAINLY_COLOURED:
+            new_lab[0] += _STUFF_KEEPS * (coat.lab[0] - new_lab[0])
         if not _has_it_already(part, inside, coat, new_lab, bench.change.colour if shade.is_plain else None):
             new = painted(part, matte(part, inside, band_px), coat, new_lab)
             np.copyto(rgb[window], new, where=allowed[window][..., None])

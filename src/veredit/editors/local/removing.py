@@ -1,11 +1,15 @@
 """Removing what a request names."""
 
+from veredit.core.arrays import Mask, Rgb
 from veredit.editors.base import FinalEditError, Task
 from veredit.editors.local.erasing import TRIES, erased
 from veredit.editors.local.finding import locate
 from veredit.editors.local.neighbours import with_belongings
+from veredit.editors.local.outlining import outlines
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Change, definite
+from veredit.verify.grounding.scene import LIKELY, SURE
+from veredit.verify.grounding.search import search
 from veredit.verify.grounding.stuff import is_stuff
 
 
@@ -21,4 +25,22 @@ def make(bench: Workbench) -> Made:
         raise FinalEditError("The local editor has no other way to remove it. Try --mask.")
     located = locate(bench, bench.change.target)
     masks = located.masks if task.mask is not None else [with_belongings(bench, it) for it in located.masks]
-    return Made(erased(bench, masks), located.notes)
+    rgb = erased(bench, masks)
+    if task.mask is None and (more := _uncovered(bench, rgb)):
+        rgb = erased(bench, masks + more)
+    return Made(rgb, located.notes)
+
+
+def _uncovered(bench: Workbench, rgb: Rgb) -> list[Mask]:
+    """Where all of a kind are to go: those that only stand out now that the rest are gone."""
+    thing = bench.change.target
+    if not (thing and thing.plural) or thing.count or thing.which or thing.place or thing.owner:
+        return []
+    before = bench.studies.of(bench.task.rgb).scene
+    found = [
+        it
+        for it in search(bench.studies.of(rgb).scene, thing, tiles=False).found
+        if it.confidence >= SURE and before.confidence_at(thing, it.box_xyxy) >= LIKELY
+    ]
+    untouched = (rgb == bench.task.rgb).all(axis=2)
+    return [it for it in outlines(rgb, bench.studies, found) if untouched[it].mean() > 0.5]

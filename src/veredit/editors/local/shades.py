@@ -18,7 +18,8 @@ _SRGB = {
     "green": "2f9140", "lime": "8cca32", "olive": "6b7030", "emerald": "12905c", "mint": "9cdcb8",
     "jade": "2ea078", "sage": "93a784", "chartreuse": "a8d028", "forest green": "23582e",
     "army green": "4d562e", "sea green": "34946c",
-    "blue": "245cc0", "navy": "1a2a58", "midnight blue": "141e46", "azure": "2c86dc", "cobalt": "1448ae",
+    "blue": "245cc0", "light blue": "82b4e0", "pale blue": "b0cce4", "pastel blue": "a4c4e4",
+    "navy": "1a2a58", "midnight blue": "141e46", "azure": "2c86dc", "cobalt": "1448ae",
     "indigo": "35348e", "sky blue": "7ab8e6", "baby blue": "a0c8ec", "powder blue": "a8c8e0",
     "ice blue": "bcd8ea", "royal blue": "2348b8", "cerulean": "1c80bc",
     "purple": "7434a4", "violet": "8044c4", "lavender": "b49cdc", "lilac": "c09ed4", "mauve": "a878a8",
@@ -31,7 +32,7 @@ _SRGB = {
     "slate": "68727c", "silver": "b0b3b7", "gold": "cca035",
     "teal": "178686", "turquoise": "34c0bc", "cyan": "2cc4d8", "aqua": "48ccd0", "aquamarine": "70d8c4",
     "beige": "d0ba98", "tan": "c09c70", "cream": "eadcb8", "khaki": "b4a474", "taupe": "988876",
-    "blond": "c6a468", "platinum": "dcd0b0",
+    "blond": "c9a268", "platinum": "dcd0b0",
 }  # fmt: skip
 _HAIR = {"red": "9a3a1c", "yellow": "d0ae58", "gold": "c49c50", "brown": "58381f", "white": "d4d2ce"}
 # What each word multiplies chroma by, and how far it moves lightness toward black (-1) or white (1).
@@ -67,8 +68,9 @@ def asked_for(change: Change, *, is_hair: bool = False) -> Shade | None:
     words = (stated[-1] if stated else change.colour).replace("-", " ")
     special = [it for it in _SRGB if it != change.colour and re.search(rf"\b{it}\b", words)]
     usual = (is_hair and _HAIR.get(change.colour)) or _SRGB[change.colour]
-    lab = _lab(_SRGB[max(special, key=len)] if special else usual)
-    tones = [_TONES[it] for it in words.split() if it in _TONES]
+    name = max(special, key=len, default="")
+    lab = _lab(_SRGB.get(name, usual))
+    tones = [_TONES[it] for it in words.split() if it in _TONES and it not in name.split()]
     for chroma, lightening in tones:
         lab[1:] *= chroma
         lab[0] += lightening * (100 - lab[0] if lightening > 0 else lab[0])

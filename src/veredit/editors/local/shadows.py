@@ -4,38 +4,22 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Mask, Rgb
-from veredit.vision import boxes, shapes
+from veredit.vision import shapes
 from veredit.vision.colour_model import shade_and_hue
 
-_VIEW_PX = 384
 _FOOT, _REACH, _CONTACT = 0.4, 0.9, 0.06  # of the thing's height, longer side and longer side
-_DARKER = 0.16  # natural logarithms of sRGB levels, against the lit ground
+_DARKER, _DARKEST = 0.16, 1.15  # natural logarithms of sRGB levels, against the lit ground
 _HUE_SLACK, _HUE_WITH_DEPTH = 0.07, 0.3  # skylight tints a deep shadow more
 _LEAST_PLAIN_GROUND = 0.45
 _LARGEST = 1.3  # of the thing's area
 
 
-def shadow(rgb: Rgb, mask: Mask, others: Mask) -> Mask:
+def shadow(rgb: Rgb, thing: Mask, others: Mask) -> Mask:
     """Empty where it cannot be told: on mottled ground, or where the dark runs on out of sight.
 
     Args:
         others: Things that are no ground, and no shadow however dark.
     """
-    view = boxes.square_around(shapes.box(mask), 1 + 2 * _REACH, 32, rgb.shape)
-    window = boxes.window(view)
-    small = shapes.shrunk(np.ascontiguousarray(rgb[window]), _VIEW_PX)
-    thing, others = (
-        shapes.resized_mask(np.ascontiguousarray(it[window]), *small.shape[1::-1]) for it in (mask, others)
-    )
-    result = np.zeros(mask.shape, bool)
-    if thing.any():
-        result[window] = shapes.resized_mask(
-            _shadow(small, thing, others), view[2] - view[0], view[3] - view[1]
-        )
-    return result
-
-
-def _shadow(rgb: Rgb, thing: Mask, others: Mask) -> Mask:
     left, top, right, bottom = shapes.box(thing)
     size, rows = max(right - left, bottom - top), np.arange(len(thing))[:, None]
     # What is wider than it is tall may be lying down, and have its shadow on any side.
@@ -59,6 +43,8 @@ def _shadow(rgb: Rgb, thing: Mask, others: Mask) -> Mask:
     bounded = [
         it
         for it in shapes.pieces(attached, most=12)
-        if (it & beyond).sum() < 0.1 * size and it.sum() < _LARGEST * thing.sum()
+        if (it & beyond).sum() < 0.1 * size
+        and it.sum() < _LARGEST * thing.sum()
+        and np.median(lighter[it]) > -_DARKEST
     ]
     return shapes.union(bounded, thing.shape) | attached & (distance < _CONTACT * size)

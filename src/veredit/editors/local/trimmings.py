@@ -6,14 +6,14 @@ from veredit.language import Thing, nouns
 from veredit.verify.grounding.scene import FAINT, LIKELY
 from veredit.vision import boxes, shapes
 
-_VEHICLES = (
+VEHICLES = (
     "car", "van", "truck", "lorry", "bus", "taxi", "jeep", "suv", "vehicle", "train", "tram", "tractor",
     "motorcycle", "motorbike", "scooter", "bike", "bicycle",
 )  # fmt: skip
 _OF_A_PERSON = {"human face": LIKELY, "human hand": LIKELY, "human arm": LIKELY}
 _TRIMMINGS = {
     **dict.fromkeys(
-        _VEHICLES,
+        VEHICLES,
         {"wheel": LIKELY, "car window": LIKELY, "windshield": LIKELY, "license plate": 0.6, "headlight": 0.6},
     ),
     **dict.fromkeys(nouns.ANIMALS, {"eye": FAINT}),

@@ -190,6 +190,18 @@ def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]
     holds = boxes.share_inside(candidates[kept][None], candidates[kept][:, None]) > 0.8
     np.fill_diagonal(holds, False)
     rivals = confidence[kept][None] > 0.7 * confidence[kept][:, None]
-    single = np.flatnonzero((holds & rivals).sum(axis=1) < 2)
+    single = np.flatnonzero(
+        [
+            not _is_group(candidates[at], candidates[kept][held])
+            for at, held in zip(kept, holds & rivals, strict=True)
+        ]
+    )
     nested = (holds | holds.T)[np.ix_(single, single)]
     return [kept[at] for rank, at in enumerate(single) if not nested[rank, :rank].any()]
+
+
+def _is_group(box: Floats, held: Floats) -> bool:
+    """Whether the boxes that it holds make it up, and do not just stand behind one large thing."""
+    return len(held) > 1 and bool(
+        boxes.area([*held[:, :2].min(0), *held[:, 2:].max(0)]) > 0.5 * boxes.area(box)
+    )

@@ -39,7 +39,7 @@ _KINDS_OF = {kind: (kind,) for kind in _CAPTIONS if kind != "other"} | {
 }
 _GRID, _MOST_REGIONS, _LEAST_AREA_SHARE = 6, 8, 0.02
 _CONTEXT = 0.5  # how much the whole picture's own likeness counts, beside the region's
-_LEAST_CHANCE = 0.35
+_LEAST_CHANCE, _LEAST_CHANCE_IF_ALIKE, _ALIKE_LEVELS = 0.35, 0.08, 34
 _MANY_OTHERS = 1.5  # log odds. The best of so many captions fits anything a little
 
 
@@ -50,15 +50,32 @@ def is_stuff(thing: Thing) -> bool:
 def stuff(scene: Scene, thing: Thing) -> list[Found]:
     """All of it as one find, or none. This needs the segmenter and the matcher."""
     kinds = _KINDS_OF[nouns.head(thing.name)]
-    parts = [
-        (region, chance)
-        for region, chances in _named_regions(scene)
-        if (chance := sum(chances[it] for it in kinds)) >= _LEAST_CHANCE
-    ]
-    if not parts:
+    chances = [(region, sum(named[it] for it in kinds)) for region, named in _named_regions(scene)]
+    if not (sure := [region for region, chance in chances if chance >= _LEAST_CHANCE]):
         return []
-    pixels = shapes.union([region for region, _ in parts], scene.rgb.shape)
-    return [Found(shapes.box(pixels), max(chance for _, chance in parts), pixels=pixels)]
+    colours = [scene.rgb[it].mean(axis=0) for it in sure]
+    alike = [
+        region
+        for region, chance in chances
+        if chance >= _LEAST_CHANCE_IF_ALIKE
+        if abs(scene.rgb[region].mean(axis=0) - colours).max(axis=1).min() < _ALIKE_LEVELS
+    ]
+    pixels = _with_its_gaps(scene.rgb, shapes.union(alike, scene.rgb.shape), is_sky=kinds == ("sky",))
+    return [Found(shapes.box(pixels), max(chance for _, chance in chances), pixels=pixels)]
+
+
+def _with_its_gaps(rgb: Rgb, pixels: Mask, *, is_sky: bool) -> Mask:
+    """It also shows between its regions, and the sky between branches."""
+    cell_px = max(pixels.shape) / 160
+    inner = shapes.eroded(pixels, cell_px)
+    if not inner.any():
+        return pixels
+    levels = rgb.astype(np.float32)
+    alike = abs(levels - spread(levels, inner.astype(np.float32))).max(axis=2) < _ALIKE_LEVELS
+    reach = shapes.closed(pixels, 3 * cell_px)
+    if is_sky:
+        reach[: int(0.9 * shapes.box(pixels)[3])] = True
+    return pixels | alike & reach
 
 
 @lru_cache(maxsize=2)

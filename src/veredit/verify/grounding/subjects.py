@@ -12,7 +12,8 @@ from veredit.vision.boxes import Box
 _SCENERY = ("tree", "house", "plant", "flag", "lamp", "bed", "couch", "chair", "bench", "sink")
 _CARRIED = (
     "bicycle", "motorcycle", "horse", "surfboard", "skateboard", "skis", "snowboard", "tennis racket",
-    "baseball bat", "frisbee", "ball", "umbrella", "bag", "hat", "helmet", "guitar", "phone", "cup", "camera",
+    "baseball bat", "frisbee", "ball", "umbrella", "bag", "hat", "helmet", "guitar", "phone", "cup",
+    "camera", "scooter",
 )  # fmt: skip
 _OF_THE_CHIEF, _SURELY_CARRIED = 0.5, 0.8
 _BODY_OF_FACE = np.array([-2.0, -0.9, 2.0, 6.0])  # a box round a face's centre, in heights of the face
