@@ -4,12 +4,10 @@ import math
 
 import cv2
 import numpy as np
-from PIL import ImageColor
 
 from veredit.core.arrays import Floats, Rgb
-from veredit.core.colour import to_linear
 from veredit.editors.base import FinalEditError, Task
-from veredit.editors.local import blurring, compositing, figures, tones
+from veredit.editors.local import blurring, compositing, figures, shades, tones
 from veredit.editors.local.finding import kept, locate
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Change, amounts, degrees
@@ -17,7 +15,7 @@ from veredit.language.patterns import within
 from veredit.language.words import NUMBER, number
 from veredit.vision import boxes, shapes
 
-_SEPIA_GAINS = np.array([1.3, 0.96, 0.56])
+_SEPIA_GAINS = np.array([1.33, 0.95, 0.6])
 _NO_HUE = ("black", "white", "grey", "silver")
 _BLUR_OF_PICTURE, _BLUR_OF_BACKGROUND, _BLUR_OF_THING = 0.009, 0.018, 0.11  # radii
 _FEATHER = 0.004  # of the picture, inside the user's mask
@@ -111,8 +109,7 @@ def _is_background(change: Change) -> bool:
 
 def _blurred(change: Change, rgb: Rgb, alpha: Floats, amount: float) -> Rgb:
     if _is_background(change):
-        blurred = blurring.defocused(rgb, max(amount * _BLUR_OF_BACKGROUND * max(alpha.shape), 1.5), alpha)
-        return compositing.blended(blurred, compositing.unmixed(rgb, 1 - alpha), alpha)
+        return blurring.behind(rgb, 1 - alpha, max(amount * _BLUR_OF_BACKGROUND * max(alpha.shape), 1.5))
     if change.target is None and alpha.mean() > 0.9:
         return compositing.blended(
             blurring.defocused(rgb, max(amount * _BLUR_OF_PICTURE * max(alpha.shape), 1.5)), rgb, alpha
@@ -139,8 +136,8 @@ def _graded(change: Change, rgb: Rgb, alpha: Floats, amount: float, seed: int) -
             return tones.grained(rgb, 9 * amount, seed) if amount > 0 else tones.denoised(rgb, -amount)
         case "tint" if within(r"\bsepia\b", change.text):
             return tones.filtered(tones.saturated(rgb, max(1 - amount, 0)), _SEPIA_GAINS**amount)
-        case "tint" if change.colour:
-            colour = to_linear(np.array(ImageColor.getrgb(change.colour), np.uint8))
-            return tones.filtered(rgb, np.exp(0.6 * amount * (colour - colour.min()) / np.ptp(colour)))
+        case "tint" if shade := shades.asked_for(change):
+            colour = shades.levels_of(shade.lab[None, None])[0, 0]
+            return tones.filtered(rgb, np.exp(0.6 * amount * (colour - colour.min()) / (np.ptp(colour) + 1)))
         case _:
             return tones.warmed(rgb, amount)

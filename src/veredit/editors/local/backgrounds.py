@@ -1,22 +1,25 @@
 """Another background: a plain colour, or a reference picture."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
-from PIL import ImageColor
 
 from veredit.core.arrays import Rgb
 from veredit.editors.base import Task
-from veredit.editors.local import compositing, figures
+from veredit.editors.local import compositing, cutouts, figures, shades
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change, indefinite
+from veredit.language import Change, colours, indefinite
 from veredit.language.patterns import within
+from veredit.verify.pixels.checks.requests import clears_background
+from veredit.vision import boxes, shapes
 
 WHITE = (255, 255, 255)
-_REMOVING = r"\b(?:remove|delete|erase|rid|clear|cut|take|drop|no|without|transparent|blank|isolate)\b"
+_PURE: dict[str | None, tuple[int, ...]] = {"white": WHITE, "black": (0, 0, 0)}
 
 
 def declines(change: Change, task: Task) -> str | None:
-    if task.references or _colour(change) or _is_removal(change):
+    if task.references or flat_colour(change) or clears_background(change):
         return None
     what = indefinite(change.new) if change.new else "a background"
     return f"The local editor cannot draw {what}: give a picture of it with --reference, or name a colour."
@@ -26,28 +29,27 @@ def make(bench: Workbench) -> Made:
     task, change = bench.task, bench.change
     choke = bench.pick((0.0, 0.4))  # of the soft edge, which is given up
     alpha, notes = figures.subject_matte(bench)
-    if (colour := _colour(change)) or _is_removal(change):
+    if (colour := flat_colour(change)) or clears_background(change):
         backdrop = np.full_like(task.rgb, colour or WHITE)
         notes += () if colour else ("The background is now white, and not transparent.",)
     else:
         backdrop = _covering(task.references[0], *task.rgb.shape[1::-1])
+        if figures.foot_row(alpha) is not None:
+            box = shapes.box(alpha > 0.5)
+            cutouts.cast_shadow(backdrop, alpha[boxes.window(box)], box)
     subject = compositing.unmixed(task.rgb, alpha)
     return Made(compositing.blended(subject, backdrop, np.clip((alpha - choke) / (1 - choke), 0, 1)), notes)
 
 
-def colour_in(words: str) -> tuple[int, ...] | None:
-    if code := within(r"#(?:[0-9a-f]{3}){1,2}\b", words):
-        return ImageColor.getrgb(code[0])
-    return None
-
-
-def _colour(change: Change) -> tuple[int, ...] | None:
-    return colour_in(change.text) or (ImageColor.getrgb(change.colour) if change.colour else None)
-
-
-def _is_removal(change: Change) -> bool:
-    is_plain = change.new is None or within(r"\b(?:transparent|plain|blank|empty)\b", change.new.phrase)
-    return bool(is_plain and within(rf"{_REMOVING}|\bplain\b", change.text))
+def flat_colour(change: Change) -> tuple[int, ...] | None:
+    """The colour that the request names, in sRGB. Plain white and black are pure."""
+    named = within(rf"\b{colours.COLOUR}\b", change.text) if change.action == "reframe" else None
+    shade = shades.asked_for(replace(change, colour=colours.basic(named[0])) if named else change)
+    if shade is None:
+        return None
+    if shade.is_plain and (pure := _PURE.get(colours.basic(shade.words))):
+        return pure
+    return tuple(round(it) for it in shades.levels_of(shade.lab[None, None])[0, 0].clip(0, 255).tolist())
 
 
 def _covering(reference: Rgb, width: int, height: int) -> Rgb:

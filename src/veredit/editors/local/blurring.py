@@ -5,11 +5,13 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.colour import to_linear, to_srgb
+from veredit.editors.local import compositing, figures
 from veredit.vision import shapes
 from veredit.vision.fill.grids import spread
 
 _WORKING_RADIUS_PX = 8  # a wider blur is made at a smaller size
 _LEAST_WEIGHT = 0.02
+_DEPTH_OF_FIELD = 0.7  # of the subject's height: this far from its feet, the ground is as blurred as the rest
 
 
 def defocused(rgb: Rgb, radius_px: float, weight: Floats | None = None) -> Rgb:
@@ -27,6 +29,21 @@ def defocused(rgb: Rgb, radius_px: float, weight: Floats | None = None) -> Rgb:
         light = weight * light + rest * spread(light, weight[..., 0])
         light = cv2.filter2D(light, -1, disc) / cv2.filter2D(weight + rest, -1, disc)[..., None]
     return cv2.resize(to_srgb(light), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def behind(rgb: Rgb, subject: Floats, radius_px: float) -> Rgb:
+    """All but the subject out of focus. The ground at its feet is nearly sharp, or it would seem to float."""
+    blurred = defocused(rgb, radius_px, 1 - subject)
+    if (foot := figures.foot_row(subject)) is not None:
+        reach = _DEPTH_OF_FIELD * (foot - shapes.box(subject > 0.5)[1])
+        distance = np.abs(np.arange(len(rgb), dtype=np.float32) - foot) / reach
+        for share, near, far in ((0.55, 0.55, 1.0), (0.22, 0.15, 0.55)):
+            nearness = np.clip((far - distance) / (far - near), 0, 1)
+            sharper = defocused(rgb, max(share * radius_px, 1), 1 - subject)
+            blurred = compositing.blended(
+                sharper, blurred, np.repeat(nearness[:, None], rgb.shape[1], axis=1)
+            )
+    return compositing.blended(compositing.unmixed(rgb, subject), blurred, subject)
 
 
 def _disc(radius_px: float) -> Floats:

@@ -20,6 +20,7 @@ from veredit.vision.boxes import Box
 MOST_COPIES = 12
 _SCALES = (1.15, 1.0, 0.88, 0.76, 0.65, 0.55, 0.45)
 _MOST_COVERED = 0.3
+_ELBOW_ROOM = 0.25  # of a copy's longer side
 
 
 def declines(change: Change, task: Task) -> str | None:
@@ -128,5 +129,6 @@ def _free_places(site: Site, cutout: Cutout, home: Mask, wish: Wish | None, stan
         cost += wish.cost(site, places)
     else:
         cost += (drop / 0.25) ** 2 + 2 * boxes.gap(places, start) / site.size_wh.max()
+        cost += site.covering(places + _ELBOW_ROOM * np.array([-1, 0, 1, 0]) * cutout.size_wh.max()) * 4
     cost[site.covering(places) > _MOST_COVERED] = np.inf
     return placing.best(places, cost)

@@ -54,7 +54,7 @@ def laid(rgb: Rgb, cutout: Cutout, box: Box, *, has_shadow: bool) -> Rgb:
     """The picture with the cut-out stretched over the box, which may reach past the border."""
     result = rgb.copy()
     if has_shadow:
-        _cast_shadow(result, cutout.alpha, box)
+        cast_shadow(result, cutout.alpha, box)
     width, height = box[2] - box[0], box[3] - box[1]
     way = cv2.INTER_AREA if width < cutout.size_wh[0] else cv2.INTER_CUBIC
     weighted = compositing.blended(
@@ -68,8 +68,8 @@ def laid(rgb: Rgb, cutout: Cutout, box: Box, *, has_shadow: bool) -> Rgb:
     return result
 
 
-def _cast_shadow(rgb: Rgb, alpha: Floats, box: Box) -> None:
-    """As under an open sky: dark where the thing meets the ground, and faint over all that it covers."""
+def cast_shadow(rgb: Rgb, alpha: Floats, box: Box) -> None:
+    """As under an open sky: dark where the thing meets the ground, and faint round that. In place."""
     width, height = box[2] - box[0], box[3] - box[1]
     scale = _SHADOW_PX / max(width, height)
     columns, rows = max(round(width * scale), 1), max(round(height * scale), 1)

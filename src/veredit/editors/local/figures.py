@@ -67,6 +67,12 @@ def whole(bench: Workbench, thing: Thing | None, mask: Mask) -> Mask:
     return mask
 
 
+def foot_row(alpha: Floats) -> int | None:
+    """Where the subject meets the ground. None if that is out of the picture, or too high up to be ground."""
+    bottom = shapes.box(alpha > 0.5)[3]
+    return bottom if 0.55 * len(alpha) < bottom < 0.985 * len(alpha) else None
+
+
 def landmarks(bench: Workbench, thing: Thing, *, every: bool = False) -> list[Mask]:
     """Whatever the user's mask says. Empty if there is none."""
     try:

@@ -83,7 +83,7 @@ def _zoomed(bench: Workbench) -> Made:
         box = shapes.box(shapes.union(locate(bench, change.target).masks, task.rgb.shape))
         middle = boxes.centre(box)
         if not degrees.is_slight(change.text):
-            zoom = float(np.clip(0.8 * min(size / np.subtract(box[2:], box[:2])), 1.25, 4))
+            zoom = float(np.clip(0.8 * min(size / np.subtract(box[2:], box[:2])), 1.25, 3))
     elif side := within(r"\b(on|to|into|of)? ?the (left|top|right|bottom)\b", change.text):
         way = {"left": (-1, 0), "top": (0, -1), "right": (1, 0), "bottom": (0, 1)}[side[2].lower()]
         middle += size * way * (1 if side[1] else -1)  # "crop the left" cuts that side off
@@ -114,6 +114,6 @@ def _bordered(rgb: Rgb, change: Change) -> Made:
             f"A border of {depth} pixels would cover the whole picture. Ask for a thinner one."
         )
     framed = np.empty_like(rgb)
-    framed[:] = backgrounds.colour_in(change.text) or backgrounds.WHITE
+    framed[:] = backgrounds.flat_colour(change) or backgrounds.WHITE
     framed[depth:-depth, depth:-depth] = rgb[depth:-depth, depth:-depth]
     return Made(framed, (f"The border covers the outer {depth} pixels, so that the picture keeps its size.",))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from veredit.core.arrays import Floats, Rgb
-from veredit.core.colour import to_linear, to_srgb
+from veredit.core.colour import LINEAR_OF_LEVEL, to_linear, to_srgb
 
 GAMMA = 2.2
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
-_WARM_LOG_GAINS = np.array([0.16, 0.0, -0.3], np.float32)
+_WARM_LOG_GAINS = np.array([0.24, 0.0, -0.3], np.float32)
 _STRIP_PIXELS = 200_000  # few enough to stay in the processor's cache
 
 
@@ -19,48 +20,36 @@ def luminance(linear: Floats) -> Floats:
 
 
 def brightened(rgb: Rgb, stops: float) -> Rgb:
-    """An exposure, with a shoulder on the way up, so that white stays white and keeps its detail."""
-    gain = 2**stops
-
-    def exposed(linear: Floats) -> Floats:
-        light = luminance(linear)
-        return _lit(linear, gain * light / (1 + max(gain - 1, 0) * light))
-
-    return _in_strips(rgb, exposed)
+    return _curved(rgb, to_srgb(_exposed(LINEAR_OF_LEVEL, np.float32(2**stops))))
 
 
 def contrasted(rgb: Rgb, slope: float, pivot: float) -> Rgb:
     """An S-curve that has this slope at `pivot`, a grey from 0 to 1. Less contrast is a straight line."""
-
-    def curved(linear: Floats) -> Floats:
-        grey = np.minimum(luminance(linear), 1) ** (1 / GAMMA)
-        if slope < 1:
-            return _lit(linear, (pivot + slope * (grey - pivot)) ** GAMMA)
-        dark, light = pivot * (grey / pivot) ** slope, 1 - (1 - pivot) * ((1 - grey) / (1 - pivot)) ** slope
-        return _lit(linear, np.where(grey < pivot, dark, light) ** GAMMA)
-
-    return _in_strips(rgb, curved)
+    grey = np.linspace(0, 1, 256)
+    dark, light = pivot * (grey / pivot) ** slope, 1 - (1 - pivot) * ((1 - grey) / (1 - pivot)) ** slope
+    curve = pivot + slope * (grey - pivot) if slope < 1 else np.where(grey < pivot, dark, light)
+    return _curved(rgb, np.rint(255 * curve).astype(np.uint8))
 
 
 def saturated(rgb: Rgb, gain: float) -> Rgb:
     """Colours that are near their limit gain least. A gain of 0 gives greys of the same luminance."""
 
-    def spread(linear: Floats) -> Floats:
-        light = luminance(linear)
-        grey, colour = np.sqrt(light), np.sqrt(linear)
+    def spread(strip: Rgb) -> Rgb:
+        grey = to_srgb(luminance(to_linear(strip))).astype(np.float32)
         reach = np.full_like(grey, gain)
         if gain > 1:
-            low, high = _extremes(colour)
-            room = np.minimum((1 - high) / (high - grey + 1e-4), low / (grey - low + 1e-4))
-            reach = 1 + room * np.tanh((gain - 1) / (np.abs(room) + 1e-4))
-        return _lit(np.square(grey[..., None] + reach[..., None] * (colour - grey[..., None])), light)
+            low, high = (it.astype(np.float32) for it in _extremes(strip))
+            room = np.minimum((255 - high) / (np.abs(high - grey) + 0.1), low / (np.abs(grey - low) + 0.1))
+            reach = 1 + room * np.tanh((gain - 1) / (room + 1e-4))
+        greys = cv2.merge([grey] * 3)
+        return cv2.convertScaleAbs(greys + cv2.merge([reach] * 3) * (strip - greys))
 
     return _in_strips(rgb, spread)
 
 
 def filtered(rgb: Rgb, gains: Floats) -> Rgb:
-    """As through a coloured filter, with the exposure made up."""
-    return _in_strips(rgb, lambda linear: _lit(linear * gains.astype(np.float32), luminance(linear)))
+    """As through a coloured filter with these gains in linear light, and with the exposure made up."""
+    return cv2.LUT(rgb, to_srgb(_exposed(LINEAR_OF_LEVEL[:, None, None], gains / luminance(gains))))
 
 
 def warmed(rgb: Rgb, amount: float) -> Rgb:
@@ -95,7 +84,7 @@ def denoised(rgb: Rgb, amount: float) -> Rgb:
     curvature = np.array([1, -2, 1], np.float32)
     finest = cv2.sepFilter2D(grey, cv2.CV_32F, curvature, curvature)[::3, ::3]
     sigma_levels = 1.4826 * float(np.median(np.abs(finest))) / 6
-    strength = amount * max(1.6 * sigma_levels, 3)
+    strength = amount * max(1.6 * sigma_levels, 5)
     return cv2.fastNlMeansDenoising(np.ascontiguousarray(rgb), None, strength, 5, 9)
 
 
@@ -103,21 +92,28 @@ def _shifted(rgb: Rgb, levels: Floats) -> Rgb:
     return cv2.add(rgb, cv2.merge([np.rint(levels).astype(np.int16)] * 3), dtype=cv2.CV_8U)
 
 
-def _extremes(colours: Floats) -> tuple[Floats, Floats]:
-    red, green, blue = np.moveaxis(colours, -1, 0)
+def _exposed(linear: Floats, gain: Floats | np.float32) -> Floats:
+    """With a shoulder on the way up, so that white stays white and highlights keep their detail."""
+    return gain * linear / (1 + np.maximum(gain - 1, 0) * linear)
+
+
+def _curved(rgb: Rgb, levels: NDArray[np.uint8]) -> Rgb:
+    """A pixel's strongest and weakest channels follow the curve. The third keeps its place, and so the hue."""
+
+    def curved(strip: Rgb) -> Rgb:
+        low, high = _extremes(strip)
+        new_low, new_high = (cv2.LUT(it, levels).astype(np.float32) for it in (low, high))
+        stretch = (new_high - new_low) / np.maximum(high - low, 1)
+        return cv2.merge([cv2.convertScaleAbs(new_low + stretch * (it - low)) for it in cv2.split(strip)])
+
+    return _in_strips(rgb, curved)
+
+
+def _extremes(rgb: Rgb) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    red, green, blue = cv2.split(rgb)
     return np.minimum(np.minimum(red, green), blue), np.maximum(np.maximum(red, green), blue)
 
 
-def _lit(linear: Floats, light: Floats) -> Floats:
-    """The same hues at another luminance. What would pass white is paled, and not clipped."""
-    lifted = linear + np.float32(1e-3) * (light > 4 * luminance(linear))[..., None]  # black has no hue
-    scaled = lifted * (light / np.maximum(luminance(lifted), 1e-9))[..., None]
-    kept = np.clip((1 - light) / np.maximum(_extremes(scaled)[1] - light, 1e-6), 0, 1)
-    return light[..., None] + kept[..., None] * (scaled - light[..., None])
-
-
-def _in_strips(rgb: Rgb, grade: Callable[[Floats], Floats]) -> Rgb:
-    graded, rows = np.empty(rgb.shape, np.uint8), _STRIP_PIXELS // rgb.shape[1] + 1
-    for top in range(0, len(rgb), rows):
-        graded[top : top + rows] = to_srgb(grade(to_linear(rgb[top : top + rows])))
-    return graded
+def _in_strips(rgb: Rgb, grade: Callable[[Rgb], Rgb]) -> Rgb:
+    rows = _STRIP_PIXELS // rgb.shape[1] + 1
+    return np.vstack([grade(rgb[top : top + rows]) for top in range(0, len(rgb), rows)])

@@ -77,7 +77,7 @@ def appears(case: Case, change: Change) -> Answer:
     figures = [f"the detector's confidence goes from {new.confidence_before:.2f} to {new.confidence:.2f}"]
     figures = (figures if case.after.can_find(change.new) else []) + ([str(new.shift)] if new.shift else [])
 
-    passed, support = _decided(new)
+    passed, support = _decided(new, _has_company(case, change.new, new))
     if passed is False and _is_scenery(change):
         passed = None  # a crop of it is mostly of what stands before it, and it has no box
     finding = {True: f"there is now {words}", None: f"it is unclear if there is now {words}"}.get(
@@ -97,13 +97,20 @@ def appears(case: Case, change: Change) -> Answer:
     return Answer(passed, evidence, scoring.graded(passed, support), measures, [new.box_xyxy])
 
 
-def _decided(new: Arrival) -> tuple[bool | None, float]:
+def _has_company(case: Case, thing: Thing, new: Arrival) -> bool:
+    """Whether the matcher's crop held another of its kind already, so that its likeness could not rise."""
+    crop = boxes.square_around(new.shift.box_xyxy if new.shift else new.box_xyxy, 1.2, 0, case.shape)
+    return any(boxes.intersection(it.box_xyxy, crop) > 0 for it in case.before.find(thing, SURE))
+
+
+def _decided(new: Arrival, has_company: bool) -> tuple[bool | None, float]:
     """The answer, and how strong it is among answers of its kind."""
     is_detected = new.confidence >= SURE and new.confidence - new.confidence_before >= LIKELY
     detected = float(logit(np.clip(new.confidence, 0.05, 0.95)))
     if not (shift := new.shift):
         return True if is_detected else False if new.confidence < FAINT / 4 else None, detected
-    if shift.gain >= _LEAST_GAIN and shift.after >= (1.0 if is_detected else _PLAIN):
+    is_another = has_company and is_detected and new.confidence_before < LIKELY
+    if (shift.gain >= _LEAST_GAIN or is_another) and shift.after >= (1.0 if is_detected else _PLAIN):
         return True, (shift.after - 4 + detected / 4) / 2
     if shift.after + max(shift.gain - _LEAST_GAIN, 0) / 2 < _ABSENT and new.confidence < LIKELY:
         return False, (shift.after + 2) / 2

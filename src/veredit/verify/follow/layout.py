@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from veredit.core.arrays import Floats
 from veredit.language import Change, Place, Thing, definite, degrees, indefinite, place_words
 from veredit.verify import scoring
 from veredit.verify.follow.appearing import arrival
@@ -17,6 +18,7 @@ from veredit.vision import boxes
 from veredit.vision.boxes import Box
 
 _MOST_COUNTED = 10
+_AT_EDGE = 0.025  # of the picture
 _LEAST_MOVE, _LEAST_SLIGHT_MOVE = 0.1, 0.02  # of the picture. The first is Edit-R1's
 _LEAST_SCALE, _LEAST_SLIGHT_SCALE, _SCALE_TOLERANCE = 1.15, 1.04, 1.25
 
@@ -76,12 +78,14 @@ def moved(case: Case, change: Change) -> Answer:
     measures = {"right_share": float(step[0]), "down_share": float(step[1])}
     x, y = ("right" if step[0] > 0 else "left"), ("down" if step[1] > 0 else "up")
     evidence = f"{name} moved {abs(step[0]):.0%} of the width {x} and {abs(step[1]):.0%} of the height {y}"
-    least = _LEAST_SLIGHT_MOVE if degrees.is_slight(change.text) else _LEAST_MOVE
+    is_measured = degrees.is_slight(change.text) or "%" in change.text
+    least = _LEAST_SLIGHT_MOVE if is_measured else _LEAST_MOVE
     place, passed = change.place, bool(np.linalg.norm(step) >= least)
     verdict: bool | None = passed
     if place and place.side_xy and place.is_direction:
         way = np.array([side or 0 for side in place.side_xy])
         along = step @ way / max(np.linalg.norm(way), 1)
+        least = _LEAST_SLIGHT_MOVE if _is_at_edge(case, end, way) else least
         verdict = bool(along >= least and along >= 0.6 * np.linalg.norm(step))
         evidence += "" if verdict else f", and should be at least {least:.0%} {place_words(place)}"
     elif not passed:
@@ -111,6 +115,12 @@ def resized(case: Case, change: Change) -> Answer:
     return Answer(
         passed, sentence(evidence), scoring.graded(passed, 2 if passed else 0), measures, [end, start]
     )
+
+
+def _is_at_edge(case: Case, box: Box, way: Floats) -> bool:
+    """Whether it can go no further that way, and stay in the picture."""
+    gaps = np.where(way < 0, box[:2], np.subtract(case.shape[::-1], box[2:])) / case.shape[::-1]
+    return bool((gaps[way != 0] < _AT_EDGE).all())
 
 
 def _is_new(case: Case, thing: Thing, found: Found, change: Change) -> bool:

@@ -1,24 +1,52 @@
 """Requests about how something looks: those that pixels can measure, and those that nothing here can."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from veredit.core.arrays import Mask
 from veredit.language import Change, Thing
 from veredit.verify import pixels, scoring
 from veredit.verify.follow.targets import not_found
 from veredit.verify.grounding.case import Case, Shift
-from veredit.verify.grounding.inventory import inventory
-from veredit.verify.grounding.scene import FAINT
+from veredit.verify.grounding.scene import FAINT, Found
+from veredit.verify.grounding.stuff import is_stuff, stuff
+from veredit.verify.grounding.subjects import subjects
 from veredit.verify.model import Answer
+from veredit.verify.pixels.checks.colour import is_partly_spared
+from veredit.verify.pixels.checks.requests import clears_background
 from veredit.vision import boxes, colour_names, shapes
 
 BACKGROUND = "background"
 
+_MOST_PIECES, _FLAT_LEVELS = 20, 8
+_ALIKE = 0.8  # of the background's change
+
 
 def adjusted(case: Case, change: Change) -> Answer:
-    if change.target is None:
+    if change.target is None or change.action == "reframe":
         return pixels.follow(change, case.comparison)
+    if change.target.name == BACKGROUND:
+        return _adjusted_behind(case, change, change.target)
     if (within := _pixels_of(case, change.target)) is None:
         return not_found(case, change.target)
-    return pixels.follow(change, case.comparison, within=within)
+    answer = pixels.follow(change, case.comparison, within=within)
+    return replace(answer, boxes_xyxy=[shapes.box(it) for it in shapes.pieces(within, most=_MOST_PIECES)])
+
+
+def _adjusted_behind(case: Case, change: Change, background: Thing) -> Answer:
+    if (subject := _subject(case, background)) is None:
+        return not_found(case, background)
+    margin_px = 0.01 * max(case.shape)
+    answer = pixels.follow(change, case.comparison, within=~shapes.grown(subject, margin_px))
+    if answer.passed and not is_partly_spared(case.comparison):
+        inside = pixels.follow(change, case.comparison, within=shapes.eroded(subject, margin_px))
+        name, size = next(iter(answer.measures.items()))
+        if inside.passed and (change.quality == "greyscale" or inside.measures[name] / size > _ALIKE):
+            return replace(
+                answer, passed=False, evidence="The subject changed just as its background did.", grade=0.3
+            )
+    return answer
 
 
 def backdrop(case: Case, change: Change) -> Answer:
@@ -38,6 +66,8 @@ def backdrop(case: Case, change: Change) -> Answer:
 
 def outcome(case: Case, change: Change) -> Answer:
     """A pose, a style or a text is never passed or failed here, but the matcher's view moves the score."""
+    if clears_background(change):
+        return _cleared(case)
     words = change.outcome or change.text
     is_whole = change.whole_picture or not case.cores
     shifts = [case.shift(words, case.comparison.whole_box)] if is_whole else case.shifts(words)
@@ -56,16 +86,40 @@ def outcome(case: Case, change: Change) -> Answer:
     return Answer(None, evidence, grade, shift.measures, [] if is_whole else [shift.box_xyxy])
 
 
-def _pixels_of(case: Case, thing: Thing) -> Mask | None:
-    is_background = thing.name == BACKGROUND
-    found = (
-        [it for _, it in inventory(case.before)[:3]] if is_background else case.before.select(thing, FAINT)
+def _cleared(case: Case) -> Answer:
+    """Whether one flat colour has taken the background's place."""
+    rim = shapes.rim(case.shape) & case.comparison.usable
+    if (subject := _subject(case, None)) is not None and (rim & ~subject).any():
+        rim &= ~subject
+    before, after = (
+        float((np.abs(it[rim] - np.median(it[rim], axis=0)).max(axis=1) < _FLAT_LEVELS).mean())
+        for it in (case.before.rgb, case.comparison.after)
     )
-    if not found:
-        return None
-    if not (is_background or thing.plural):
+    is_flat = after >= 0.7 and is_partly_spared(case.comparison)
+    passed = True if is_flat else False if after < 0.4 else None
+    evidence = f"{after:.0%} of the background's edge is one flat colour, against {before:.0%} in the source."
+    measures = {"flat_share_before": before, "flat_share_after": after}
+    return Answer(
+        passed, evidence, scoring.graded(passed, 6 * after - 3), measures, [case.comparison.whole_box]
+    )
+
+
+def _subject(case: Case, background: Thing | None) -> Mask | None:
+    """What the background is said to be behind, or else what the picture is of."""
+    named = background.place.anchors if background and background.place else ()
+    found = [it for thing in named for it in case.before.select(thing)]
+    return _outlined(case, found or [it for _, it in subjects(case.before)])
+
+
+def _pixels_of(case: Case, thing: Thing) -> Mask | None:
+    found = (is_stuff(thing) and stuff(case.before, thing)) or case.before.select(thing, FAINT)
+    if found and not thing.plural:
         found = [max(found, key=lambda it: it.confidence * (0.1 + case.touched(it.box_xyxy)))]
-    outlines = [case.before.outline(it.box_xyxy) for it in found]
+    return _outlined(case, found)
+
+
+def _outlined(case: Case, found: list[Found]) -> Mask | None:
+    outlines = [case.before.outline(it.box_xyxy) if it.pixels is None else it.pixels for it in found]
     mask = shapes.union(
         [
             boxes.filled([it.box_xyxy], case.shape) if outline is None else outline
@@ -73,5 +127,4 @@ def _pixels_of(case: Case, thing: Thing) -> Mask | None:
         ],
         case.shape,
     )
-    mask = ~shapes.grown(mask, 0.01 * max(case.shape)) if is_background else mask
     return mask if mask.any() else None

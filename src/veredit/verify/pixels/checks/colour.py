@@ -1,5 +1,6 @@
 """Did the colours of the unedited part stay?"""
 
+import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats
@@ -7,12 +8,14 @@ from veredit.verify.model import Answer
 from veredit.verify.pixels.checks.grading import Fault, Scale, answer, excused, unmeasured
 from veredit.verify.pixels.checks.requests import Requests
 from veredit.verify.pixels.comparison import Comparison
-from veredit.verify.pixels.planes import length, rms
+from veredit.verify.pixels.planes import length, local_mean, local_rms, rms
+from veredit.vision import shapes
 
 WARM_AB = np.array([0.26, 0.966])
 """The way from daylight to lamplight in CIELAB's a* and b*."""
 _DRIFT_CIE76 = Scale(0.7, 2.2, 5.2)
 _SIDE_EFFECTS = 0.25  # of an adjustment that was asked for
+_SAME_LEVELS, _LEAST_SPARED = 2, 0.004
 _HUES = ("red", "orange", "yellow", "green", "green", "cyan", "blue", "magenta")
 
 
@@ -24,6 +27,8 @@ def colour(comparison: Comparison, requests: Requests) -> Answer:
     if len(old) < 40 or comparison.unedited.mean() < 0.03:
         return unmeasured()
     measures = {"drift_cie76": tone.drift} | _parts(old, change)
+    if requests.acts_on_a_part and tone.drift > _DRIFT_CIE76.limit and is_partly_spared(comparison):
+        return Answer(True, "What the request is not about keeps its colours exactly.", 1.0, measures)
     unasked = _unasked(old, change, requests)
     size = max(rms(length(unasked)) - _SIDE_EFFECTS * rms(length(change - unasked)), 0.0)
     words = f"The unedited part {_words(old, unasked)}, by {size:.1f} (CIE76), which was not asked for."
@@ -32,6 +37,14 @@ def colour(comparison: Comparison, requests: Requests) -> Answer:
         flawless = f"The colours changed by {tone.drift:.1f} (CIE76), as the instruction allows."
     certain = not requests.acts("recolour", "background")
     return answer([Fault(_DRIFT_CIE76(size), words, [comparison.whole_box], certain)], flawless, measures)
+
+
+def is_partly_spared(comparison: Comparison) -> bool:
+    """Whether a fair patch with detail in it is just as it was. No drift of the whole picture leaves one."""
+    same = cv2.absdiff(comparison.before, comparison.after).max(axis=2) <= _SAME_LEVELS
+    luma = comparison.source.planes[0]
+    detailed = local_rms(luma - local_mean(luma, 7), 7) > _SAME_LEVELS
+    return bool((shapes.eroded(same & comparison.usable, 4) & detailed).mean() > _LEAST_SPARED)
 
 
 def _unasked(old: Floats, change: Floats, requests: Requests) -> Floats:

@@ -20,6 +20,7 @@ _STRAIGHT = """
 _RIMMED = """
     outline halo glow glowing neon frame border line stripe grid ring circle sticker cartoon drawing bubble
     wire rope string net fence glasses eyeglasses necklace underline arrow"""
+_CLEARING = "remove delete erase rid cut take drop no without transparent plain blank empty isolate"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Requests:
     @property
     def anything_global(self) -> bool:
         return self.restyled or self.acts("adjust", "reframe")
+
+    @property
+    def acts_on_a_part(self) -> bool:
+        """Whether one is to change the light or the colours of a part, which may be most of the picture."""
+        return self.acts("background") or any(c.action == "adjust" and c.target for c in self.changes)
 
     def acts(self, *actions: str) -> bool:
         return any(change.action in actions for change in self.changes)
@@ -68,6 +74,12 @@ class Requests:
             if change.action == "text" or (thing and _words(thing.phrase) & _words(_STRAIGHT)):
                 return True
         return False
+
+
+def clears_background(change: Change) -> bool:
+    """Whether the background is to go, and nothing is to take its place."""
+    is_empty = change.new is None or bool(_words(change.new.phrase) & _words(_CLEARING))
+    return change.action == "background" and is_empty and bool(_words(change.text) & _words(_CLEARING))
 
 
 def _words(text: str) -> set[str]:
