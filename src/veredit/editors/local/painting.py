@@ -11,7 +11,9 @@ from veredit.vision import boxes, shapes
 
 _FULL_WHITE, _DIMMEST = 86.0, 0.75  # the lightness of white in a bright scene, and the least share of it
 _MOST_CAST = 9.0  # chroma
-_DETAIL_EDGE = 4.0  # lightness
+_DETAIL_EDGE, _GREAT_LIFT = 4.0, 10.0  # lightness
+_DEEPEST_SHADE = 0.5  # of a pale thing's lightness
+_OLD_LEVEL_KEPT, _LIGHTEST_KEEPING = 0.2, 65.0
 _HUE_PLAY = 0.35  # how much of the old paint's variation in hue the new one keeps
 
 
@@ -21,6 +23,8 @@ def in_this_light(lab: Floats, rgb: Rgb, mask: Mask, coat: Coat) -> Floats:
     scene, near = (lab_of(shapes.shrunk(it, 128)).reshape(-1, 3) for it in (rgb, around))
     level = (np.percentile(scene[:, 0], 98) + np.percentile(near[:, 0], 85)) / 2
     exposure = np.clip((max(level, coat.lab[0]) + 16) / (_FULL_WHITE + 16), _DIMMEST, 1)
+    if is_coloured(lab) and coat.lab[0] < lab[0] < _LIGHTEST_KEEPING:  # it may be dark for want of light
+        exposure = min(exposure, 1 - _OLD_LEVEL_KEPT * (1 - coat.lab[0] / lab[0]) ** 0.5)
     if is_coloured(coat.lab):
         cast = np.median(scene[scene[:, 0] >= np.percentile(scene[:, 0], 90), 1:], axis=0) * lab[0] / 100
     else:
@@ -53,8 +57,13 @@ def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
     matt = ((wanted + 16) / (pivot + 16)) ** 0.5
     slope = min(matt**1.3 if matt > 1 else matt, max(36 / max(high - low, 1), min(matt, 1)))
     darker = wanted * (np.minimum(base, pivot) / pivot) ** (slope * pivot / max(wanted, 1))
-    if wanted > pivot:  # a power would crush the shadows, in which a pale thing stays fairly light
-        darker = np.maximum(darker, wanted - slope * 1.3 * (pivot - np.minimum(base, pivot)))
+    if (
+        wanted > pivot + _GREAT_LIFT
+    ):  # a power would crush the shadows, in which a pale thing stays fairly light
+        depth = _DEEPEST_SHADE * wanted
+        darker = np.maximum(
+            darker, wanted - depth * np.tanh(1.3 * slope * np.maximum(pivot - base, 0) / depth)
+        )
     room = 100 - wanted
     lighter = room * np.tanh(slope * np.maximum(base - pivot, 0) / max(room, 1))
     return np.clip(darker + lighter + (old - base) * float(np.clip(slope, 0.7, 1.25)), 0, 100)

@@ -18,6 +18,7 @@ from veredit.verify.grounding.stuff import is_stuff
 from veredit.vision import boxes, colour_names, shapes
 
 _BREADTHS = (1.0, 1.7, math.inf)  # how much counts as paint, try by try
+_HAIR = ("hair", "beard", "moustache", "mustache")
 _BAND, _LEAST_BAND_PX = 1 / 120, 2.5  # of the thing's longer side
 _STUFF_KEEPS, _PLAINLY_COLOURED = 0.3, 20  # of its lightness, since it lights the scene; and a chroma
 _ALREADY_SHARE, _ALREADY_CIE76 = 0.7, 8.0
@@ -30,10 +31,11 @@ def declines(change: Change, task: Task) -> str | None:
 def make(bench: Workbench) -> Made:
     task, thing = bench.task, bench.change.target
     name = definite(thing) if thing else "it"
-    if task.attempt >= len(_BREADTHS):
-        raise FinalEditError(f"The local editor has no other way to recolour {name}. Try --mask.")
     kind = nouns.head(thing.name) if thing else None
-    shade = shades.asked_for(bench.change, is_hair=kind in ("hair", "beard", "moustache", "mustache"))
+    breadths = (math.inf, 1.0) if kind in _HAIR else _BREADTHS
+    if task.attempt >= len(breadths):
+        raise FinalEditError(f"The local editor has no other way to recolour {name}. Try --mask.")
+    shade = shades.asked_for(bench.change, is_hair=kind in _HAIR)
     located = locate(bench, thing)
     allowed = ~kept(bench) if task.mask is None else task.mask & ~kept(bench)
     rgb, notes, done = task.rgb.copy(), list(located.notes), 0
@@ -52,7 +54,7 @@ def make(bench: Workbench) -> Made:
             part,
             inside,
             thing.colour if thing else None,
-            _BREADTHS[task.attempt],
+            breadths[task.attempt],
             is_vehicle=kind in VEHICLES,
         )
         if shade is None:

@@ -7,7 +7,7 @@ import numpy as np
 from veredit.core.arrays import Mask
 from veredit.language import Change, Thing, definite
 from veredit.verify import scoring
-from veredit.verify.follow.targets import not_found, picked_out, sentence
+from veredit.verify.follow.targets import is_impostor, not_found, picked_out, sentence, sought
 from veredit.verify.grounding.case import Case
 from veredit.verify.grounding.scene import FAINT, SURE, Found
 from veredit.verify.model import Answer
@@ -49,7 +49,7 @@ class _Paint:
 
 def recoloured(case: Case, change: Change) -> Answer:
     thing, colour = None if change.on_new else change.target, change.colour or "of another colour"
-    found = case.before.select(thing) if thing else []
+    found = sought(case, thing) if thing else []
     if thing and not picked_out(thing, found) and not any(case.touched(it.box_xyxy) > 0.1 for it in found):
         found = found + case.before.find(thing, 2 * FAINT, touching=case.changed)[:1]
     if not (thing and found):
@@ -59,7 +59,8 @@ def recoloured(case: Case, change: Change) -> Answer:
     best, paint = max(paints, key=lambda pair: (pair[1].verdict is True, pair[1].progress * pair[1].gain))
     passed, name = paint.verdict, definite(thing)
     missed = [pair for pair in paints if pair[1].verdict is False and pair[0].confidence >= SURE]
-    if passed and missed and thing.plural and thing.count is None:
+    is_all = passed and thing.plural and thing.count is None
+    if is_all and (missed := [pair for pair in missed if not is_impostor(case, thing, pair[0])]):
         (best, paint), passed, name = missed[0], False, f"one of {name}"
     if passed is False and (best.confidence < SURE or case.before.outline(best.box_xyxy) is None):
         passed = _unlocated(case, change).passed and None  # an unsure outline cannot say no
@@ -107,7 +108,7 @@ def _recoloured_words(thing: Thing, colour: str) -> str:
 
 
 def _pixels_of(case: Case, found: Found) -> Mask:
-    outline = case.before.outline(found.box_xyxy)
+    outline = case.before.outline(found.box_xyxy) if found.pixels is None else found.pixels
     if outline is None or not outline.any():
         return boxes.filled([found.box_xyxy], case.shape)
     inner = shapes.eroded(outline, 1.5)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from veredit.language import Change, Thing, definite, indefinite
 from veredit.verify import scoring
-from veredit.verify.follow.targets import not_found, picked_out, sentence
+from veredit.verify.follow.targets import is_impostor, not_found, picked_out, sentence, sought
 from veredit.verify.grounding.case import Case, Shift
 from veredit.verify.grounding.scene import FAINT, LIKELY, SURE, Found
 from veredit.verify.grounding.traces import trace
@@ -32,7 +32,7 @@ class _Fate:
 def gone(case: Case, change: Change) -> Answer:
     assert change.target
     thing, name = change.target, definite(change.target)
-    found = case.before.select(thing)
+    found = sought(case, thing)
     touched = sorted(found, key=lambda it: -case.touched(it.box_xyxy))
     fates = [_fate(case, thing, it, closely=rank < _MOST_EXAMINED) for rank, it in enumerate(touched)]
     removed = [it for it in fates if it.is_gone]
@@ -55,7 +55,10 @@ def gone(case: Case, change: Change) -> Answer:
         passed = True if len(removed) == thing.count else None if len(sure) <= thing.count <= most else False
         finding = f"{len(removed)} of {len(fates)} went, and {thing.count} should have"
         return _answer(passed, finding, removed, counts)
-    if thing.plural and staying:
+    if thing.plural and (
+        staying := [it for it in staying[:_MOST_EXAMINED] if not is_impostor(case, thing, it.found)]
+        + staying[_MOST_EXAMINED:]
+    ):
         least = _LEAST_LEFTOVER * max(float(boxes.area(it.found.box_xyxy)) for it in removed)
         large = [it.found for it in staying if boxes.area(it.found.box_xyxy) >= least]
         is_plain = any(_is_plain(case, thing, it) for it in large[:2])
@@ -99,7 +102,7 @@ def _fate(case: Case, thing: Thing, found: Found, *, closely: bool) -> _Fate:
     measures = {"confidence_before": was, "changed_share": touched}
     if touched < UNTOUCHED:
         return _Fate(found, False, f"{touched:.0%} of its box changed", -2, measures)
-    now = measures["confidence_after"] = case.after.confidence_at(thing, box)
+    now = measures["confidence_after"] = case.after.confidence_at(thing, box, found.close_up_xyxy)
     words = f"the detector's confidence goes from {was:.2f} to {now:.2f}"
     shift = case.shift(indefinite(thing), box) if closely else None
     if shift:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.language import Place, Thing, Which
+from veredit.language import Place, Thing, Which, nouns
 from veredit.verify.grounding import relations
 from veredit.verify.grounding.eyes import Eyes
 from veredit.verify.grounding.names import names_for
@@ -174,7 +174,9 @@ class Scene:
         return self._embeddings[crop]
 
     def _confidence(self, thing: Thing) -> Floats:
-        return np.maximum.reduce([self._sighting.confidence(it) for it in names_for(thing)])
+        named = np.maximum.reduce([self._sighting.confidence(it) for it in names_for(thing)])
+        # A "baseball glove" that is faint everywhere is likelier to be the thing that looks like a glove.
+        return np.maximum(named, np.sqrt(named * self._sighting.confidence(nouns.head(thing.name))))
 
 
 def moved(box: Box, right_px: int, down_px: int) -> Box:
@@ -189,7 +191,8 @@ def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]
             kept.append(int(at))
     holds = boxes.share_inside(candidates[kept][None], candidates[kept][:, None]) > 0.8
     np.fill_diagonal(holds, False)
-    rivals = confidence[kept][None] > 0.7 * confidence[kept][:, None]
+    sure = confidence[kept]
+    rivals = (sure[None] > 0.7 * sure[:, None]) & (1 - sure[None] < 2.5 * (1.01 - sure[:, None]))
     single = np.flatnonzero(
         [
             not _is_group(candidates[at], candidates[kept][held])

@@ -8,7 +8,7 @@ from scipy.special import logit
 from veredit.language import Thing, indefinite, nouns
 from veredit.verify.grounding.inventory import KINDS
 from veredit.verify.grounding.names import is_on_a_person, names_for
-from veredit.verify.grounding.scene import LIKELY, Found, Scene
+from veredit.verify.grounding.scene import FAINT, Found, Scene
 from veredit.vision import boxes, colour_names
 
 _LOOK_ALIKES = (
@@ -50,7 +50,7 @@ def vetted(scene: Scene, thing: Thing, found: Found, *, closely: bool = True) ->
         lead = as_log_odds(rival_confidence) - as_log_odds(found.confidence)
     else:
         odds += float(np.clip(likeness, *_LIKENESSES)) / 2
-        is_beaten = rival_confidence > max(found.confidence, LIKELY)
+        is_beaten = rival_confidence > max(found.confidence, FAINT)
         lead = (scene.likeness(indefinite(rival), box) or 0) - likeness if is_beaten else 0
     excess = max(lead - _SYNONYM_LEAD, 0)
     return Vetted(found, odds - excess, indefinite(rival) if excess else None)

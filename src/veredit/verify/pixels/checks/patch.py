@@ -38,7 +38,7 @@ def patch(comparison: Comparison, requests: Requests) -> Answer:
         if found is None:
             continue
         sizes = {
-            "softness_ratio": _softness(found),
+            "softness_ratio": _softness(found, requests),
             "noise_sigma_levels": _noise(found, comparison),
             "block_px": found.block_px,
             "flat_percent": 100 * found.new.flat_share,
@@ -63,7 +63,7 @@ def _faults(found: Patch, region: Region, comparison: Comparison, requests: Requ
     if _is_blob(found) and not (requests.acts("background", "text") or requests.names(*_PLAIN_WORDS.split())):
         add(_FLAT_SHARE(new.flat_share), f"is a flat blob: {100 * new.flat_share:.0f}% of it is one colour")
     if new.flat_share < _FLAT_SHARE.free and not hidden:
-        softness = _softness(found)
+        softness = _softness(found, requests)
         # A new backdrop may be out of focus, and some things are soft by nature.
         soft = requests.acts("background") or requests.names(*_SOFT_WORDS.split())
         add(
@@ -91,7 +91,7 @@ def _faults(found: Patch, region: Region, comparison: Comparison, requests: Requ
     return faults
 
 
-def _softness(found: Patch) -> float:
+def _softness(found: Patch, requests: Requests) -> float:
     """How many times softer the region is than the softer of its surroundings and what it replaced.
 
     A plain thing has little detail and a contrasty one seems soft for its size. Only blur shows both.
@@ -99,6 +99,8 @@ def _softness(found: Patch) -> float:
     new, old, ring = found.new, found.old, found.ring
     # Where the region holds no shapes at all, it is enough that part of the surroundings is as smooth.
     around = ring.faint if new.coarse < 1.5 else ring.fine
+    if requests.acts("remove"):  # what lay behind is like the plainer part of them, not like its neighbours
+        around = math.sqrt(around * ring.faint)
     lacking = (min(old.fine, around) + 0.1) / (new.fine + 0.2)
     relative = min(old.crispness, ring.crispness) / new.crispness
     absolute = min(_USUAL_CRISPNESS / new.crispness, 1.5 * relative)

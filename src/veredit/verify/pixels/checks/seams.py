@@ -1,9 +1,12 @@
 """Is the picture free of cut lines, pasted rectangles and halos?"""
 
 import itertools
+from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
+from veredit.core.arrays import Floats, Mask
 from veredit.verify.model import Answer
 from veredit.verify.pixels.checks.grading import Fault, Scale, answer, unmeasured
 from veredit.verify.pixels.checks.requests import Requests
@@ -20,12 +23,16 @@ _SURE_LENGTH = Scale(0.07, 0.12, 0.25)
 _DOUBTFUL_LENGTH = Scale(0.1, 0.2, 0.4)  # of a line that may be a new thing's own edge
 _SOFT_LENGTH = Scale(0.22, 0.35, 0.6)  # of one that is also as soft as a lens makes it
 _CRISP = 0.72
+_ASIDE_PX = 12
+_STRIPE, _LEAST_OLD_EDGE = 0.85, 0.35  # a grade; and the source's edges as a share of the change's
 
 
 def seams(comparison: Comparison, requests: Requests) -> Answer:
     if not comparison.related:
         return unmeasured("the result is another picture")
-    lines = straight_lines(comparison)
+    lines, is_paint = straight_lines(comparison), requests.acts("recolour")
+    if is_paint:  # new paint makes a faint edge plain, and ends along a straight one
+        lines = [line for line in lines if not _was_an_edge(line, comparison)]
     measures = {
         "straight_px": float(sum(line.length_px for line in lines)),
         "halo_levels": 0.0,
@@ -40,7 +47,10 @@ def seams(comparison: Comparison, requests: Requests) -> Answer:
         measures["step_levels"] = max(measures["step_levels"], outline.step)
         if not (requests.rims or requests.restyled):
             words = f"A halo runs round the edit, and stands out by {outline.halo:.0f} grey levels."
-            faults.append(Fault(_HALO(outline.halo), words, [region.box_xyxy], certain=False))
+            is_stripe = is_paint and outline.halo > _HALO.faint and _follows_edges(region.mask, comparison)
+            faults.append(
+                Fault(max(_HALO(outline.halo), _STRIPE * is_stripe), words, [region.box_xyxy], certain=False)
+            )
         if not (requests.restyled or requests.names("shadow", "spotlight", "glass", "transparent")):
             words = f"A hard seam runs round the edit, with a step of {outline.step:.0f} grey levels."
             # A recolouring must end somewhere, though it should end at an edge.
@@ -62,6 +72,27 @@ def straight_lines(comparison: Comparison) -> list[Line]:
     return find_lines(
         comparison.expected_planes, comparison.after_planes, where, comparison.changed, faintest
     )
+
+
+def _was_an_edge(line: Line, comparison: Comparison) -> bool:
+    """Whether the source steps all along the line, more than it does to either side."""
+    along = np.linspace(*line.ends_px, max(int(line.length_px), 2))
+    across = np.arange(-_ASIDE_PX, _ASIDE_PX + 1)[:, None, None] * line.direction[::-1] * (1, -1)
+    strips = np.stack([shapes.sample(plane, along + across) for plane in comparison.expected_planes])
+    steps = np.median(abs(strips[:, 2:] - strips[:, :-2]).sum(axis=0), axis=1)
+    return bool(steps[_ASIDE_PX - 4 : _ASIDE_PX + 3].max() > 1.5 * np.quantile(steps, 0.3) + 2)
+
+
+def _follows_edges(region: Mask, comparison: Comparison) -> bool:
+    """Whether the change starts and stops where the source has edges, as on a stripe or a frame."""
+
+    def steepness(planes: Sequence[Floats]) -> Floats:
+        return np.sum([cv2.morphologyEx(it, cv2.MORPH_GRADIENT, np.ones((3, 3))) for it in planes], axis=0)
+
+    old, new = comparison.expected_planes, comparison.after_planes
+    change, near = steepness([b - a for a, b in zip(old, new, strict=True)]), shapes.grown(region, 4)
+    steep = near & (change > 0.3 * np.quantile(change[near], 0.98))
+    return bool(steep.any() and np.quantile(steepness(old)[steep] / change[steep], 0.2) > _LEAST_OLD_EDGE)
 
 
 def _cuts(lines: list[Line], comparison: Comparison, requests: Requests) -> list[Fault]:
