@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from veredit.chain.pasting.colours import to_rgb
 from veredit.chain.pasting.degradation import Degradation
-from veredit.chain.pasting.detail import lend_detail
+from veredit.chain.pasting.detail import lend_detail, lost_grain
 from veredit.chain.pasting.findings import Findings
 from veredit.chain.pasting.kinds import keeps_shapes
 from veredit.chain.pasting.overlay import Overlay, shifting
@@ -63,6 +63,10 @@ class Blender:
         lent = None
         if self.degradation.is_coarse and self.changes and all(map(keeps_shapes, self.changes)):
             lent = lend_detail(overlay.before[around], findings.corrected[around], overlay.usable[around])
+        grain = 0.0
+        if self.degradation.is_coarse and any(it.action in ("remove", "move") for it in self.changes):
+            grain = lost_grain(rgb[boxes.window(box)], overlay.resolution)
+        random = np.random.default_rng(0)
         for strip in strips(box):
             window = boxes.window(strip)
             old = rgb[window]
@@ -71,6 +75,8 @@ class Blender:
             )
             if lent:
                 new = lent.over(new, old, T_near_native, strip)
+            if grain:
+                new += grain * random.standard_normal((*old.shape[:2], 1), np.float32)
             alpha = enlarged(opacity, T_near_native, strip)
             new += enlarged(offset, T_near_native, strip) - old
             rgb[window] = to_rgb(old + new * alpha[..., None])

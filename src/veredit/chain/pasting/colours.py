@@ -77,7 +77,7 @@ def fit_drift(before: Rgb, after: Rgb, usable: Mask, *, is_asked: bool = False) 
     if inside.sum() < 40:
         return Drift(UNCHANGED, UNCHANGED, usable)
     old, new = (cells(it.astype(np.float32), side)[inside] for it in (before, after))
-    clipped = cells(((after > 253) | (after < 2)).astype(np.float32), side)[inside]
+    clipped = _clipped(after, side)[inside]
     trust = np.clip(agreement(detail_of(before), detail_of(after), side)[inside], 0.1, 1) ** 2
     places = _places(inside.shape, WHOLE)[inside]
     samples = _Samples(old, new, _terms(old, places), 1.02 - clipped, trust)
@@ -87,9 +87,12 @@ def fit_drift(before: Rgb, after: Rgb, usable: Mask, *, is_asked: bool = False) 
         weights, errors = samples.fit(votes, _STIFFNESS / (10 if is_asked else 1))
         usual = _SAME_LEVELS / 2 + 2 * np.average(np.minimum(errors, 30), weights=votes)
         votes = samples.votes(errors, usual)
-        if turn in (2, 6):  # a curve, and clipping, do not take a cell's mean to the mean of its pixels
-            means = cells(np.clip(ColourMap(weights)(before), 0, 255), side)[inside]
-            samples = replace(samples, bias=means - samples.reached(weights))
+        if turn in (2, 5, 8):  # a curve, and clipping, do not take a cell's mean to the mean of its pixels
+            reached = np.clip(ColourMap(weights)(before), 0, 255)
+            bias = cells(reached, side)[inside] - samples.reached(weights)
+            samples = replace(
+                samples, bias=bias, free=1.02 - np.minimum(clipped, _clipped(reached, side)[inside])
+            )
     grid = np.zeros_like(inside)
     grid[inside] = fits = errors < _SAME_LEVELS + usual
     kept, size = spread(grid, side, usable.shape) & usable, rms(length(new - old)[fits])
@@ -98,6 +101,10 @@ def fit_drift(before: Rgb, after: Rgb, usable: Mask, *, is_asked: bool = False) 
     free = 1.02 - np.minimum(4 * clipped, 1)
     backward, _ = _Samples(new, old, _terms(new, places), free, trust).fit(votes, _STIFFNESS)
     return Drift(ColourMap(weights), ColourMap(backward), kept, size, quantile(errors, 0.75))
+
+
+def _clipped(rgb: Rgb | Floats, side_px: int) -> Floats:
+    return cells(((rgb > 253) | (rgb < 2)).astype(np.float32), side_px)
 
 
 @dataclass(frozen=True, eq=False)

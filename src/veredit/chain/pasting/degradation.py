@@ -11,6 +11,8 @@ from veredit.verify.pixels.tone import Tone
 from veredit.vision import shapes
 
 _FEWER_PIXELS, _BLURRED_PX, _NOISY_LEVELS = 0.8, 0.8, 2.5
+_MOST_BLUR_PX = 2.5  # undoing more only makes rings
+_LEAST_UNEDITED = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def measure_degradation(findings: Findings) -> Degradation:
     """On the unedited part."""
     overlay, optics = findings.overlay, findings.optics
     source = overlay.source
+    if (findings.kept & ~findings.changed).mean() < _LEAST_UNEDITED:
+        return Degradation(overlay.resolution)
     if overlay.geometry.sampling > 1.25 and overlay.size_wh != size_of(source.native):
         small_wh = size_of(source.rgb)
         transform = overlay.geometry.T_result_source @ fitting(small_wh, overlay.size_wh)
@@ -42,6 +46,6 @@ def measure_degradation(findings: Findings) -> Degradation:
             optics = closeup.optics
     return Degradation(
         overlay.resolution,
-        optics.blur_px if optics.blur_px > _BLURRED_PX else 0.0,
+        min(optics.blur_px, _MOST_BLUR_PX) if optics.blur_px > _BLURRED_PX else 0.0,
         optics.noise if optics.noise > _NOISY_LEVELS else 0.0,
     )

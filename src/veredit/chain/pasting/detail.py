@@ -1,4 +1,4 @@
-"""Giving a change of colour or light the source's own fine detail, where the reply is coarser."""
+"""Giving a reply that is coarser than the source the source's own fine detail and grain."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from veredit.chain.pasting.window import enlarged
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.verify.pixels.planes import grey, local_mean, smooth
+from veredit.verify.pixels.planes import cells, grey, local_mean, quantile, smooth
 from veredit.vision.boxes import Box
 
 _WINDOW_PX = 7
@@ -42,3 +42,10 @@ def lend_detail(before: Rgb, after: Rgb, usable: Mask) -> LentDetail:
     share = (both * both / energy).sum(axis=2) / (local_mean(new * new, _WINDOW_PX) + _FLAT).sum(axis=2)
     sureness = smooth(np.clip(2.5 * share - 1, 0, 1), 1) * usable
     return LentDetail(before_grey, values, np.clip(both / energy, -1, 2.5), sureness)
+
+
+def lost_grain(source: Rgb, resolution: float) -> float:
+    """The sigma of what a coarser reply cannot show in the smoother parts. A fill without it looks waxy."""
+    plane = grey(source)
+    fine = plane - smooth(plane, 0.5 / resolution)
+    return float(np.sqrt(quantile(cells(fine * fine, 16), 0.2)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from veredit.chain.pasting.findings import Findings
 from veredit.chain.pasting.kinds import is_focusing, keeps_shapes
+from veredit.chain.pasting.pasted import left_out
 from veredit.core.arrays import Mask
 from veredit.language import Change, Thing, indefinite
 from veredit.verify.follow.targets import picked_out
@@ -18,7 +19,7 @@ from veredit.verify.pixels.regions import find_regions
 from veredit.verify.studies import Studies
 from veredit.vision import boxes, shapes
 
-_SHADOW_REACH = 0.05  # of the longer side
+_SHADOW_REACH, _THING_REACH = 0.05, 0.1  # of the longer side
 _MOST_CROPS = 4  # that the matcher is asked about
 _ON_TARGET = ("remove", "replace", "recolour", "adjust", "resize", "text")
 
@@ -54,7 +55,7 @@ class Chooser:
         ):
             if len(regions) > 1 and len(kept := spared(regions, changes)) < len(regions):
                 share = sum(it.area_share for it in regions if it not in kept)
-                notes.append(f"Left out of the editor's reply: {what} ({share:.2%} of the picture).")
+                notes.append(left_out(what, share))
                 regions = kept
         dropped = shapes.union([it.mask for it in self._regions if it not in regions], self._old.shape)
         return self._changed & ~shapes.resized_mask(shapes.grown(dropped, 3), *size_of(self._changed)), notes
@@ -93,7 +94,7 @@ class Chooser:
         return self._with_neighbours(held, regions) if held else regions
 
     def _of(self, change: Change, regions: list[Region]) -> list[Region]:
-        """None, if it is not known where the change belongs."""
+        """Empty if it is not known where the change belongs."""
         target = change.target
         if change.action == "add" and change.new:
             return _showing(self._after, change.new, regions)
@@ -130,7 +131,7 @@ def _showing(scene: Scene, thing: Thing, regions: list[Region], anywhere: bool =
         return []
     if picked_out(thing, found) and not (anywhere or thing.plural):
         return held
-    held += [it for it in others if scene.find(thing, FAINT, shapes.grown(it.mask, 3))]
+    held += [it for it in others if _may_show(scene, thing, it)]
     if thing.plural or indefinite(thing) == thing.phrase:
         unfound = [it for it in others if it not in held]
         likenesses = [scene.likeness(indefinite(thing), it.box_xyxy) for it in unfound[:_MOST_CROPS]]
@@ -139,6 +140,14 @@ def _showing(scene: Scene, thing: Thing, regions: list[Region], anywhere: bool =
         ]
         return [it for it in regions if it not in strangers]
     return held
+
+
+def _may_show(scene: Scene, thing: Thing, region: Region) -> bool:
+    """Whether it holds a faint find, or is a part of one."""
+    if scene.find(thing, FAINT, shapes.grown(region.mask, 3)):
+        return True
+    near = shapes.grown(region.mask, _THING_REACH * max(region.mask.shape))
+    return any(_lies_on(region, it) for it in scene.find(thing, FAINT, near))
 
 
 def _lies_on(region: Region, found: Found) -> bool:

@@ -1,35 +1,24 @@
-"""Laying a reply over the picture that the editor was given."""
+"""A reply and its source, in one frame."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from veredit.chain.pasting.alignment import correction, detail_of
-from veredit.chain.pasting.bending import bend_of, straightened
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.verify.pixels import SourcePixels, watermark
-from veredit.verify.pixels.bars import find_bars, inner_box
+from veredit.verify.pixels import SourcePixels
 from veredit.verify.pixels.geometry import (
     Geometry,
     Size,
-    corners,
     fitting,
     footprint,
-    moved,
     moved_box,
     size_of,
 )
-from veredit.verify.pixels.planes import resized
-from veredit.verify.pixels.registration import register
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
 
-_LONGEST_SIDE_PX = 1536
-_EXACT_PX = 0.06
-_THIN = 0.045  # of the longer side: a strip that the reply's mirror image can fill
+THIN = 0.045  # of the longer side: a strip that the reply's mirror image can fill
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +72,7 @@ class Overlay:
     @cached_property
     def lost(self) -> Mask:
         """What the editor cropped away, where that is more than a thin strip."""
-        reach_px = _THIN * self.side_px
+        reach_px = THIN * self.side_px
         return shapes.grown(shapes.distance_to(self.covered) > reach_px, 1.5 * reach_px) & ~self.covered
 
     def cut(self, box: Box) -> "Overlay":
@@ -102,46 +91,3 @@ class Overlay:
 
 def shifting(right_px: float, down_px: float) -> Floats:
     return np.array([[1.0, 0, right_px], [0, 1, down_px], [0, 0, 1]])
-
-
-def lay_over(source: SourcePixels, reply: Rgb) -> Overlay:
-    """A reply that cannot be registered is stretched over the source, and its geometry is not `related`."""
-    rough = register(source.landmarks, reply)
-    native_wh = size_of(source.native)
-    reply_side_px = rough.sampling * max(source.rgb.shape[:2])
-    side_px = max(native_wh) if reply_side_px > 0.85 * max(native_wh) else math.ceil(reply_side_px)
-    size_wh = shapes.shrunk_size(*native_wh, min(side_px, _LONGEST_SIDE_PX))
-    transform = rough.T_result_source @ fitting(size_wh, rough.source_wh)
-    geometry = replace(rough, T_result_source=transform, source_wh=size_wh)
-    overlay = Overlay(source, reply, resized(source.native, *size_wh), geometry)
-    if not rough.related:
-        return overlay
-    overlay = _aligned(_unstamped(overlay))
-    bars = find_bars(overlay.before, reply, overlay.geometry)
-    if bars := [it for it in bars if it.padded or it.depth_px < _THIN * max(reply.shape)]:
-        overlay = overlay.cut(inner_box(bars, size_of(reply), round(2 * max(geometry.sampling, 1))))
-    if (bend := bend_of(overlay.before, overlay.after, overlay.usable)) is not None:
-        return replace(overlay, reply=straightened(overlay.reply, bend, overlay.geometry))
-    return overlay
-
-
-def _unstamped(overlay: Overlay) -> Overlay:
-    if not (box := watermark.colour_bar(overlay.reply)):
-        return overlay
-    reply = cv2.inpaint(
-        overlay.reply, boxes.filled([box], overlay.reply.shape).view(np.uint8), 3, cv2.INPAINT_TELEA
-    )
-    stamp = moved_box(np.linalg.inv(overlay.geometry.T_result_source), box, overlay.size_wh)
-    return replace(overlay, reply=reply, stamps_xyxy=(stamp,))
-
-
-def _aligned(overlay: Overlay) -> Overlay:
-    old, frame = detail_of(overlay.before), corners((0, 0, *overlay.size_wh))
-    for _ in range(4):
-        step = correction(old, detail_of(overlay.after), shapes.eroded(overlay.usable, 6))
-        gap_px = np.abs(moved(step, frame) - frame).max()
-        if gap_px < _EXACT_PX:
-            break
-        geometry = replace(overlay.geometry, T_result_source=overlay.geometry.T_result_source @ step)
-        overlay = replace(overlay, geometry=geometry)
-    return overlay

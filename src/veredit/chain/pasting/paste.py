@@ -10,9 +10,11 @@ from veredit.chain.pasting import local, reframing, whole
 from veredit.chain.pasting.blending import Blender
 from veredit.chain.pasting.degradation import Degradation, measure_degradation
 from veredit.chain.pasting.findings import Findings, examine
+from veredit.chain.pasting.grading import regraded
 from veredit.chain.pasting.kinds import is_focusing, is_grading, is_reframing
-from veredit.chain.pasting.overlay import Overlay, lay_over
-from veredit.chain.pasting.pasted import Pasted
+from veredit.chain.pasting.overlay import Overlay
+from veredit.chain.pasting.pasted import Pasted, left_out
+from veredit.chain.pasting.registering import lay_over
 from veredit.chain.pasting.sparing import spared_things
 from veredit.chain.pasting.window import sized
 from veredit.core.arrays import Mask, Rgb
@@ -27,7 +29,8 @@ from veredit.vision import shapes
 from veredit.vision.restoring import Restorer
 
 _LEAST_LIKENESS = 0.1  # of a new style or framing, in which no landmark need be found
-_PLAIN_GRADING_LEVELS = 8.0
+_MOST = 0.6  # of the picture
+_PLAIN_LEVELS, _BOLD_LEVELS = 8, 35  # of a change of colour: more than rounding, and more than any drift
 
 
 def paste_back(task: Task, reply: Rgb, studies: Studies, restorer: Restorer | None) -> Pasted:
@@ -49,13 +52,13 @@ def unpasted(task: Task, reply: Rgb, restorer: Restorer | None) -> Pasted:
     """The paper's plain chain: all of the reply at the task's size, restored if it is degraded."""
     reply = valid(reply)
     degradation = Degradation(float(np.sqrt(reply.size / task.rgb.size)))
-    if restorer and not any(is_focusing(it) for it in language.read(task.instruction).changes):
+    changes = language.read(task.instruction).changes
+    if restorer and not any(is_focusing(it) or (it.whole_picture and not is_grading(it)) for it in changes):
         overlay = lay_over(SourcePixels(task.rgb), reply)
         if overlay.geometry.related:
             degradation = replace(measure_degradation(examine(overlay)), resolution=degradation.resolution)
-    return Pasted.whole(sized(reply, size_of(task.rgb), degradation, restorer)).restored(
-        degradation, restorer
-    )
+    rgb = sized(reply, size_of(task.rgb), degradation, restorer)
+    return Pasted.whole(rgb).restored(degradation, restorer)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +84,10 @@ class _Paster:
         if overall:
             return self._overall(overlay, changes)
         findings = examine(overlay)
+        if _is_overall(findings, changes):
+            note = "The reply changes the picture as a whole, and that was taken for the edit."
+            return whole.pasted(overlay, changes, self.restorer).noting(note)
         chosen, notes = local.intended(findings, changes, self.studies)
-        is_unread = all(it.action in ("other", "recolour") and not it.target for it in changes)
-        if is_unread and not chosen.any() and findings.drift.size_levels > _PLAIN_GRADING_LEVELS:
-            note = "The reply differs only in its colours as a whole, so that was taken for the edit."
-            return whole.pasted(overlay, (), self.restorer).noting(note)
         return self._blended(findings, changes, chosen).noting(*notes)
 
     def _blended(self, findings: Findings, changes: Sequence[Change], chosen: Mask) -> Pasted:
@@ -114,20 +116,17 @@ class _Paster:
             changed, notes = local.intended(findings, changes, self.studies, inside)
         beyond = local.destination(findings, changes, inside, self.studies)
         if (share := (changed & ~shapes.grown(inside | beyond, 6)).mean()) > 0:
-            notes.append(
-                f"Left out of the editor's reply: what lies outside the mask ({share:.2%} of the picture)."
-            )
+            notes.append(left_out("what lies outside the mask", share))
         allowed = mask | shapes.resized_mask(shapes.grown(beyond, 5), *size_of(mask))
-        return (
-            self._blended(findings, changes, changed & inside | beyond).within(allowed, source).noting(*notes)
-        )
+        pasted = self._blended(findings, changes, changed & inside | beyond)
+        return pasted.within(allowed, source).noting(*notes)
 
     def _overall(self, overlay: Overlay, changes: Sequence[Change]) -> Pasted:
         """New colours come first, and the rest is pasted into them."""
         overall, rest = ([it for it in changes if it.whole_picture is kind] for kind in (True, False))
         if not (rest and all(map(is_grading, overall))):
             return whole.pasted(overlay, changes, self.restorer)
-        return self._then(whole.pasted(overlay, overall, self.restorer, has_more=True), rest)
+        return self._then(regraded(examine(overlay, is_asked=True), overall), rest)
 
     def _reframed(self, overlay: Overlay, changes: Sequence[Change]) -> Pasted:
         if (flipped := reframing.flipped(overlay, changes)) is None:
@@ -139,3 +138,13 @@ class _Paster:
             return first
         second = self.paste(SourcePixels(first.rgb), rest)
         return replace(second, mask=first.mask | second.mask, notes=first.notes + second.notes)
+
+
+def _is_overall(findings: Findings, changes: Sequence[Change]) -> bool:
+    """Whether a request that the rules cannot place was answered all over the picture."""
+    if not all(it.action == "other" or (it.action == "recolour" and not it.target) for it in changes):
+        return False
+    drift_levels, share = findings.drift.size_levels, findings.changed.mean()
+    if any(it.target for it in changes):
+        return drift_levels > _BOLD_LEVELS
+    return bool(share > _MOST or drift_levels > (_BOLD_LEVELS if share else _PLAIN_LEVELS))

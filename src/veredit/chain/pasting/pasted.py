@@ -48,3 +48,7 @@ class Pasted:
         """With the source's pixels back outside `allowed`."""
         mask = self.mask & allowed
         return replace(self, rgb=cv2.copyTo(self.rgb, mask.view(np.uint8), source.copy()), mask=mask)
+
+
+def left_out(what: str, area_share: float) -> str:
+    return f"Left out of the editor's reply: {what} ({area_share:.2%} of the picture)."
