@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from veredit.core.arrays import Floats, Mask
+from veredit.core.arrays import Mask
 from veredit.editors.base import Task
-from veredit.editors.local import counting, fitting, lifting, placing, references, sites
+from veredit.editors.local import backgrounds, counting, fitting, lifting, placing, references, sites, sizing
 from veredit.editors.local.cutouts import Cutout
 from veredit.editors.local.sites import Site
+from veredit.editors.local.sizing import Size
 from veredit.editors.local.wishes import Wish, wished
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Change, indefinite, nouns
+from veredit.verify.grounding.stuff import is_stuff
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
 
-_SCALES = (1.0, 0.85, 0.7)
+_SCALES = (2.0, 1.6, 1.25, 1.0, 0.85, 0.7, 0.55)
 
 
 def declines(change: Change, task: Task) -> str | None:
@@ -30,6 +32,8 @@ def declines(change: Change, task: Task) -> str | None:
 
 def make(bench: Workbench) -> Made:
     task, change = bench.task, bench.change
+    if change.target and is_stuff(change.target):
+        return backgrounds.papered(bench, change.target)
     cutout, notes = references.shown(bench, change.new)
     stands = lifting.stands(change.new) and not _is_worn(change)
     if change.action == "replace":
@@ -58,10 +62,9 @@ def _added(bench: Workbench, cutout: Cutout, stands: bool) -> Site:
     task, change = bench.task, bench.change
     number = (change.new.count if change.new else None) or 1
     if task.mask is not None:
-        site, scale = Site(task.rgb, (), np.zeros_like(task.mask)), bench.pick((1.0, 0.8))
-        for share in fitting.shares(task.mask, number):
-            most = scale * np.subtract(*fitting.fitted(cutout, share)[2::-2]) / cutout.size_wh[0]
-            site = site.with_thing(cutout, fitting.fitted(cutout, share, most), stands=stands)
+        site, scale = Site(task.rgb, (), np.zeros_like(task.mask)), bench.pick((1.0, 0.7))
+        for part in fitting.shares(task.mask, number):
+            site = site.with_thing(cutout, fitting.fitted(cutout, part, share=scale), stands=stands)
         return site
     if change.place and _is_worn(change):
         box = fitting.worn(bench, _kind(change), cutout, change.place.anchors[0], bench.pick((1.0, 1.15)))
@@ -69,7 +72,8 @@ def _added(bench: Workbench, cutout: Cutout, stands: bool) -> Site:
     wish = wished(bench, change.place) if change.place else None
     site = sites.survey(bench, task.rgb, apart=lifting.passable(wish), more=lifting.obstacles(wish))
     stands = stands and not (wish and wish.is_aloft)
-    size = fitting.natural_size(bench, change.new, cutout, wish)
+    size = sizing.natural(bench, change.new, cutout, wish)
+    size = size if stands else Size(size.size_wh)
     for made in range(number):
         ways = _free_places(site, cutout, size, wish, stands)
         box = ways[0] if made else bench.pick(ways)
@@ -77,10 +81,11 @@ def _added(bench: Workbench, cutout: Cutout, stands: bool) -> Site:
     return site
 
 
-def _free_places(site: Site, cutout: Cutout, size_wh: Floats, wish: Wish | None, stands: bool) -> list[Box]:
+def _free_places(site: Site, cutout: Cutout, size: Size, wish: Wish | None, stands: bool) -> list[Box]:
     """Where the words leave it open, what stands goes low in the picture and what hangs goes high."""
-    places = placing.options(site, cutout, [size_wh * it for it in _SCALES])
-    cost = placing.crowding(site, places) + 3 * (1 - (places[:, 3] - places[:, 1]) / size_wh[1])
+    scales = [it for it in _SCALES if (size.size_wh * it <= 0.8 * site.size_wh).all()] or _SCALES[-1:]
+    places = placing.options(site, cutout, [size.size_wh * it for it in scales])
+    cost = placing.crowding(site, places) + size.miss(places)
     x, y = (boxes.centre(places) / site.size_wh).T
     if not (wish and wish.anchors):
         height = places[:, 3] / site.size_wh[1] - 0.88 if stands else y - 0.22

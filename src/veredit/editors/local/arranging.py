@@ -39,7 +39,8 @@ def make(bench: Workbench) -> Made:
     masks = [shapes.union(masks, rgb.shape)] if wish else sorted(masks, key=lambda it: shapes.box(it)[3])
     site = lifting.cleared(bench, masks, wish)
     for mask in masks:
-        cutout = cutouts.cut_out(rgb, mask)
+        cutout, mending = lifting.lifted(bench, mask, name)
+        notes += mending
         box = _moved(bench, site, cutout, mask, wish, name) if wish else _resized(bench, site, cutout, name)
         stands = lifting.stands(change.target) and not (wish and wish.is_aloft)
         site = site.with_thing(cutout, box, stands=stands, behind=wish.screen if wish else None)
@@ -71,7 +72,7 @@ def _moved(bench: Workbench, site: Site, cutout: Cutout, home: Mask, wish: Wish,
     )
     if ways := placing.best(places, cost):
         return bench.pick(ways)
-    raise _stuck(cutout, name) if cutout.cut else FinalEditError(f"There is no room to move {name} that way.")
+    raise _stuck(cutout, name)
 
 
 def _heading(steps: Floats, way: Floats, wanted: float) -> Floats:
@@ -131,7 +132,9 @@ def _check_cut(cutout: Cutout, box: Box, site: Site, name: str) -> None:
 
 
 def _stuck(cutout: Cutout, name: str) -> FinalEditError:
+    if not cutout.cut:
+        return FinalEditError(f"There is no room to move {name} that way, and keep it in the picture.")
+    sides = " and the ".join(cutout.cut)
     return FinalEditError(
-        f"The picture cuts {name} off at the {' and the '.join(cutout.cut)}, and the local editor cannot draw "
-        "the part that would come into view."
+        f"The picture cuts {name} off at the {sides}, and the local editor cannot draw the rest."
     )

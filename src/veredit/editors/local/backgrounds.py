@@ -8,8 +8,9 @@ import numpy as np
 from veredit.core.arrays import Rgb
 from veredit.editors.base import Task
 from veredit.editors.local import compositing, cutouts, figures, shades
+from veredit.editors.local.finding import locate
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change, colours, indefinite
+from veredit.language import Change, Thing, colours, indefinite
 from veredit.language.patterns import within
 from veredit.verify.pixels.checks.requests import clears_background
 from veredit.vision import boxes, shapes
@@ -39,6 +40,16 @@ def make(bench: Workbench) -> Made:
             cutouts.cast_shadow(backdrop, alpha[boxes.window(box)], box)
     subject = compositing.unmixed(task.rgb, alpha)
     return Made(compositing.blended(subject, backdrop, np.clip((alpha - choke) / (1 - choke), 0, 1)), notes)
+
+
+def papered(bench: Workbench, stuff: Thing) -> Made:
+    """With the reference in place of the sky, a wall or the like."""
+    task, located = bench.task, bench.pick([locate(bench, stuff)])
+    alpha = compositing.opacity(task.rgb, shapes.union(located.masks, task.rgb.shape))
+    alpha *= True if task.mask is None else task.mask
+    window, backdrop = boxes.window(shapes.box(alpha > 0)), task.rgb.copy()
+    backdrop[window] = _covering(task.references[0], *alpha[window].shape[::-1])
+    return Made(compositing.blended(backdrop, compositing.unmixed(task.rgb, 1 - alpha), alpha), located.notes)
 
 
 def flat_colour(change: Change) -> tuple[int, ...] | None:

@@ -11,7 +11,7 @@ from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
 
 SIDES = ("left", "top", "right", "bottom")
-_CUT = 0.15  # of a thing's side. If more lies along the picture's border, it goes on beyond it
+_CUT = 0.15  # of the root of a thing's area. With more along the border, it goes on beyond that
 _SHADOW_PX, _SHADOW_MARGIN = 160, 0.25
 _CONTACT, _AMBIENT = 0.6, 0.3  # the light that each part of a shadow takes, at its darkest
 
@@ -39,14 +39,9 @@ def cut_out(rgb: Rgb, mask: Mask) -> Cutout:
     clean[around] = compositing.unmixed(
         np.ascontiguousarray(rgb[around]), np.ascontiguousarray(alpha[around])
     )
-    width, height = np.subtract(box[2:], box[:2])
-    along = (
-        mask[:, 0].sum() / height,
-        mask[0].sum() / width,
-        mask[:, -1].sum() / height,
-        mask[-1].sum() / width,
-    )
-    cut = tuple(side for side, share in zip(SIDES, along, strict=True) if share > _CUT)
+    least = _CUT * np.sqrt(np.count_nonzero(mask))
+    borders = (mask[:, 0], mask[0], mask[:, -1], mask[-1])
+    cut = tuple(side for side, border in zip(SIDES, borders, strict=True) if border.sum() > least)
     return Cutout(clean[boxes.window(box)].copy(), alpha[boxes.window(box)].copy(), box, cut)
 
 

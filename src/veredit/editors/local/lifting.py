@@ -5,14 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from veredit.core.arrays import Mask
-from veredit.editors.local import figures, sites
+from veredit.editors.base import FinalEditError
+from veredit.editors.local import cutouts, figures, sites
+from veredit.editors.local.cutouts import Cutout
 from veredit.editors.local.erasing import erased
 from veredit.editors.local.finding import locate
+from veredit.editors.local.neighbours import neighbours
 from veredit.editors.local.sites import Site
 from veredit.editors.local.wishes import Wish
 from veredit.editors.local.workbench import Workbench
 from veredit.language import Thing, nouns
 from veredit.vision import shapes
+
+_LEAST_HIDDEN, _MOST_HIDDEN = 0.02, 0.35
 
 
 def picked(bench: Workbench, thing: Thing | None) -> tuple[list[Mask], tuple[str, ...]]:
@@ -21,6 +26,19 @@ def picked(bench: Workbench, thing: Thing | None) -> tuple[list[Mask], tuple[str
     if mask is None:
         return [figures.whole(bench, thing, it) for it in located.masks], located.notes
     return [_tightened(bench, it & mask) for it in located.masks], located.notes
+
+
+def lifted(bench: Workbench, mask: Mask, name: str) -> tuple[Cutout, tuple[str, ...]]:
+    """With what a nearer thing hid of it filled in from its own pixels. The notes come second."""
+    task = bench.task
+    hidden = _hidden(bench, mask)
+    share = np.count_nonzero(hidden) / np.count_nonzero(mask | hidden)
+    if share > _MOST_HIDDEN:
+        raise FinalEditError(f"About {share:.0%} of {name} is hidden, and the local editor cannot draw that.")
+    if share < _LEAST_HIDDEN:
+        return cutouts.cut_out(task.rgb, mask), ()
+    mended = bench.inpainter(task.rgb, hidden, avoid=~(mask | hidden), seed=task.seed)
+    return cutouts.cut_out(mended, mask | hidden), (f"What was hidden of {name} is guessed from the rest.",)
 
 
 def cleared(
@@ -45,6 +63,17 @@ def obstacles(wish: Wish | None) -> list[Mask]:
 
 def stands(thing: Thing | None) -> bool:
     return thing is None or nouns.head(thing.name) not in sites.ALOFT
+
+
+def _hidden(bench: Workbench, mask: Mask) -> Mask:
+    """The bites in its outline that are filled by things which stand no further back than it does."""
+    left, top, right, bottom = shapes.box(mask)
+    size_px = min(right - left, bottom - top)
+    others = shapes.pieces(neighbours(bench, mask) & ~mask, most=16)
+    nearer = shapes.union([it for it in others if shapes.box(it)[3] > bottom - 0.05 * size_px], mask.shape)
+    if not nearer[top:bottom, left:right].any():
+        return np.zeros_like(mask)
+    return shapes.closed(mask, 0.4 * size_px) & shapes.grown(nearer, 0.03 * size_px) & ~mask
 
 
 def _tightened(bench: Workbench, mask: Mask) -> Mask:

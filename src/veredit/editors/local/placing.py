@@ -10,7 +10,7 @@ from veredit.editors.local.sites import Site
 from veredit.vision import boxes
 from veredit.vision.boxes import Box
 
-_STEPS, _MARGIN = 48, 0.01
+_STEPS, _MARGIN = 48, 0.018
 _WAYS, _SAME_PLACE = 4, 0.5
 _COVERING, _CLUTTER = 8.0, 0.7
 

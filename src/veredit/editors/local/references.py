@@ -15,6 +15,7 @@ from veredit.language import Thing, definite
 from veredit.vision import boxes, shapes
 
 _FLAT = ("picture", "painting", "poster", "photo", "photograph", "image")
+_GRAPHICS = ("logo", "sticker", "watermark", "icon", "badge", "signature")  # no light falls on these
 _PLAIN_LEVELS = 14  # a backdrop that varies by less is plain
 _MATCHED = 0.35  # of the way to the scene's light
 _FADE = 0.08  # of its size, along a side that the reference's border cut
@@ -37,6 +38,8 @@ def shown(bench: Workbench, thing: Thing | None) -> tuple[Cutout, tuple[str, ...
     else:
         cutout = cutouts.cut_out(rgb, _outline(bench, rgb, thing))
     note = f"The reference's border cuts the thing off at the {' and the '.join(cutout.cut)}, so it fades out there."
+    if thing and thing.name in _GRAPHICS:
+        return _faded(cutout), ()
     return _lit_like(_faded(cutout), bench.task.rgb), (note,) if cutout.cut else ()
 
 

@@ -34,8 +34,6 @@ def declines(change: Change, task: Task) -> str | None:
             why = "names no angle"
         case "rotate" if change.factor and abs(_turn(change.factor, task.rgb)[1]) > _MOST_TILT_DEG:
             why = _RESIZES
-    if task.mask is not None and task.mask_is_target and change.reframing != "zoom_in":
-        why = why or "is for the whole picture, and there is a mask"
     return why and f"The local editor does not do “{change.text}”: that {why}."
 
 

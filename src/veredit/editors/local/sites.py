@@ -19,7 +19,8 @@ from veredit.vision.boxes import Box
 
 ALOFT = listed("""
     kite airplane aeroplane plane jet helicopter drone balloon moon sun star cloud rainbow butterfly bee
-    picture painting poster photo mirror clock window sign logo sticker text flag chandelier fish""")
+    picture painting poster photo mirror clock window sign logo sticker watermark icon badge signature text
+    flag chandelier fish""")
 """What does not rest on the ground."""
 
 _SIDE_PX, _MOST_THINGS, _LEAST_CONFIDENCE = 192, 12, 0.55

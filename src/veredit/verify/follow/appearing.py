@@ -22,7 +22,7 @@ _SCENERY = {
     "forest", "woods", "jungle", "river", "lake", "sea", "ocean", "beach", "desert", "field", "meadow",
     "garden", "park", "city", "town", "village", "skyline", "mountain", "hill", "valley", "sky", "road",
 }  # fmt: skip
-_LEAST_COLOUR_SHARE, _BEYOND_DOUBT = 0.03, 0.8
+_LEAST_COLOUR_SHARE, _BEYOND_DOUBT, _UNMISTAKABLE = 0.03, 0.8, 0.97
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def appears(case: Case, change: Change) -> Answer:
 
 
 def _has_company(case: Case, thing: Thing, new: Arrival) -> bool:
-    """Whether the matcher's crop held another of its kind already, so that its likeness could not rise."""
+    """Whether the matcher's crop held another of its kind already."""
     crop = boxes.square_around(new.shift.box_xyxy if new.shift else new.box_xyxy, 1.2, 0, case.shape)
     return any(boxes.intersection(it.box_xyxy, crop) > 0 for it in case.before.find(thing, SURE))
 
@@ -109,8 +109,11 @@ def _decided(new: Arrival, has_company: bool) -> tuple[bool | None, float]:
     detected = float(logit(np.clip(new.confidence, 0.05, 0.95)))
     if not (shift := new.shift):
         return True if is_detected else False if new.confidence < FAINT / 4 else None, detected
-    is_another = has_company and is_detected and new.confidence_before < LIKELY
-    if (shift.gain >= _LEAST_GAIN or is_another) and shift.after >= (1.0 if is_detected else _PLAIN):
+    # A crop that had one of its kind already, or something like one, cannot grow much more alike.
+    is_plainly_new = new.confidence_before < FAINT and (has_company or new.confidence >= _UNMISTAKABLE)
+    if (shift.gain >= _LEAST_GAIN or (is_detected and is_plainly_new)) and shift.after >= (
+        1.0 if is_detected else _PLAIN
+    ):
         return True, (shift.after - 4 + detected / 4) / 2
     if shift.after + max(shift.gain - _LEAST_GAIN, 0) / 2 < _ABSENT and new.confidence < LIKELY:
         return False, (shift.after + 2) / 2

@@ -7,8 +7,10 @@ import numpy as np
 from veredit.core.arrays import Mask
 from veredit.language import Change, Thing
 from veredit.verify import pixels, scoring
+from veredit.verify.follow import layout
 from veredit.verify.follow.targets import not_found
 from veredit.verify.grounding.case import Case, Shift
+from veredit.verify.grounding.inventory import inventory
 from veredit.verify.grounding.scene import FAINT, Found
 from veredit.verify.grounding.stuff import is_stuff, stuff
 from veredit.verify.grounding.subjects import subjects
@@ -68,6 +70,8 @@ def outcome(case: Case, change: Change) -> Answer:
     """A pose, a style or a text is never passed or failed here, but the matcher's view moves the score."""
     if clears_background(change):
         return _cleared(case)
+    if (answer := _of_what_changed(case, change)) and answer.passed:
+        return answer
     words = change.outcome or change.text
     is_whole = change.whole_picture or not case.cores
     shifts = [case.shift(words, case.comparison.whole_box)] if is_whole else case.shifts(words)
@@ -84,6 +88,15 @@ def outcome(case: Case, change: Change) -> Answer:
     evidence = f"Nothing here measures this. As a hint, for “{words}” {shift}."
     grade = scoring.graded(None, (shift.gain + shift.after) / 6)
     return Answer(None, evidence, grade, shift.measures, [] if is_whole else [shift.box_xyxy])
+
+
+def _of_what_changed(case: Case, change: Change) -> Answer | None:
+    """For "move it" and "make it bigger": "it" is the one known thing whose place changed."""
+    check = {"move": layout.moved, "resize": layout.resized}.get(change.action)
+    if check is None or change.target or change.on_new:
+        return None
+    touched = {thing for thing, found in inventory(case.before) if case.touched(found.box_xyxy) > 0.5}
+    return check(case, replace(change, target=touched.pop())) if len(touched) == 1 else None
 
 
 def _cleared(case: Case) -> Answer:

@@ -19,7 +19,7 @@ _STRAIGHT = """
 """What has straight edges."""
 _RIMMED = """
     outline halo glow glowing neon frame border line stripe grid ring circle sticker cartoon drawing bubble
-    wire rope string net fence glasses eyeglasses necklace underline arrow"""
+    wire rope string net fence glasses eyeglasses necklace underline arrow logo badge icon"""
 _CLEARING = "remove delete erase rid cut take drop no without transparent plain blank empty isolate"
 
 
