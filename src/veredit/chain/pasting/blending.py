@@ -65,7 +65,8 @@ class Blender:
             lent = lend_detail(overlay.before[around], findings.corrected[around], overlay.usable[around])
         grain = 0.0
         if self.degradation.is_coarse and any(it.action in ("remove", "move") for it in self.changes):
-            grain = lost_grain(rgb[boxes.window(box)], overlay.resolution)
+            wide = moved_box(np.linalg.inv(overlay.T_working_native), near, size_of(rgb))
+            grain = lost_grain(rgb[boxes.window(wide)], opacity == 0, overlay.resolution)
         random = np.random.default_rng(0)
         for strip in strips(box):
             window = boxes.window(strip)

@@ -7,6 +7,7 @@ import numpy as np
 from veredit.chain.pasting.window import enlarged
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.verify.pixels.planes import cells, grey, local_mean, quantile, smooth
+from veredit.vision import shapes
 from veredit.vision.boxes import Box
 
 _WINDOW_PX = 7
@@ -44,8 +45,11 @@ def lend_detail(before: Rgb, after: Rgb, usable: Mask) -> LentDetail:
     return LentDetail(before_grey, values, np.clip(both / energy, -1, 2.5), sureness)
 
 
-def lost_grain(source: Rgb, resolution: float) -> float:
-    """The sigma of what a coarser reply cannot show in the smoother parts. A fill without it looks waxy."""
+def lost_grain(source: Rgb, unedited: Mask, resolution: float) -> float:
+    """The sigma of what a coarser reply cannot show in the smoother parts. A fill without it looks waxy.
+
+    `unedited` spans the same window as `source`, at any size.
+    """
     plane = grey(source)
-    fine = plane - smooth(plane, 0.5 / resolution)
-    return float(np.sqrt(quantile(cells(fine * fine, 16), 0.2)))
+    energy = cells(np.square(plane - smooth(plane, 0.5 / resolution)), 16)
+    return float(np.sqrt(quantile(energy[shapes.resized_mask(unedited, *energy.shape[::-1])], 0.25)))
