@@ -41,3 +41,10 @@ def open_models():
         assets.hub_model(matcher.DEFAULT_MODEL, matcher.REVISIONS[matcher.DEFAULT_MODEL])
     except AssetError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def pixels_only():
+    from veredit import api
+
+    return api.verifier(detector="none", matcher="none", segmenter="none")

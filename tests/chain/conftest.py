@@ -12,7 +12,7 @@ PAINTS = {"red": (230, 20, 20), "green": (20, 200, 40), "blue": (20, 40, 230)}
 
 
 class Stickers:
-    """An editor that sticks on a patch of the colour that is named, and a judge that knows where each belongs.
+    """An editor that sticks on a patch of the colour named, and a judge that knows where each belongs.
 
     A script gives, for a colour, what its tries do before they start to succeed.
     """

@@ -11,6 +11,7 @@ from veredit.core.errors import UsageError
 from veredit.core.images import read_mask, read_picture, write_mask
 from veredit.core.runfolder import RunFolder
 from veredit.editors.base import Draft, EditorSetupError, FinalEditError
+from veredit.verify.model import Verdict
 
 ALL = ["red", "green", "blue"]
 
@@ -256,3 +257,18 @@ def test_an_unusable_call_does_nothing(stickers, options, message):
 def test_a_misspelt_option_is_not_ignored(stickers):
     with pytest.raises(TypeError, match="retrys"):
         api.edit(stickers.photo, "add a hat", out=stickers.out, retrys=1)
+
+
+@pytest.mark.parametrize(
+    ("scores", "chosen"), [([8], 0), ([6, 5.5], 0), ([6, 6.5], 1), ([3, 4, 6], 2), ([3, 4.5, 4, 2], 1)]
+)
+def test_a_doubtful_unverified_result_is_compared_with_more(stickers, scores, chosen):
+    left = iter(scores)
+
+    def judge(evidence):
+        return Verdict("unverified", next(left), [], "Who knows.")
+
+    judge.concurrency = 1
+    verifier = api.verifier(judge, detector="none", matcher="none", segmenter="none")
+    tries = stickers.run("add a red sticker", judge=verifier).steps[0].candidates
+    assert [(it.score, it.chosen) for it in tries] == [(it, at == chosen) for at, it in enumerate(scores)]

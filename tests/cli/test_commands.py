@@ -44,7 +44,11 @@ def test_an_edit_by_instruction(tmp_path):
         (["embody", "empty.jpg", "--robot", "r2d2", "-o", "out"], "The hands are: ability, allegro"),
         (["embody", "empty.jpg", "-o", "out"], "empty.jpg is empty"),
         (["embody", "empty.jpg", "-o", "empty.jpg"], "is in the way"),
-        (["edit", "empty.jpg", "make it snow", "-o", "out"], "does not ask for robot hands"),
+        (["edit", "empty.jpg", "make it snow", "--editor", "robot", "-o", "out"], "not ask for robot hands"),
+        (["edit", "empty.jpg", "remove the cup", "-o", "out"], "empty.jpg is empty"),
+        (["edit", "empty.jpg", "-o", "out"], "an instruction"),
+        (["edit", "empty.jpg", "swap my hands for Alegro hands", "-o", "out"], "Did you mean 'allegro'"),
+        (["plan", " "], "asks for no"),
         (["edit", "empty.jpg", "robot hands", "--editor", "brush", "-o", "out"], "Unknown editor"),
     ],
 )

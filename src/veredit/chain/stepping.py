@@ -11,9 +11,10 @@ from veredit.chain.settings import ChainSettings
 from veredit.core.arrays import Rgb
 from veredit.core.errors import InputError
 from veredit.editors.base import Draft, EditError, Editor, FinalEditError, Task
-from veredit.editors.names import GENERATIVE_CURE, LOCAL, ROBOT
+from veredit.editors.names import GENERATIVE_CURE, ROBOT
 from veredit.editors.robot import asks_for_robot
 from veredit.verify.model import Edit, Verdict
+from veredit.verify.scoring import USABLE
 from veredit.verify.verifier import Verifier
 from veredit.vision import shapes
 from veredit.vision.restoring import Restorer
@@ -24,6 +25,7 @@ REACHING = ("move", "resize", "count", "add", "background", "reframe")
 """The actions that may rightly change something outside the user's mask."""
 
 _RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
+_CONVINCING = 7.0
 _MOST_FEEDBACK = 4
 _UNCHANGED = "{} changed nothing that the step is about. Reword it, give --mask, or try another editor."
 
@@ -40,6 +42,7 @@ class Try:
     restorer: str | None = None
     pasted: Pasted | None = None
     """Only the best try keeps its picture at full size. One that changed nothing has none."""
+    is_exact: bool = False
     is_self_checked: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
 
@@ -65,10 +68,12 @@ class Stepper:
         rounds = 1 + self.settings.retries * self.settings.verify
         made: list[Try] = []
         for editor in (it for it in brief.editors if it.declines(task) is None):
+            if any(it.is_good for it in made):
+                return
             for attempt in range(rounds * self.settings.candidates):
                 round, place = divmod(attempt, self.settings.candidates)
                 if place == 0:
-                    if any(it.is_good for it in made):
+                    if _is_settled(made):
                         return
                     feedback = _feedback(made)
                 asked = replace(task, feedback=feedback, attempt=attempt, seed=task.seed + len(made))
@@ -76,7 +81,7 @@ class Stepper:
                     made.append(self._try(editor, brief, asked, round))
                 except EditError as error:
                     is_final = isinstance(error, FinalEditError)
-                    if is_final and editor.name in (*LOCAL, ROBOT) and attempt:
+                    if is_final and attempt and made[-1].is_exact:
                         break  # it has run out of ways, which is no try
                     made.append(Try(editor.name, round, feedback, Verdict("failed", None, [], str(error))))
                     if is_final:
@@ -103,6 +108,7 @@ class Stepper:
             _preview(pasted.rgb),
             pasted.restorer,
             pasted,
+            draft.mask is not None,
             draft.verdict is not None,
             draft.files,
         )
@@ -149,6 +155,16 @@ def with_keeps(instruction: str, keeps: tuple[str, ...]) -> str:
     return ". ".join([instruction.rstrip(". "), *(f"Keep {it} unchanged" for it in keeps)])
 
 
+def _is_settled(tries: list[Try]) -> bool:
+    """An unverified result is compared with a second one, unless the evidence is well in its favour."""
+    if not ((leader := best(tries)) and leader.is_good):
+        return False
+    if leader.verdict.status == "accepted" or leader.verdict.score is None or leader.is_exact:
+        return True
+    rivals = sum(it.is_good for it in tries) - 1
+    return leader.verdict.score >= (USABLE if rivals else _CONVINCING)
+
+
 def _rank(it: Try) -> tuple[int, bool, float]:
     return _RANKS[it.verdict.status], it.is_usable, -1 if it.verdict.score is None else it.verdict.score
 
@@ -157,8 +173,12 @@ def _feedback(tries: list[Try]) -> tuple[str, ...]:
     if (leader := best(tries)) is None:
         is_unchanged = any(it.preview is not None for it in tries)
         return ("Was the picture edited as asked? Nothing that it is about changed.",) * is_unchanged
-    failed = [f"{it.question} {it.evidence}" for it in leader.verdict.principles if it.passed is False]
-    return tuple(failed[:_MOST_FEEDBACK] or filter(None, [leader.verdict.reason]))
+    principles = leader.verdict.principles
+    unmet = [it for it in principles if it.passed is False] or [
+        it for it in principles if it.passed is None and it.kind == "follow"
+    ]
+    lines = [f"{it.question} {it.evidence}" for it in unmet[:_MOST_FEEDBACK]]
+    return tuple(lines or filter(None, [leader.verdict.reason]))
 
 
 def _preview(rgb: Rgb) -> Rgb:

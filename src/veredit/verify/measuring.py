@@ -7,6 +7,7 @@ from veredit import language
 from veredit.core.arrays import Mask, check_mask, check_rgb
 from veredit.core.errors import InputError
 from veredit.verify import follow, keep, pixels, scoring
+from veredit.verify.ghosts import solid
 from veredit.verify.grounding.case import Case
 from veredit.verify.model import Answer, Edit, Evidence, Question
 from veredit.verify.naturalness import natural
@@ -104,6 +105,8 @@ def _answers(case: Case, checklist: Checklist, mask: Mask | None) -> list[Answer
                 return keep.single(case, claims, mask)
             case "natural":
                 return natural(case, changes)
+            case "solid":
+                return solid(case, changes)
             case "kept":
                 return keep.kept(case, checklist.kept[question.subject or 0], claims)
             case name:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from veredit.language import Change, Reading, Thing, definite, indefinite, place_words
+from veredit.verify.ghosts import should_be_solid
 from veredit.verify.grounding.inventory import inventory
 from veredit.verify.grounding.scene import FAINT, Found, Scene
 from veredit.verify.model import Question
@@ -27,6 +28,7 @@ _GENERAL = (
     Question("quality", "Is the edited part as clear as its surroundings?", "patch"),
     Question("quality", "Does the edited part look natural, with nothing warped or spliced?", "natural"),
 )
+_SOLID = Question("quality", "Is the edit solid, with no ghost of the source showing through?", "solid")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def write_checklist(reading: Reading, source: Scene) -> Checklist:
     ]
     kept += _bystanders(reading, source)
     keep = [Question("keep", _keep(it), "kept", subject) for subject, it in enumerate(kept)]
-    return Checklist(reading, [_EDITED, *follow, *keep, *_LOCAL, *_GENERAL], kept)
+    solid = [_SOLID] if should_be_solid(reading.changes) else []
+    return Checklist(reading, [_EDITED, *follow, *keep, *_LOCAL, *_GENERAL, *solid], kept)
 
 
 def _follow(change: Change) -> Iterator[tuple[str, str]]:
