@@ -95,7 +95,9 @@ def _named(
         raise FinalEditError(
             f"The local editor finds only {len(found)} of {name}, not {wanted}. Give --mask."
         )
-    if wanted == len(found) or thing.count:
-        return found[:wanted], ()
-    note = f"{len(found)} things fit “{name}”, and the plainest was taken. Say which, or give --mask."
-    return found[:1], (note,)
+    notes = [f"It was hard to make out {name}: check that the right thing was edited."] * result.is_doubtful
+    if wanted < len(found) and not thing.count:
+        notes.append(
+            f"{len(found)} things fit “{name}”, and the plainest was taken. Say which, or give --mask."
+        )
+    return found[:wanted], tuple(notes)

@@ -7,15 +7,26 @@ from veredit.editors.local.finding import locate
 from veredit.editors.local.neighbours import with_belongings
 from veredit.editors.local.outlining import outlines
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change, definite
+from veredit.language import Change, definite, nouns
 from veredit.verify.grounding.scene import LIKELY, SURE
 from veredit.verify.grounding.search import search
 from veredit.verify.grounding.stuff import is_stuff
 
+_COVERING = (
+    "shirt", "t-shirt", "top", "blouse", "sweater", "hoodie", "jacket", "coat", "dress", "skirt", "suit", "pants",
+    "trousers", "jeans", "shorts", "swimsuit", "bikini", "bra", "clothes", "clothing", "outfit",
+)  # fmt: skip
+
 
 def declines(change: Change, task: Task) -> str | None:
-    if task.mask is None and change.target and is_stuff(change.target):
-        return f"The local editor cannot draw what would be there without {definite(change.target)}."
+    if task.mask is None and (thing := change.target):
+        is_worn = (
+            thing.owner
+            and nouns.head(thing.owner.name) in nouns.PEOPLE
+            and nouns.head(thing.name) in _COVERING
+        )
+        if is_worn or is_stuff(thing):
+            return f"The local editor cannot draw what would be there without {definite(thing)}."
     return None
 
 

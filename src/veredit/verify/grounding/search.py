@@ -15,7 +15,7 @@ from veredit.vision.boxes import Box
 
 _FAINTEST, _OF_THE_BEST = 0.02, 0.3
 # Log odds. Close-ups offer many more candidates, so one from there must do better.
-_ENOUGH, _ENOUGH_CLOSE_UP, _PLAIN = -0.9, 1.5, 1.5
+_ENOUGH, _ENOUGH_CLOSE_UP, _PLAIN = -0.5, 1.5, 1.5
 _BEHIND_THE_BEST = 2.0
 _MOST_VETTED, _MOST_VETTED_OF_MANY = 3, 8
 _TILE, _SMALL, _TINY = 0.6, 0.25, 0.05  # of the picture's sides
@@ -28,6 +28,8 @@ class Search:
     """Those that fit the words, the one most likely meant first."""
     instead: str | None = None
     """With none found: what the nearest miss looks like."""
+    is_doubtful: bool = False
+    """Whether even the best of them is faint."""
 
 
 def search(scene: Scene, thing: Thing, within: Mask | None = None, *, tiles: bool = True) -> Search:
@@ -50,7 +52,8 @@ def search(scene: Scene, thing: Thing, within: Mask | None = None, *, tiles: boo
     if not kept:
         return Search([], next((it.instead for it in candidates[:1] if it.found.confidence >= SURE), None))
     kept.sort(key=lambda it: -it.log_odds - _prominence(it.found))
-    return Search(scene.narrowed(thing, [it.found for it in kept]))
+    is_doubtful = max(it.log_odds for it in kept) < _PLAIN / 2
+    return Search(scene.narrowed(thing, [it.found for it in kept]), is_doubtful=is_doubtful)
 
 
 def _owners(scene: Scene, thing: Thing, within: Mask | None) -> Mask | None:
