@@ -10,14 +10,14 @@ from veredit.editors.base import FinalEditError, Task
 from veredit.editors.local import blurring, compositing, figures, shades, tones
 from veredit.editors.local.finding import kept, locate
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change, amounts, degrees
+from veredit.language import Change, amounts
 from veredit.language.patterns import within
 from veredit.language.words import NUMBER, number
 from veredit.vision import boxes, shapes
 
 _SEPIA_GAINS = np.array([1.33, 0.95, 0.6])
 _NO_HUE = ("black", "white", "grey", "silver")
-_BLUR_OF_PICTURE, _BLUR_OF_BACKGROUND, _BLUR_OF_THING = 0.009, 0.018, 0.11  # radii
+_BLUR_OF_PICTURE, _BLUR_OF_BACKGROUND, _BLUR_OF_THING = 0.005, 0.018, 0.11
 _FEATHER = 0.004  # of the picture, inside the user's mask
 
 
@@ -52,7 +52,7 @@ def _amount(bench: Workbench) -> float:
         return bench.pick((1.0,))
     if (stated := _stated(change)) is not None:
         return bench.pick((stated,))
-    degree = 0.5 if degrees.is_slight(change.text) else 1.8 if degrees.is_strong(change.text) else 1.0
+    degree = bench.by_degree(0.5, 1.0, 1.8)
     is_too_little = any("too little" in it or "Nothing was edited" in it for it in bench.task.feedback)
     is_faulted = bench.task.feedback and not is_too_little
     tries = (1, 1.6, 2.5) if is_too_little else (1, 0.65, 0.4) if is_faulted else (1, 1.4, 0.7)
@@ -60,8 +60,8 @@ def _amount(bench: Workbench) -> float:
 
 
 def _stated(change: Change) -> float | None:
-    if stops := within(rf"\b([0-9]\.[0-9]+|{NUMBER}|half a|an?) (?:stops?|ev)\b", change.text):
-        count = float(stops[1]) if "." in stops[1] else number(stops[1]) or (0.5 if "half" in stops[1] else 1)
+    if stops := within(rf"\b([0-9]\.[0-9]+|{NUMBER}|a) stops?\b", change.text):
+        count = float(stops[1]) if "." in stops[1] else number(stops[1]) or 1
         return change.sign * min(count, 10)
     is_none = change.sign < 0 and within(r"\b(?:100 ?(?:%|percent)|completely|fully|totally)", change.text)
     if is_none and change.quality == "saturation":
@@ -111,9 +111,8 @@ def _blurred(change: Change, rgb: Rgb, alpha: Floats, amount: float) -> Rgb:
     if _is_background(change):
         return blurring.behind(rgb, 1 - alpha, max(amount * _BLUR_OF_BACKGROUND * max(alpha.shape), 1.5))
     if change.target is None and alpha.mean() > 0.9:
-        return compositing.blended(
-            blurring.defocused(rgb, max(amount * _BLUR_OF_PICTURE * max(alpha.shape), 1.5)), rgb, alpha
-        )
+        sigma_px = max(amount * _BLUR_OF_PICTURE * max(alpha.shape), 1)
+        return compositing.blended(blurring.softened(rgb, sigma_px), rgb, alpha)
     largest = cv2.connectedComponentsWithStats((alpha > 0).view(np.uint8))[2][1:, cv2.CC_STAT_AREA].max()
     radius_px = max(amount * _BLUR_OF_THING * math.sqrt(largest), 2)  # so that a face cannot be made out
     return compositing.blended(blurring.defocused(rgb, radius_px), rgb, alpha)

@@ -9,14 +9,14 @@ from veredit.editors.local.cutouts import Cutout
 from veredit.editors.local.sites import Site
 from veredit.editors.local.wishes import Wish, wished
 from veredit.editors.local.workbench import Made, Workbench
-from veredit.language import Change, Place, amounts, definite, degrees, nouns
+from veredit.language import Change, Place, amounts, definite, nouns
 from veredit.language.patterns import within
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
 
 _STEPS = (0.08, 0.25, 0.45)  # of the picture: for a slight, a plain and a strong request
 _SCALES = (1.17, 1.5, 2.0)
-_LEAST_STEP, _MOST_SCALE = 0.03, 8
+_LEAST_STEP, _LEAST_SCALE, _MOST_SCALE = 0.03, 0.05, 8
 _NEARER = 1.3  # how much larger a thing is in the foreground
 
 
@@ -26,8 +26,8 @@ def declines(change: Change, task: Task) -> str | None:
         return f"The local editor moves and resizes whole things, and {definite(target)} is a part of one."
     if change.action == "move" and change.place is None:
         return f"“{change.text}” does not say where to: name a direction, a side or another thing."
-    if change.factor and not 1 / (4 * _MOST_SCALE) <= change.factor <= _MOST_SCALE:
-        return f"The local editor resizes from 1/{4 * _MOST_SCALE} to {_MOST_SCALE} times, not {change.factor:g}."
+    if change.factor and not _LEAST_SCALE <= change.factor <= _MOST_SCALE:
+        return f"The local editor resizes by {_LEAST_SCALE} to {_MOST_SCALE} times, not {change.factor:g}."
     return None
 
 
@@ -49,10 +49,6 @@ def make(bench: Workbench) -> Made:
     return Made(site.rgb, notes)
 
 
-def _degree(text: str) -> int:
-    return 0 if degrees.is_slight(text) else 2 if degrees.is_strong(text) else 1
-
-
 def _moved(bench: Workbench, site: Site, cutout: Cutout, home: Mask, wish: Wish, name: str) -> Box:
     place, start = wish.place, np.array(cutout.box_xyxy, float)
     scale = {"front": _NEARER, "back": 1 / _NEARER, None: 1.0}[place.depth]
@@ -62,7 +58,7 @@ def _moved(bench: Workbench, site: Site, cutout: Cutout, home: Mask, wish: Wish,
         way = np.array([side or 0 for side in place.side_xy], float)
         if (exact := _stated_step(bench.change.text, way, site)) is not None:
             return bench.pick([_shifted(cutout, exact, site, name)])
-        cost = _heading(steps, way / np.linalg.norm(way), _STEPS[_degree(bench.change.text)])
+        cost = _heading(steps, way / np.linalg.norm(way), bench.by_degree(*_STEPS))
         cost += _drift(steps, place)
     else:
         cost = wish.cost(site, places) + _drift(steps, place)
@@ -110,7 +106,7 @@ def _resized(bench: Workbench, site: Site, cutout: Cutout, name: str) -> Box:
     if change.factor:
         scale = bench.pick([change.factor])
     else:
-        scale = _SCALES[_degree(change.text)] ** ((change.sign or 1) * bench.pick((1, 1.4, 0.7)))
+        scale = bench.by_degree(*_SCALES) ** ((change.sign or 1) * bench.pick((1, 1.4, 0.7)))
         scale = min(scale, max(0.98 * min(site.size_wh / cutout.size_wh), 1.25))
     size = cutout.size_wh * scale
     foot = start[3] if lifting.stands(change.target) else (start[1] + start[3] + size[1]) / 2

@@ -1,4 +1,4 @@
-"""Blur as a lens makes it, into which nothing that stays sharp bleeds."""
+"""Blur, plain or as a lens makes it. Nothing that stays sharp bleeds into it."""
 
 import cv2
 import numpy as np
@@ -14,16 +14,22 @@ _LEAST_WEIGHT = 0.02
 _DEPTH_OF_FIELD = 0.7  # of the subject's height: this far from its feet, the ground is as blurred as the rest
 
 
+def softened(rgb: Rgb, sigma_px: float) -> Rgb:
+    """A plain Gaussian blur."""
+    small = _reduced(rgb, 2 * sigma_px)
+    small = cv2.GaussianBlur(small, (0, 0), sigma_px * max(small.shape[:2]) / max(rgb.shape[:2]))
+    return cv2.resize(small, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+
+
 def defocused(rgb: Rgb, radius_px: float, weight: Floats | None = None) -> Rgb:
     """Each point becomes a disc, in linear light. Only the pixels that have `weight` give their colour."""
-    side_px = round(max(rgb.shape[:2]) * min(_WORKING_RADIUS_PX / radius_px, 1))
-    small = shapes.shrunk(rgb, max(side_px, 2))
+    small = _reduced(rgb, radius_px)
     disc = _disc(radius_px * max(small.shape[:2]) / max(rgb.shape[:2]))
     light = to_linear(small)
     if weight is None:
         light = cv2.filter2D(light, -1, disc)
     else:
-        weight = cv2.erode(shapes.shrunk(weight, max(side_px, 2)), np.ones((3, 3), np.uint8)) ** 2
+        weight = cv2.erode(_reduced(weight, radius_px), np.ones((3, 3), np.uint8)) ** 2
         weight = weight[..., None]
         rest = _LEAST_WEIGHT * (1 - weight)
         light = weight * light + rest * spread(light, weight[..., 0])
@@ -44,6 +50,10 @@ def behind(rgb: Rgb, subject: Floats, radius_px: float) -> Rgb:
                 sharper, blurred, np.repeat(nearness[:, None], rgb.shape[1], axis=1)
             )
     return compositing.blended(compositing.unmixed(rgb, subject), blurred, subject)
+
+
+def _reduced(plane: shapes.Plane, radius_px: float) -> shapes.Plane:
+    return shapes.shrunk(plane, max(round(max(plane.shape[:2]) * _WORKING_RADIUS_PX / radius_px), 2))
 
 
 def _disc(radius_px: float) -> Floats:

@@ -70,7 +70,7 @@ def cast_shadow(rgb: Rgb, alpha: Floats, box: Box) -> None:
     columns, rows = max(round(width * scale), 1), max(round(height * scale), 1)
     shape = cv2.resize(alpha, (columns, rows), interpolation=cv2.INTER_AREA)
     size, margin = min(columns, rows), round(_SHADOW_MARGIN * min(columns, rows)) + 1
-    lowness = np.clip(1 - np.arange(rows, 0, -1, np.float32) / (0.45 * size), 0, 1)
+    lowness = np.clip(1 - np.arange(rows, 0, -1, dtype=np.float32) / (0.45 * size), 0, 1)
     contact = np.roll(np.pad(shape * lowness[:, None], margin), round(0.02 * size), axis=0)
     depth = max(round(0.22 * size), 1)
     ambient = np.zeros_like(contact)

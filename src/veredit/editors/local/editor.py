@@ -1,37 +1,47 @@
 """Hands each change to the module that makes its kind."""
 
 from dataclasses import replace
-from importlib import import_module
 from typing import Protocol
 
 from veredit import language
 from veredit.editors.base import Draft, FinalEditError, Task
-from veredit.editors.local import counting
+from veredit.editors.local import (
+    adding,
+    adjusting,
+    arranging,
+    backgrounds,
+    counting,
+    recolouring,
+    reframing,
+    removing,
+)
 from veredit.editors.local.workbench import Made, Workbench
 from veredit.language import Action, Change
+from veredit.language.patterns import within
 from veredit.verify.studies import Studies
 from veredit.vision.fill import Inpainter
 
-_MODULES: dict[Action, str] = {
-    "remove": "removing",
-    "recolour": "recolouring",
-    "move": "arranging",
-    "resize": "arranging",
-    "count": "counting",
-    "add": "adding",
-    "replace": "adding",
-    "background": "backgrounds",
-    "adjust": "adjusting",
-    "reframe": "reframing",
-}
-
 
 class Operation(Protocol):
-    """What each of those modules has."""
+    """What the module for each kind of change has."""
 
     def declines(self, change: Change, task: Task) -> str | None: ...
 
     def make(self, bench: Workbench) -> Made: ...
+
+
+_OPERATIONS: dict[Action, Operation] = {
+    "remove": removing,
+    "recolour": recolouring,
+    "move": arranging,
+    "resize": arranging,
+    "count": counting,
+    "add": adding,
+    "replace": adding,
+    "background": backgrounds,
+    "adjust": adjusting,
+    "reframe": reframing,
+}
 
 
 class LocalEditor:
@@ -41,11 +51,11 @@ class LocalEditor:
         self._studies, self._inpainter = studies, inpainter
 
     def declines(self, task: Task) -> str | None:
-        changes = language.read(task.instruction).changes
+        changes = _changes(task)
         if not changes:
             return "It asks for no change."
         for change in changes:
-            if change.action not in _MODULES:
+            if change.action not in _OPERATIONS:
                 return f"The local editor has no way to do “{change.text}”: it draws nothing new."
             if why := _operation(change, task).declines(change, task):
                 return why
@@ -55,7 +65,7 @@ class LocalEditor:
         if why := self.declines(task):
             raise FinalEditError(why)
         rgb, notes = task.rgb, list[str]()
-        for change in language.read(task.instruction).changes:
+        for change in _changes(task):
             bench = Workbench(replace(task, rgb=rgb), change, self._studies, self._inpainter)
             made = _operation(change, task).make(bench)
             if not (made.rgb != rgb).any():
@@ -65,7 +75,15 @@ class LocalEditor:
         return Draft(rgb, (rgb != task.rgb).any(axis=2), tuple(notes))
 
 
+def _changes(task: Task) -> list[Change]:
+    """With a reference, "put this hat on the man" brings a hat. Without one it moves a hat that is there."""
+    return [
+        replace(it, action="add", target=None, new=it.target)
+        if task.references and it.action == "move" and within(r"^(?:put|place) th(?:is|ese) ", it.text)
+        else it
+        for it in language.read(task.instruction).changes
+    ]
+
+
 def _operation(change: Change, task: Task) -> Operation:
-    """Another of what is there is a copy, unless there is a reference and no original is named."""
-    is_copy = counting.asks_for_copies(change) and bool(change.original or not task.references)
-    return counting if is_copy else import_module(f"{__package__}.{_MODULES[change.action]}")
+    return counting if counting.asks_for_copies(change, task) else _OPERATIONS[change.action]

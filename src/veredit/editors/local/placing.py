@@ -1,5 +1,6 @@
 """The boxes that a cut-out could take, and the best of them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,7 +43,7 @@ def best(places: Floats, cost: Floats) -> list[Box]:
 
 def rounded(place: Floats) -> Box:
     """In whole pixels. Unlike `boxes.whole`, it keeps its size and may reach past the border."""
-    left, top = (round(it) for it in place[:2].tolist())
+    left, top = (math.floor(it + 1e-6) for it in place[:2].tolist())
     width, height = (max(round(it), 1) for it in (place[2:] - place[:2]).tolist())
     return left, top, left + width, top + height
 

@@ -34,13 +34,12 @@ def shown(bench: Workbench, thing: Thing | None) -> tuple[Cutout, tuple[str, ...
         window = boxes.window(box)
         cutout = Cutout(rgb[window].copy(), reference[window][..., 3] / np.float32(255), box)
     elif thing and thing.name in _FLAT:
-        cutout = Cutout(rgb, np.ones(rgb.shape[:2], np.float32), (0, 0, *rgb.shape[1::-1]))
+        cutout = Cutout(rgb, np.ones(rgb.shape[:2], np.float32), (0, 0, rgb.shape[1], rgb.shape[0]))
     else:
         cutout = cutouts.cut_out(rgb, _outline(bench, rgb, thing))
-    note = f"The reference's border cuts the thing off at the {' and the '.join(cutout.cut)}, so it fades out there."
-    if thing and thing.name in _GRAPHICS:
-        return _faded(cutout), ()
-    return _lit_like(_faded(cutout), bench.task.rgb), (note,) if cutout.cut else ()
+    notes = ("The reference's border cuts the thing off, so it fades out there.",) if cutout.cut else ()
+    is_graphic = thing is not None and thing.name in _GRAPHICS
+    return _faded(cutout) if is_graphic else _lit_like(_faded(cutout), bench.task.rgb), notes
 
 
 def _on(bench: Workbench, reference: Rgb) -> Workbench:

@@ -75,7 +75,7 @@ def _rotated(rgb: Rgb, clockwise_deg: float) -> Made:
 def _zoomed(bench: Workbench) -> Made:
     task, change = bench.task, bench.change
     size = np.array(task.rgb.shape[1::-1], float)
-    zoom = 1.2 if degrees.is_slight(change.text) else 2.2 if degrees.is_strong(change.text) else 1.5
+    zoom = bench.by_degree(1.2, 1.5, 2.2)
     middle = size / 2
     if change.target or (task.mask is not None and task.mask_is_target):
         box = shapes.box(shapes.union(locate(bench, change.target).masks, task.rgb.shape))

@@ -98,7 +98,7 @@ def _exposed(linear: Floats, gain: Floats | np.float32) -> Floats:
 
 
 def _curved(rgb: Rgb, levels: NDArray[np.uint8]) -> Rgb:
-    """A pixel's strongest and weakest channels follow the curve. The third keeps its place, and so the hue."""
+    """The strongest and the weakest channel follow the curve. The third keeps its place, and so the hue."""
 
     def curved(strip: Rgb) -> Rgb:
         low, high = _extremes(strip)

@@ -73,7 +73,7 @@ class Wish:
             "below": lambda: at(middle, bottom + 1.1 * height),
             "behind": lambda: either_side(0.6 * beside, bottom - 0.25 * (bottom - top)),
             "front": lambda: either_side(0.25 * beside, bottom + 0.25 * height),
-            "between": lambda: at(*np.mean([_foot(it) for it in self.anchors], axis=0), tight=2),
+            "between": lambda: at(*_between(self.anchors), tight=2),
         }
         if self.place.relation not in ("on", "in"):
             near = np.minimum(either_side(beside, level), 1 + at(middle, bottom + height))
@@ -101,6 +101,7 @@ def wished(bench: Workbench, place: Place) -> Wish:
     return Wish(place, tuple(figures.whole(bench, it, shapes.union(masks, shape)) for it, masks in found))
 
 
-def _foot(mask: Mask) -> tuple[float, float]:
-    left, _, right, bottom = shapes.box(mask)
+def _between(masks: tuple[Mask, ...]) -> tuple[float, float]:
+    """The middle of their feet."""
+    left, _, right, bottom = np.mean([shapes.box(it) for it in masks], axis=0)
     return (left + right) / 2, bottom

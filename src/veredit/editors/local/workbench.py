@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from veredit.core.arrays import Mask, Rgb
 from veredit.editors.base import FinalEditError, Task
-from veredit.language import Change
+from veredit.language import Change, degrees
 from veredit.verify.studies import Studies
 from veredit.vision.fill import Inpainter
 
@@ -21,6 +21,10 @@ class Workbench:
     change: Change
     studies: Studies
     inpainter: Inpainter
+
+    def by_degree(self, slight: float, plain: float, strong: float) -> float:
+        text = self.change.text
+        return slight if degrees.is_slight(text) else strong if degrees.is_strong(text) else plain
 
     def pick(self, ways: Sequence[_Way]) -> _Way:
         """The one for this try. Raises FinalEditError once each has had its turn."""
