@@ -7,12 +7,13 @@ from itertools import accumulate
 from veredit.language import asides, keeps
 from veredit.language.halves import share_objects, with_halves_joined, with_subjects_shared
 from veredit.language.headings import is_heading, verb_of_list
+from veredit.language.labels import with_rows_as_requests
 from veredit.language.lists import steps
 from veredit.language.openers import as_an_order
 from veredit.language.ordering import AFTER_OR_BEFORE, put_in_order, with_ends_placed
-from veredit.language.patterns import opening, within, without
+from veredit.language.patterns import opening, whole, within, without
 from veredit.language.requests import is_clause, is_request
-from veredit.language.sentences import Group, Piece, goes_on, pieces, sentences
+from veredit.language.sentences import TOO, Group, Piece, goes_on, pieces, sentences
 
 
 @dataclass
@@ -34,21 +35,26 @@ def sort(text: str) -> Sorted:
     text, found.asides = asides.take_markup(text)
     groups: list[Group] = []
     verb = ""
-    for sentence in sentences(text):
+    for sentence in sentences(with_rows_as_requests(text)):
         if asides.has_a_speaker(sentence):
             found.asides.append(sentence)
             found.has_met_a_judge = True
             continue
         sentence, pleases = asides.take_please(sentence)
         found.asides += pleases
+        if whole(r"(?:keep|preserve|(?:don't|do not) (?:change|touch))(?: these| the following)?", sentence):
+            verb = "keep"
+            continue
+        if verb == "keep" and not is_clause(sentence) and not verb_of_list(sentence):
+            sentence = f"keep {sentence}"
         parts = with_subjects_shared(pieces(sentence))
         if groups and not verb and goes_on(sentence) and parts and _is_a_name(parts[0].words):
-            groups[-1].append(Piece(" and ", without(" (?:too|as well|also)$", parts.pop(0).words)))
+            groups[-1].append(Piece(" and ", f"{without(TOO, parts.pop(0).words)} too"))
         own, verb = _under_heading(_groups(parts, found, len(groups)), verb)
         put_in_order(groups, own)
     share_objects(groups)
     divided = [steps(group) for group in with_halves_joined(with_ends_placed(groups))]
-    found.requests = [step for own in divided for step in own] or ([verb] if verb else [])
+    found.requests = [step for own in divided for step in own] or ([verb] if verb not in ("", "keep") else [])
     ends = [0, *accumulate(map(len, divided))]
     by_group, found.keeps = found.keeps, defaultdict(list)
     for index, kept in by_group.items():

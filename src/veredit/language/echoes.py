@@ -10,12 +10,12 @@ from veredit.language.changes import Change, Thing
 from veredit.language.patterns import compiled, whole, within
 from veredit.language.places import PLACE_START
 from veredit.language.wording import definite
-from veredit.language.words import NUMBER
+from veredit.language.words import NUMBER, SAME
 
-SAME = (
-    r"(?:(?:do )?(?:the )?same(?: thing)?(?: goes)?|likewise|ditto|repeat (?:this|that)) (?:for|to|with|on) "
+_ONE = (
+    r"\b(?:(?:the|an?) (?:[\w-]+ ){1,2}|another |the (?=ones? (?:on|in|by|at|behind|under|near|next) ))"
+    r"(ones?)\b(?! of)|\b(?:another|the other)$"
 )
-_ONE = r"\b(?:(?:the|an?) (?:[\w-]+ ){1,2}|another )(ones?)\b(?! of)|\b(?:another|the other)$"
 _THE_REST = r"\bthe (?:rest|others)\b(?! of)"
 _THEM = r"\b(?:them (?:both|all)|(?:both|all|each) of them|them|they(?: both| all)?|both$|both(?= \w+$))\b"
 _AS_A_PAIR = r"\b(?:each other|one another|together|apart|between|swap them$|switch them$|side by side)"

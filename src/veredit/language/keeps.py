@@ -4,7 +4,7 @@ from veredit.language.changes import Thing
 from veredit.language.openers import verb_end
 from veredit.language.patterns import compiled, either, opening, whole, without
 from veredit.language.things import read_thing
-from veredit.language.words import ADJECTIVES
+from veredit.language.words import ADJECTIVES, DETERMINER
 
 _SAME = (
     r"(?:(?:exactly|just|completely|totally) )?(?:as (?:it is|they are|is|it was|they were|he is|she is"
@@ -24,7 +24,7 @@ _KEEPING = (
     rf"(?:do not|don't|dont|never|without|not|avoid|(?:be careful|try|make sure) not to) {_TOUCH}"
     rf"(?: or {_TOUCH})? (?P<what>.+)",
     r"(?:(?:make sure|ensure|ensuring|making sure)(?: that)? |let )?(?P<what>.+?) "
-    rf"(?:(?:should|must|has to|needs to) )?(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
+    rf"(?:(?:should|must|can|has to|needs to) )?(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
     r"|stays?|remains?|(?:not|doesn't|does not|shouldn't) (?:change|be changed))",
     r"(?:no (?:other )?changes?(?: to)?|(?:change|touch) nothing|nothing)(?P<what> .+|)",
     r"not (?P<what>(?:the|his|her|its|their) .+)",
@@ -58,4 +58,7 @@ def kept_things(words: str) -> dict[Thing, str]:
     """The things named and the words for each, less "everything else"."""
     names = compiled(r",? (?:and|n?or) (?!white\b)|, ").split(without(rf" {_SAME}$", words.lower()[:300]))
     names = [without(rf"(?<!the)(?<!\ban) {either(ADJECTIVES - {'light'})}$", name) for name in names]
-    return {thing: name for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))}
+    things = {thing: name for name in names if not opening(_THE_REST, name) and (thing := read_thing(name))}
+    return {
+        it: name if opening(rf"{DETERMINER}\b|him$", name) else f"the {name}" for it, name in things.items()
+    }

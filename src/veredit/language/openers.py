@@ -1,8 +1,9 @@
 """The words around a request that do not change it: "could you", "so that it stands out"."""
 
+from veredit.language.colours import TONES
 from veredit.language.patterns import either, listed, opening, whole, without
 from veredit.language.verbs import FROM_PARTICIPLE, ORDER, ORDERS
-from veredit.language.words import ADJECTIVES, COPULAS, DETERMINERS, FOREIGN, MODALS, PREPOSITIONS
+from veredit.language.words import COPULAS, DETERMINERS, FOREIGN, MODALS, PREPOSITIONS
 
 OPENER = (
     r"(?:(?:can|could|would|will|shall|should|may) (?:you|u|we|i)(?: mind| be able to)?|let'?s|let us|maybe"
@@ -13,6 +14,7 @@ OPENER = (
     r"(?:not|don't (?:you|we))|just"
     r"|(?:how|what) about(?= \w+ing )|what if (?:you|we)|be sure to|make sure to|your task is to|simply"
     r"|need to|i (?:think|guess|feel|reckon)(?: that)?|(?:would|could) you be so kind as to|feel free to"
+    r"|(?:it would|it'd) be \w+ to"
     r"|(?:i(?:'m| am| was) (?:wondering|hoping)|i wonder|i hope|any chance|do you think|is there any (?:way"
     r"|chance)"
     r"|(?:it would|it'd) be \w+|i(?:'d| would) (?:appreciate|love|like) it)(?: if| whether"
@@ -42,9 +44,10 @@ _NO_ORDERS = listed("""
     and but not nor only just even also then than when where while because since unless until once although
     though except minus plus half twice double triple quite rather such opposite past beyond amid via per
     about what how why who which whose there here now maybe sorry hello thank after before without love hate
-    see know think said has had did does was keep leave both either neither you she they same""")
+    see know think said has had did does was keep leave both either neither you she they same first second
+    third last""")
 UNKNOWN_ORDER = (
-    rf"(?!{either(_NO_ORDERS | PREPOSITIONS | DETERMINERS | COPULAS | MODALS | ADJECTIVES | FOREIGN)} )"
+    rf"(?!{either(_NO_ORDERS | PREPOSITIONS | DETERMINERS | COPULAS | MODALS | TONES | FOREIGN)} )"
     r"[a-z]{3,}(?<!ing)(?<![^e]ed)(?<!ly)(?<![^s]s)(?<!est)"
     r"(?=(?: up| out| off| down| away)? (?:(?:the|his|her|its|their|my|an?|some|all) |(?:it|them|him|her)\b))"
 )

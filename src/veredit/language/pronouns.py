@@ -94,7 +94,12 @@ def alone(change: Change) -> str:
 def share_a_pronoun(step: str, following: str) -> bool:
     """Whether two steps are of one list, as in "give it a hat and a scarf", so that "it" is not the hat."""
     match = within(_PRONOUN, step)
-    return match is not None and following.lower().startswith(f"{step[: match.end()].lower()} ")
+    if match is None:
+        return False
+    start, end = step[: match.end()].lower(), " ".join(step.lower().split()[-2:])
+    shares_a_place = match.end() == len(step) and following.lower().endswith(f" {end}")
+    has_same_verb = following.lower().split()[:1] == start.split()[:1]
+    return following.lower().startswith(f"{start} ") or (shares_a_place and has_same_verb)
 
 
 def resolved(step: str, as_it_stands: Change, context: Context) -> str:
@@ -125,6 +130,8 @@ def named(words: str, context: Context) -> str:
         if thing is None or own_subject:
             return match[0]
         said = definite(thing)
+        if context.last and (whose := within(r"\b(?:his|her|my)\b", context.last.text)):
+            said = said.replace("the person's", whose[0].lower())
         return said + ("'" if said.endswith("s") and thing.plural else "'s") if owns else said
 
     return compiled(_PRONOUN).sub(name, words, count=1)

@@ -57,8 +57,10 @@ def _remarks(found: Sorted) -> dict[int, list[Thing]]:
     for index, step in reversed(list(enumerate(found.requests))):
         if (scene := remarks.scene_set_by(step, following)) is not None:
             idle[index] = scene
-        elif remarks.urges_care(step) or (
-            (step in found.after_a_judge or remarks.is_talk(step)) and not _is_sure(step)
+        elif (
+            remarks.urges_care(step)
+            or (index and remarks.repeats(step, found.requests[index - 1]))
+            or ((step in found.after_a_judge or remarks.is_talk(step)) and not _is_sure(step))
         ):
             idle[index] = []
         else:

@@ -57,6 +57,13 @@ def is_talk(step: str) -> bool:
     return bool(opening(rf"(?:{_TALK})\b", step)) and not within(_WANTING, step)
 
 
+def repeats(step: str, before: str) -> bool:
+    """Whether a step only says that the one before is done: "once the car is gone"."""
+    match = whole(r"(?:once|when|after) (.+?) (?:is|are|has been|have been) .+", step[:300].lower())
+    thing = read_thing(match[1]) if match else None
+    return thing is not None and _is_named(thing, before.lower())
+
+
 def scene_set_by(step: str, following: str) -> list[Thing] | None:
     """What "there is a cup" mentions, if it leads up to a step such as "remove it". None for a request."""
     step, following = step[:300].lower(), following[:300].lower()
@@ -67,7 +74,8 @@ def scene_set_by(step: str, following: str) -> list[Thing] | None:
     if order_end(step) or within(_WANTING, without(r"(?:don't|do not) want", step)):
         return None
     if match := whole(
-        r"(?:there(?:'s| is| are)|(?:the |my )?(?:only |one )?(?:thing|problem|issue) is|i (?:don't like"
+        r"(?:there(?:'s| is| are)|everything(?:'s| is) \w+ except"
+        r"|(?:the |my )?(?:only |one )?(?:thing|problem|issue) is|i (?:don't like"
         r"|do not like|hate|see|have|love)) (.+)",
         step,
     ):
@@ -89,6 +97,8 @@ def scene_set_by(step: str, following: str) -> list[Thing] | None:
 
 def _described(subject: str, said: str, following: str) -> list[Thing] | None:
     thing = read_thing(subject)
+    if whole(r"the (?:colou?rs|light(?:ing)?|contrast|exposure|tones|white balance)", subject):
+        return [] if following else None
     if thing is None:
         return [] if whole(ALL, subject) and within(_VERDICT, said) else None
     if _refers_back(following) or _is_named(thing, following):

@@ -1,12 +1,11 @@
 """Whether some words are a request or a clause of their own, or only go on with a list."""
 
 from veredit.language import colours, nouns, remarks, verbs
-from veredit.language.echoes import SAME
 from veredit.language.openers import OPENER, order_end, verb_end
 from veredit.language.patterns import either, listed, opening, whole, within
 from veredit.language.places import PLACE_START
 from veredit.language.subjects import split_subject
-from veredit.language.words import DETERMINER
+from veredit.language.words import DETERMINER, SAME
 
 _WISH = (
     r"(?:what if|how about|what about|there (?:should(?:n't)?|must|could|needs)|(?:can|could|should|would) "
@@ -40,7 +39,7 @@ def is_request(words: str, before: str = "") -> bool:
         return True
     if whole(r"no \w+(?: \w+)?", words) and not within(r"\b(?:with|ha[sv]e?|wearing)\b", before):
         return True
-    if order_end(words) and not _goes_on_with_subject(words, before):
+    if end is None and order_end(words) and not _goes_on_with_subject(words, before):
         return True
     return _has_subject(words, r"should|shouldn't|must|could|can|needs|has to|have to|ought|would")
 

@@ -5,30 +5,19 @@ import unicodedata
 from dataclasses import dataclass
 
 from veredit.language import runons
-from veredit.language.patterns import compiled, either, listed, opening, within, without
+from veredit.language.numbering import with_breaks_for_labels
+from veredit.language.patterns import compiled, either, listed, opening, whole, within, without
 from veredit.language.spelling import corrected
 from veredit.language.verbs import ORDER
 
 _MARKS = str.maketrans({
     "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u00ab": '"', "\u00bb": '"', "\u2013": "-",
     "\u2014": " - ", "\u2022": "\n", "\u3002": ".", "\r": "\n", "\t": " ", "`": "'",
+    "\uff0c": ", ", "\uff1b": ";", "\u2026": ". ", "\u2192": " -> ",
 })  # fmt: skip
-_BULLET = (
-    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|\(?[ivx]{1,4}\)|(?-i:I{1,3}|IV)\.(?! ?$)"
-    rf"|(?<![a-z] )(?:one|two|three|four)[,:](?= {ORDER} ))(?= )"
-    r"|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+]"
-    r"(?=[ a-z]))"
-)
-_LABEL = (
-    r"^(?:(?:step ?[0-9]{1,3} ?[:.)-]?|\(?[0-9]{1,3}(?:[.:)]|\t| -)(?![0-9])|\(?[a-h]\)|\[[ x]\]"
-    r"|[-*+\u2022\u2013\u2014\u00b7])\s*)+"
-)
-_NUMBER = (
-    r"(?<![^\s,;])(?<!\bto )(?:\(?([0-9]{1,2}|[a-h])\)|([0-9]{1,2})\.(?![0-9]|$)"
-    rf"|([1-9]) ?-?(?= ?{ORDER} ))"
-)
 _STOP = (
-    r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
+    r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\be\.g)(?<!\bp\.s)(?<!\bu\.[sk])(?!(?<=\bno)\. ?[0-9])"
+    r"\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
     r"|[!?;\n]| -+ | \| "
 )
 _LEAD_INS = listed("""
@@ -38,11 +27,15 @@ _LEAD_INS = listed("""
     last_but_not_least in_the_end to_finish finish_by finish_off_by finish_up_by end_by and also plus
     additionally in_addition furthermore moreover besides_that on_top_of_that apart_from_that other_than_that
     one_more_thing one_last_thing not_only at_the_same_time meanwhile while_you're_at_it while_you_are_at_it
+    last_of_all following_which next_thing next_up
     but however so now oh um umm uh ok okay actually ideally anyway btw by_the_way""")
 _ORDER_WORD = (
-    rf"(?:{either(_LEAD_INS)}|next(?! to)|(?:apart from|besides|as well as)(?= \w+ing the)"
+    rf"(?:(?!in addition to){either(_LEAD_INS)}|next(?! to)|at the end(?= {ORDER} )"
+    r"|(?:apart from|besides|as well as|in addition to)(?= \w+ing )"
+    r"|(?:the|my) (?:first|second|third|next|last|final)(?: \w+)? is to"
     r"|(?:once|when)(?: that's| that is| you're| you are)? (?:done|finished))"
 )
+TOO = r" (?:too|as well|also)$"
 _TO_A_JUDGE = (
     r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
     r"(?:previous|above|prior) "
@@ -73,23 +66,21 @@ Group = list[Piece]
 
 def plain(text: str) -> str:
     """With one form for each mark, single spaces, and no invisible characters."""
-    text = unicodedata.normalize("NFC", text).translate(_MARKS)
+    text = unicodedata.normalize("NFC", text).translate(_MARKS).replace("**", "").replace(" => ", " -> ")
+    if whole(rf'\s*(?:"(?:please )?{ORDER} [^"]+"[,;\s]*)+', text):  # quoted whole, as on a command line
+        text = text.replace('"', "\n")
     text = "".join(
         char for char in text if char == "\n" or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
     )
     return re.sub(r"[^\S\n]+", " ", text)
 
 
-def without_bullet(line: str) -> str:
-    """Less the number or the bullet at its start: "2.", "b)", "Step 3:", "-"."""
-    return compiled(_LABEL).sub("", line)
-
-
 def sentences(text: str) -> list[str]:
     """Divides at full stops, lines, numbers and bullets."""
-    text = compiled(r", (?:however|though|of course|if possible|ideally|obviously),").sub("", text)
-    text = _without_numbers(text)
-    lines = "\n".join(compiled(_BULLET).sub("\n", line) for line in text.split("\n"))
+    text = compiled(r", (?:however|though|of course|if possible|ideally|obviously),|,(?= too\b(?! \w))").sub(
+        "", text
+    )
+    lines = with_breaks_for_labels(text)
     lines = re.sub(r"[()\[\]]", " ", re.sub(r"[(\[](?=[^()\[\]]{0,200}[)\]])", ", ", lines))
     found = (
         " ".join(corrected(part).split()).replace(" ,", ",").strip(" ,:*#-_")
@@ -98,26 +89,9 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in found if within(r"\w", sentence)]
 
 
-def _without_numbers(text: str) -> str:
-    """Takes out "1.", "2)" and so on, but only in order, so that "(give it a 10)" keeps its number."""
-    expected = 1
-
-    def take(match: re.Match[str]) -> str:
-        nonlocal expected
-        label = (match[1] or match[2] or match[3]).lower()
-        value = int(label) if label.isdigit() else ord(label) - ord("a") + 1
-        opens = match[0][0] == "(" or not text[max(match.start() - 2, 0) : match.start()].strip(" \n:.")
-        if value != expected or (value == 1 and not opens):
-            return match[0]
-        expected += 1
-        return "\n"
-
-    return compiled(_NUMBER).sub(take, text)
-
-
 def goes_on(sentence: str) -> bool:
     """Whether a sentence may add to the list of the one before: "And the bucket too"."""
-    return within(r"^(?:oh,? )?(?:and|also|plus)\b| (?:too|as well|also)$", sentence) is not None
+    return within(rf"^(?:oh,? )?(?:and|also|plus)\b|{TOO}", sentence) is not None
 
 
 def pieces(sentence: str) -> list[Piece]:

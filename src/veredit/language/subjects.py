@@ -73,8 +73,10 @@ def _is_complement(words: list[str], index: int) -> bool:
 
 def _is_verb(words: list[str], index: int) -> bool:
     word = words[index]
+    is_transitive = bool({"the", "his", "her", "its"} & set(words[index + 1 : index + 2]))
     return (
         word in DOINGS
+        or (nouns.is_living(words[index - 1]) and word not in _LINKS and is_transitive)
         or word in FROM_THIRD_PERSON
         or (word in FROM_PARTICIPLE and word not in nouns.ING_NOUNS)
     )

@@ -36,6 +36,11 @@ DEGREE = (
     r"|somewhat|significantly|considerably|noticeably|even|very|really|subtly|gently|greatly|dramatically)"
 )
 
+SAME = (
+    r"(?:(?:do )?(?:the )?same(?: thing)?(?: goes)?|likewise|ditto|repeat (?:this|that)) (?:for|to|with|on) "
+)
+"""A pattern for the start of "do the same for the door"."""
+
 MATERIALS = listed("""
     wood wooden hardwood metal steel iron glass plastic leather stone marble brick concrete ceramic
     porcelain paper cardboard wool cotton silk denim velvet rubber bamboo granite wicker crystal chrome
@@ -56,12 +61,13 @@ _DESCRIBING = listed("""
     cooler colder sharper higher lower closer slender muscular futuristic rustic gentle subtle faint dense
     dramatic mini miniature gigantic male female adult golden steaming glowing shining burning blooming
     floating sparkling towering crackling monochrome sepia grayscale greyscale whiter greener bluer redder
-    wooden wrinkly dim faded sleek lone dotted flowery floral plaid checkered second third first last
-    gone missing pale fair tan rosy chubby plump lean curvy frizzy spiky bushy sparse crisp glossy moody
-    gloomy cheerful grumpy lively colourful crooked steep shallow deep loose tight neat spotless legible
-    readable prominent symmetrical translucent opaque reflective luxurious professional minimalist
-    feminine masculine attractive mature sleeveless stripy spotty icy misty hazy windy choppy slippery
-    smoky fuzzy woolly barefoot shirtless pregnant strong weak bold horizontal vertical crispy creamy""")
+    wooden wrinkly dim faded sleek lone dotted flowery floral plaid checkered second third first last gone
+    missing unmade undone pale fair tan rosy chubby plump lean curvy frizzy spiky bushy sparse crisp
+    glossy moody gloomy cheerful grumpy lively colourful crooked steep shallow deep loose tight neat
+    spotless legible readable prominent symmetrical translucent opaque reflective luxurious professional
+    minimalist feminine masculine attractive mature sleeveless stripy spotty icy misty hazy windy choppy
+    slippery smoky fuzzy woolly barefoot shirtless pregnant strong weak bold horizontal vertical crispy
+    creamy""")
 ADJECTIVES = _DESCRIBING | TONES | (frozenset(BASIC) - ALSO_THINGS)
 _COMPARATIVES = frozenset(
     form

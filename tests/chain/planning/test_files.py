@@ -46,6 +46,7 @@ def test_json_has_only_the_settings_that_are_set():
         '{"instruction": "remove the chair"}\n{"instruction": "make the café green", "category": "Replace"}',
         "remove the chair\r\n\r\nmake the café green\r\n",
         "My plan:\n1) remove the chair\n# not yet: add a rug\n  2) make the café green",
+        "\x1b[32m1. remove the chair [remove]\x1b[0m\n2. make the café  [replace] green",
         "• remove the chair\n- make the café green",
     ],
 )

@@ -58,7 +58,7 @@ def _choices(written: str, known: tuple[str, ...]) -> str:
 def _text(value: Any, key: str) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         raise CellError(f"`{key}` is the number {value}. Write it in words.")
-    return " ".join((as_text(value, key) or "").split())
+    return " ".join((as_text(value, key) or "").replace("\0", "").split())
 
 
 def _entries(value: Any) -> list[Any]:

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from veredit.chain.plan import PlannedStep
+from veredit.chain.plan import Category, PlannedStep
 from veredit.chain.planning.fields import KEYS, SYNONYMS, step_from
 from veredit.core.errors import InputError, UsageError
 from veredit.formats.tables import BadLine, CellError
 from veredit.formats.tables.json_values import is_json, json_values
 from veredit.formats.tables.text import read_text
-from veredit.language.sentences import without_bullet
+from veredit.language.numbering import without_bullet
 
 Entry = tuple[int, dict[str, Any]] | BadLine
 """A step's line and its fields, or what is wrong with a line."""
 
 _SETTING = re.compile(r"(?P<key>[A-Za-z]+) ?: ?(?P<value>.*)")
-_CATEGORY = re.compile(r"(?P<instruction>.*?)\s*\[(?P<category>\w+)\]")
+# At the end of a line, a misspelt category counts too.
+_CATEGORY = re.compile(rf"(.*) \[(\w+(?=\]$)|{'|'.join(get_args(Category))})\](.*)")
+_COLOUR_CODE = re.compile(r"(?:\x1b|\\u001b)\[[0-9;]*m")
 _TABLE_HEADER = re.compile(r"(?:.*[,;\t|] ?)?\"?instruction\"? ?(?:[,;\t|].*)?", re.IGNORECASE)
 _WRAPPER = re.compile(r'\s*\{\s*"(?:steps|plan)"\s*:\s*(\[.*\])\s*\}\s*', re.DOTALL | re.IGNORECASE)
 
@@ -29,7 +31,7 @@ def read_plan(path: Path) -> list[PlannedStep]:
         UsageError: With the line, the cause and the cure.
     """
     try:
-        text = read_text(path)
+        text = _COLOUR_CODE.sub("", read_text(path))
     except InputError as error:
         raise UsageError(f"The plan cannot be read. {error}") from error
     steps: list[PlannedStep] = []
@@ -82,6 +84,11 @@ def _text_entries(text: str) -> list[Entry]:
             else:
                 fields[key] = setting["value"]
         else:
-            fields = match.groupdict() if (match := _CATEGORY.fullmatch(words)) else {"instruction": words}
+            tagged = _CATEGORY.fullmatch(words)
+            fields = (
+                {"instruction": tagged[1] + tagged[3], "category": tagged[2]}
+                if tagged
+                else {"instruction": words}
+            )
             entries.append((number, fields))
     return entries

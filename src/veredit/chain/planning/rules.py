@@ -3,7 +3,7 @@
 from veredit import language
 from veredit.chain.plan import PlannedStep
 from veredit.chain.planning.steps import planned, read_request
-from veredit.language.sentences import without_bullet
+from veredit.language.numbering import without_bullet
 
 
 class RulePlanner:

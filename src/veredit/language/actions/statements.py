@@ -207,6 +207,8 @@ def _caused(words: str, verb: str = "") -> Change | None:
     """Reads what follows "make", "let" or "what if"."""
     if verb == "get" and (match := whole(r"(him|her|the \w+) (an? .+)", words)):
         return possess(match[1], match[2])
+    if verb == "turn" and (match := whole(r"(the .+) (?:upside[- ]down|inside out|around|sideways)", words)):
+        return basics.unsure(match[1])
     parts = split_subject(words)
     if verb in ("let", "have") and (guess := _unknown_doing(words, parts)):
         return guess

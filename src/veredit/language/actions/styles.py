@@ -16,7 +16,7 @@ _TIMES = either(listed("""
     dusk sunset sunrise twilight golden_hour winter wintertime summer summertime spring springtime autumn
     fall snowy snowing rainy raining sunny foggy misty hazy cloudy overcast stormy wintry blizzard
     thunderstorm"""))  # fmt: skip
-_WEATHER = r"(?:snow|rain|fog|mist|storm|haze|sunshine|snowfall)"
+_WEATHER = r"(?:snow|rain|fog|mist|storm|haze|drizzle|hail|thunder|sunshine|snowfall)"
 _SETTING = (
     rf"(?:the |{PICTURE}(?:'s)? )?(?:overall |art |artistic )?"
     r"(?:weather|season|time of (?:the )?(?:day|year)|time|style|mood|atmosphere|lighting|day|daytime"

@@ -3,16 +3,19 @@
 from veredit.language import nouns, verbs
 from veredit.language.lists.belonging import belongs
 from veredit.language.lists.frames import framed
-from veredit.language.lists.items import Item, kind_of, only_describes, split
+from veredit.language.lists.items import HAVING, Item, Kind, kind_of, only_describes, split
 from veredit.language.lists.sharing import share
 from veredit.language.openers import order_end
-from veredit.language.patterns import opening, whole
+from veredit.language.patterns import opening, whole, without
 from veredit.language.places import PLACE_START
 from veredit.language.remarks import is_talk
-from veredit.language.sentences import Group, Piece
-from veredit.language.words import DETERMINER
+from veredit.language.sentences import TOO, Group, Piece
+from veredit.language.things import is_definite
+from veredit.language.words import DEGREE, DETERMINER
 
 _LONGEST = 400
+_THE = r"(?:the|his|her|its|their) "
+_SOME = r"(?:an?|some|two|three) "
 _LINKING = r"(?:(?:should|must|could|needs?|to|be|is|are|look) )+"
 
 
@@ -29,38 +32,67 @@ def steps(group: Group) -> list[str]:
     if each := framed(group):
         return each
     kind, end = kind_of(first.words)
-    head = first.words[:end].strip()
-    items = [Item(head, *split(kind, first.words[end:].strip()))]
-    subject = (
-        whole(r"(.+) (?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?", head) if kind == "placed" else None
-    )
+    items = [Item(first.words[:end].strip(), *split(kind, first.words[end:].strip()))]
     for piece in rest:
         item = items[-1]
         if len(item.thing) + len(item.tail) > _LONGEST:
             return [everything]
-        if subject and _does_something(piece.words):
-            items.append(Item(subject[1], piece.words))
-        elif belongs(item, kind, piece):
-            if item.tail:
-                item.tail += piece.joint + piece.words
-            else:
-                item.thing, item.tail = split(kind, item.thing + piece.joint + piece.words)
-        elif kind == "placed" and (tail := _another_place(item, piece.words)):
-            items.append(Item(head, item.thing, tail))
-        elif kind == "said" and item.tail and _is_predicate(piece.words):
-            link = opening(_LINKING, item.tail)
-            shared = link[0] if link and only_describes(piece.words) else ""
-            items.append(Item(head, item.thing, shared + piece.words))
-        elif kind == "said" and item.tail and not split(kind, piece.words)[1]:
+        if following := _next_item(items, kind, piece, is_last=piece is rest[-1]):
+            items.append(following)
+        elif item.tail:
             item.tail += piece.joint + piece.words
         else:
-            thing, tail = split(kind, piece.words)
-            link = opening(_LINKING, item.tail) if kind == "said" and not opening(_LINKING, tail) else None
-            is_gapped = link and tail and (only_describes(tail) or opening("an? ", tail))
-            items.append(Item(head, thing, link[0] + tail if link and is_gapped else tail))
+            item.thing, item.tail = split(kind, item.thing + piece.joint + piece.words)
     if kind != "bare":
         share(items, kind)
     return [str(item) for item in items]
+
+
+def _next_item(items: list[Item], kind: Kind, piece: Piece, is_last: bool) -> Item | None:
+    """None if the piece only goes on with the item before it."""
+    head, item, words = items[0].head, items[-1], without(TOO, piece.words)
+    is_a_name = opening(_THE, words) and not split(kind, words)[1]
+    if words != piece.words and is_a_name and kind in ("said", "linked"):
+        return Item(head, words, item.tail)
+    if kind == "placed":
+        if "and" in piece.joint and _is_a_second_place(item, words):
+            return Item(head, item.thing, words)
+        if (subject := whole(f"(.+) {HAVING}", head)) and _does_something(words):
+            return Item(subject[1], words)
+        if (verb := whole(r"(.*\bgive) .+", head)) and opening(rf"(?:him|her|the [\w ]+) {_SOME}", words):
+            return Item(verb[1], words)
+    if belongs(item, kind, Piece(piece.joint, words)):
+        return None
+    if kind == "placed" and (tail := _another_place(item, words)):
+        return Item(head, item.thing, tail)
+    if kind == "said" and item.tail:
+        return _next_said(item, words, is_last)
+    return Item(head, *split(kind, words))
+
+
+def _next_said(item: Item, words: str, is_last: bool) -> Item | None:
+    """What follows "the car should be red": "shiny", "the van blue", or "the van"."""
+    link = match[0] if (match := opening(_LINKING, item.tail)) else ""
+    if _is_predicate(words):
+        return Item(item.head, item.thing, link + words if _is_a_look(words) else words)
+    thing, tail = split("said", words)
+    if tail:
+        is_gapped = not opening(_LINKING, tail) and (_is_a_look(tail) or opening("an? ", tail))
+        return Item(item.head, thing, link + tail if is_gapped else tail)
+    if opening(_THE, words) and _is_a_look(item.tail.removeprefix(link)):
+        return Item(item.head, words, item.tail if is_last and words.count(" ") < 2 else "")
+    return None
+
+
+def _is_a_look(words: str) -> bool:
+    return only_describes(words) or whole(rf"(?:{DEGREE} )?(?:more|less) \w+", words) is not None
+
+
+def _is_a_second_place(item: Item, words: str) -> bool:
+    """As at the end of "put leaves on the path and on the bench"."""
+    may_be_in_both = opening("from ", item.tail) or not is_definite(item.thing.lower())
+    repeats = words.lower().partition(" ")[0] == item.tail.lower().partition(" ")[0]
+    return bool(may_be_in_both and repeats and opening(rf"(?:{PLACE_START}) {_THE}", words))
 
 
 def _another_place(item: Item, words: str) -> str:
@@ -70,7 +102,7 @@ def _another_place(item: Item, words: str) -> str:
         return ""
     kinds = {nouns.singular(nouns.head(name.lower())) for name in (item.tail, words)}
     are_alike = any(kinds <= alike for alike in (nouns.PEOPLE, nouns.ANIMALS, nouns.PARTS, nouns.SURFACES))
-    if opening("(?:the|his|her|its|their) ", words):
+    if opening(_THE, words):
         return lead[0] + words if opening("an? |some ", item.thing) or are_alike else ""
     return f"{lead[0]}{lead[1]} {words}" if are_alike else ""
 
@@ -86,7 +118,7 @@ def _does_something(words: str) -> bool:
 def _is_predicate(words: str) -> bool:
     first = words.lower().partition(" ")[0]
     return (
-        only_describes(words)
+        _is_a_look(words)
         or first in verbs.DOINGS
         or order_end(words) is not None
         or first in verbs.FROM_PARTICIPLE

@@ -33,11 +33,15 @@ def belongs(item: Item, kind: Kind, piece: Piece) -> bool:
         if last in colours.BASIC and opening(rf"{colours.COLOUR}\b", words):
             return kind == "placed" or not split(kind, words)[1] or only_describes(words)
         is_bare = not opening(rf"{DETERMINER} ", words)
-        if is_bare and not item.tail and is_adjective(last) and not before.endswith("the orange"):
-            return kind != "bare" or not split_subject(before)
-    if first in PREPOSITIONS or opening(_COMMENT, words):
+        is_unfinished = not item.tail and is_adjective(last) and not before.endswith("the orange")
+        if is_bare and is_unfinished and not (kind == "bare" and split_subject(before)):
+            return True
+    points = first == "that" and "and" in piece.joint and " that " not in before
+    if first in PREPOSITIONS or (opening(_COMMENT, words) and not points):
         return True
     if first.endswith("ing") and first not in nouns.ING_NOUNS and (kind != "said" or piece.joint == ", "):
+        if "and" in piece.joint and not within(r"\wing\b", before) and whole(r"\w+ing \w+", words):
+            return False
         return first in verbs.FROM_PARTICIPLE or bool(
             whole(rf"\w+(?: (?:{DETERMINER}|it|{PLACE_START}|with) .*)?", words)
         )
@@ -71,6 +75,11 @@ def _completes(item: Item, kind: Kind, piece: Piece) -> bool:
     return bool(
         (kind == "bare" and opening(r"should |must |could |needs ", words))
         or (piece.joint == ", " and opening(r"the ones? ", words))
+        or (
+            within(r"\w (?:that|which|who) \w", before)
+            and opening(rf"\w+s (?:{PLACE_START}|{DETERMINER} )", words)
+            and not within(r"^(?:remove|delete|erase)", before)
+        )
         or (not item.tail and within(r"\b(?:each other|one another)\b", words))
     )
 

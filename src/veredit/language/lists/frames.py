@@ -4,7 +4,7 @@ from veredit.language import nouns, verbs
 from veredit.language.actions import read_clause
 from veredit.language.lists.items import SIDE
 from veredit.language.openers import OPENER
-from veredit.language.patterns import either, opening, whole, within
+from veredit.language.patterns import either, opening, whole, within, without
 from veredit.language.places import PLACE_START
 from veredit.language.sentences import Group
 from veredit.language.subjects import split_subject
@@ -28,7 +28,7 @@ def framed(group: Group) -> list[str] | None:
     start = whole(_FIRST, first)
     if not start or not all(whole(r",? (?:and|&) |, ", piece.joint) for piece in group[1:]):
         return None
-    article = start["name"].partition(" ")[0]
+    article = without(r"(?<='s) .*" if "'s " in start["name"] else " .*", start["name"])
     *middle, last = (
         words if opening(rf"{DETERMINER} |it\b", words) else f"{article} {words}" for words in later
     )

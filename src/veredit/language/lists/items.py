@@ -8,7 +8,7 @@ from veredit.language.openers import OPENER, order_end
 from veredit.language.patterns import either, opening, whole, within
 from veredit.language.phrases import divide
 from veredit.language.subjects import split_subject
-from veredit.language.words import DEGREE, DETERMINER, is_adjective
+from veredit.language.words import DEGREE, DETERMINER, SAME, is_adjective
 
 Kind = Literal["placed", "linked", "said", "bare"]
 """What follows the thing: a place, "to" or "with" and another thing, a predicate, or nothing and no verb."""
@@ -22,7 +22,8 @@ _CAUSE = (
     r"(?:make|let|have|get(?! rid)|turn|paint|colou?r|dye|what if|(?:can|could)(?! you | we | i )"
     r"|(?:i|we)(?:'d| would)? (?:want|need|like|love)(?: for)?(?! to ))"
 )
-_HAVING = r"(?:(?:should|must|could|to|be|is|are|was|were) )*(?:wear|hold|carry|contain|hav|ha)(?:e|s|ing)?"
+HAVING = r"(?:wear|hold|carry|contain|show|includ|hav|ha)(?:e|s|ing)?"
+_AUXILIARIES = r"(?:(?:should|must|could|to|be|is|are|was|were) )*"
 SIDE = r"(?:left|right|top|bottom|front|back|middle|upper|lower|first|second|third|last)"
 LINK = r"(?<!next)(?<!close) (?:to|into|with|for|by) "
 
@@ -42,7 +43,7 @@ class Item:
 def kind_of(words: str) -> tuple[Kind, int]:
     """How a request is built, and where the words end that its list shares."""
     if match := opening(
-        rf"(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|me|.+?(?= (?:an?|some) )|the \w+)|"
+        rf"{SAME}|(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|me|.+?(?= (?:an?|some) )|the \w+)|"
         r"(?:dress|fill|decorate) .+? (?:in|with)) ",
         words,
     ):
@@ -51,7 +52,7 @@ def kind_of(words: str) -> tuple[Kind, int]:
     end = order_end(words)
     if start or end is None:
         parts = split_subject(words[start:], needs_verb=not start)
-        if parts and (having := opening(rf"{_HAVING} (?=\S)", parts[1])):
+        if parts and (having := opening(rf"{_AUXILIARIES}{HAVING} (?=\S)", parts[1])):
             return "placed", start + len(parts[0]) + 1 + having.end()
         if not (start and within(r"\bturn $", words[:start]) and within(LINK, words)):
             return ("said", start) if start or parts else ("bare", 0)
