@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from veredit.language.changes import Change, Thing
 from veredit.verify.pixels import CHECKS, SourcePixels, check, compare
@@ -191,3 +192,18 @@ def test_real_edits_pass(shared):
             np.array(Image.open(folder / row[key]).convert("RGB")) for key in ("source", "edited")
         )
         assert not failed(SourcePixels(before), after), row["id"]
+
+
+def test_paint_may_end_at_a_straight_edge_but_not_short_of_it():
+    photo = data.stereo_motorcycle()[0][:400, :400].copy()
+    grain = data.gravel()[:120, :300, None] / 8
+    photo[140:260, 50:350] = np.where(np.arange(120)[:, None, None] < 60, 120, 132) + grain
+    source, paint = SourcePixels(photo), Change("recolour", "make it red", colour="red")
+
+    def painted(rows):
+        result = photo.copy()
+        result[140 : 140 + rows, 50:350] = photo[140 : 140 + rows, 50:350] * np.array([1.4, 0.5, 0.5])
+        return result
+
+    assert "seams" not in failed(source, painted(60), paint)
+    assert "seams" in failed(source, painted(90), paint)

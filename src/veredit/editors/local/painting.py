@@ -70,7 +70,7 @@ def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
 
 
 def _rounding(mask: Mask, lift: float, old_lightness: float) -> Floats:
-    """(H, W) a factor on lightness. Black hides a thing's form, so it is guessed: rounded, and lit from above."""
+    """(H, W) a factor on lightness. Black hides form, so that is guessed: rounded, and lit from above."""
     need = np.clip(lift / 55, 0, 1) * np.clip((32 - old_lightness) / 20, 0, 1)
     if not (need and mask.any()):
         return np.ones(mask.shape, np.float32)

@@ -13,8 +13,8 @@ from veredit.verify.grounding.search import search
 from veredit.verify.grounding.stuff import is_stuff
 
 _COVERING = (
-    "shirt", "t-shirt", "top", "blouse", "sweater", "hoodie", "jacket", "coat", "dress", "skirt", "suit", "pants",
-    "trousers", "jeans", "shorts", "swimsuit", "bikini", "bra", "clothes", "clothing", "outfit",
+    "shirt", "t-shirt", "top", "blouse", "sweater", "hoodie", "jacket", "coat", "dress", "skirt", "suit",
+    "pants", "trousers", "jeans", "shorts", "swimsuit", "bikini", "bra", "clothes", "clothing", "outfit",
 )  # fmt: skip
 
 

@@ -42,7 +42,6 @@ _TONES = {
     "dull": (0.6, 0.0), "burnt": (0.85, -0.22), "bright": (1.15, 0.1), "vivid": (1.2, 0.05),
     "vibrant": (1.2, 0.05), "electric": (1.3, 0.15), "neon": (1.4, 0.3),
 }  # fmt: skip
-_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})\b")
 _ANY_OTHER = ("red", "blue", "green", "orange", "purple")
 _LEAST_CHANGE_CIE76 = 45
 
@@ -58,8 +57,6 @@ class Shade:
 def asked_for(change: Change, *, is_hair: bool = False) -> Shade | None:
     """None if any other colour will do."""
     text = change.text.lower()
-    if code := _HEX.search(text):
-        return Shade(code[0], _lab(code[1] if len(code[1]) == 6 else "".join(2 * it for it in code[1])))
     if change.colour is None:
         return None
     stated = [
