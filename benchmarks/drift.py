@@ -216,9 +216,9 @@ def main() -> None:
     parser.add_argument("--count", type=int, help="how many photos or edits each part takes")
     arguments = parser.parse_args()
     parts = {
-        "chains": lambda: chains(arguments.data, arguments.count or 10),
+        "chains": lambda: chains(arguments.data, arguments.count or 8),
         "real": lambda: real(arguments.data, arguments.count),
-        "strays": lambda: strays(arguments.data, arguments.count or 30),
+        "strays": lambda: strays(arguments.data, arguments.count or 20),
         "cost": cost,
     }
     for name in arguments.only or parts:

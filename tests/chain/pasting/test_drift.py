@@ -103,6 +103,18 @@ def test_a_soft_shadow_goes_with_its_thing(photo, paste):
     assert np.abs(cv2.blur(pasted.rgb - photo.astype(np.float32), (9, 9))).max() < 5
 
 
+def test_a_new_thing_has_no_hole_where_it_matches_the_old_pixels(photo, paste):
+    source = boxed(photo, np.s_[115:145, 220:250])
+    assert (
+        paste(source, boxed(source, np.s_[100:160, 200:270]), "add a green box").mask[100:160, 200:270].all()
+    )
+
+
+def test_a_thin_part_of_a_new_thing_is_kept(photo, paste):
+    edited = boxed(boxed(photo, np.s_[200:250, 330:390]), np.s_[130:200, 360:362])
+    assert paste(photo, edited, "add a radio").mask[130:200, 360:362].all()
+
+
 def test_a_faint_edit_survives(photo, paste):
     edited = boxed(photo, np.s_[200:250, 330:390], photo[200:250, 330:390] - 7)
     pasted = paste(photo, edited, "make the patch darker")

@@ -16,6 +16,7 @@ from veredit.vision import shapes
 
 _FRAY = 0.02  # of the longer side: how deep a shift may leave junk along the reply's edge
 _SHADOW_REACH = 0.06
+_SPUR_PX = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,19 @@ class Findings:
     def changed(self) -> Mask:
         usable = self.overlay.usable
         changed = change_map(self.expected, self.expected, self.seen, self.kept, usable, self.optics.noise)
-        return self._with_shadows(_without_slivers(changed, self.overlay)) if changed.any() else changed
+        if not changed.any():
+            return changed
+        return self._with_shadows(self._pruned(_without_slivers(changed, self.overlay)))
+
+    def _pruned(self, changed: Mask) -> Mask:
+        """Beside a strong change, the map runs on along old edges that resampling only softened."""
+        apart = sum(np.abs(smooth(new - old, 1)) for old, new in zip(self.expected, self.seen, strict=True))
+        reach = np.ones((2 * _SPUR_PX + 1,) * 2, np.uint8)
+        edges = cv2.dilate(slope(self.expected[0]), np.ones((5, 5), np.uint8))
+        plain = changed & (apart > np.minimum(3 + 0.5 * edges, 0.25 * cv2.dilate(apart, reach)))
+        body = shapes.opened(changed, _SPUR_PX / 2) & shapes.closed(plain, _SPUR_PX)
+        body |= shapes.eroded(changed, _SPUR_PX)  # where a new thing matches the old pixels by chance
+        return body | shapes.touching(plain, shapes.eroded(plain, 1)) if body.any() else changed
 
     def _with_shadows(self, changed: Mask) -> Mask:
         """A shadow or a glow fades out by degrees, and cutting it where it is faint would leave a rim."""

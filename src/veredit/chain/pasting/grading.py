@@ -40,7 +40,7 @@ def _cast(findings: Findings, follows_source: bool) -> tuple[Floats, float]:
     Also gives how much colour that leaves unexplained.
     """
     overlay = findings.overlay
-    old, new = (it[overlay.usable][::11].astype(np.float32)[None] for it in (overlay.before, overlay.after))
+    old, new = (it[overlay.usable][None, ::11].copy() for it in (overlay.before, overlay.after))
     old_colour, new_colour = ((it - grey(it)[..., None])[0] for it in (old, new))
     terms = np.dstack([grey(new)[0, :, None, None] * np.eye(3), old_colour[..., None] * follows_source])
     free = (new[0].max(axis=1) < 250) & (new[0].min(axis=1) > 5)

@@ -45,7 +45,8 @@ class Chooser:
 
     def choose(self, changes: Sequence[Change]) -> tuple[Mask, list[str]]:
         """What to paste, and notes on what is left out."""
-        regions, notes = self._regions, []
+        regions = self._regions
+        notes: list[str] = []
         if len(regions) < 2:
             return self._changed, notes
         for spared, what in (

@@ -107,7 +107,8 @@ class _Paster:
         source = overlay.source.native
         inside = shapes.grown(shapes.resized_mask(mask, *overlay.size_wh), 1)
         findings = examine(overlay, inside)
-        changed, notes = findings.changed, []
+        changed = findings.changed
+        notes: list[str] = []
         if any(it.whole_picture for it in changes):  # the editor may not have heeded the mask
             is_heeded = (changed & inside).sum() > 0.5 * inside.sum() and (changed & ~inside).mean() < 0.05
             if not (is_heeded and overlay.geometry.related):

@@ -43,9 +43,8 @@ def pasted(overlay: Overlay, changes: Sequence[Change], restorer: Restorer | Non
 
 def _is_redrawn(findings: Findings) -> bool:
     optics = findings.optics
-    return (
-        findings.changed.any() or optics.blur_px > 0.8 or optics.sharpening > 0.3 or abs(optics.noise) > 1.5
-    )
+    is_refocused = optics.blur_px > 0.8 or optics.sharpening > 0.3 or abs(optics.noise) > 1.5
+    return is_refocused or bool(findings.changed.any())
 
 
 def _finish(rgb: Rgb, findings: Findings, *, lends: bool, untints: bool) -> None:
