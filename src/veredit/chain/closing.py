@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from veredit import language
+from veredit.chain.hindsight import in_hindsight
 from veredit.chain.loop import Chain, Link
 from veredit.chain.plan import joined
 from veredit.chain.stepping import NOT_VERIFIED, with_keeps
 from veredit.core.errors import InputError
 from veredit.core.record import Principle
-from veredit.verify import scoring, status
-from veredit.verify.judges import UNCHECKED_CURE
-from veredit.verify.model import Edit, Evidence, Verdict
+from veredit.verify import scoring
+from veredit.verify.judges import EvidenceJudge
+from veredit.verify.model import Edit, Verdict
 from veredit.verify.verifier import Verifier
 
-_OVERWRITTEN = 0.1  # of a step's pixels
 _UNDONE_AT_MOST = 4.0
 
 
@@ -54,48 +54,9 @@ def _whole(chain: Chain, instruction: str, verifier: Verifier) -> Verdict:
         except InputError as error:
             return Verdict("unverified", None, [], str(error))
         assert checked.evidence
-        verdicts.append(_in_the_light_of(links, checked.verdict, checked.evidence, len(settled)))
+        is_measured = isinstance(verifier.judge, EvidenceJudge)
+        verdicts.append(in_hindsight(checked.verdict, checked.evidence, links, is_measured=is_measured))
     return verdicts[0] if len(verdicts) == 1 else _together(verdicts)
-
-
-def _in_the_light_of(links: Sequence[Link], verdict: Verdict, evidence: Evidence, before: int) -> Verdict:
-    """What was seen after a step still holds if no later one touched it. If one did, that is to blame."""
-    owners = [at for at, link in enumerate(links) for _ in link.brief.changes]
-    subjects = {
-        it.text: it.subject for it in evidence.questions if it.kind == "follow" and it.subject is not None
-    }
-    if verdict.score is None or len(owners) != len(set(subjects.values())):
-        return verdict
-    principles = []
-    for it in verdict.principles:
-        at = owners[subjects[it.question]] if it.question in subjects and not it.passed else None
-        if at is not None and links[at].is_kept and links[at].verdict.status == "accepted":
-            later = _overwriting(links, at)
-            number = before + at + 1
-            if later is not None and it.passed is False:
-                story = f"Step {number} did it, but step {before + later + 1} undid it."
-                it = it.model_copy(update={"evidence": f"{story} {it.evidence}"})
-            elif later is None and it.passed is None:
-                story = f"It was seen to be done after step {number}, and no later step worked on that part."
-                it = it.model_copy(update={"passed": True, "evidence": story})
-        principles.append(it)
-    if principles == verdict.principles:
-        return verdict
-    outcome, reason = status.decide(principles, UNCHECKED_CURE)
-    if verdict.status == "rejected" and outcome != "rejected":
-        outcome, reason = verdict.status, verdict.reason
-    return replace(verdict, status=outcome, reason=reason, principles=principles)
-
-
-def _overwriting(links: Sequence[Link], at: int) -> int | None:
-    """The last later step that changed much of the same place."""
-    own = links[at].changed
-    assert own is not None
-    for later in range(len(links) - 1, at, -1):
-        other = links[later].changed
-        if other is not None and (own & other).sum() > _OVERWRITTEN * own.sum():
-            return later
-    return None
 
 
 def _together(verdicts: Sequence[Verdict]) -> Verdict:
@@ -116,8 +77,8 @@ def _faults(links: Sequence[Link]) -> str | None:
 
 def _faulty(links: Sequence[Link]) -> list[tuple[Link, str]]:
     return [
-        (link, f"Step {at} ({link.brief.step.instruction}) {fate}: {link.verdict.reason}")
-        for at, link in enumerate(links, 1)
+        (link, f"Step {link.number} ({link.brief.step.instruction}) {fate}: {link.verdict.reason}")
+        for link in links
         if link.verdict.status in ("rejected", "failed")
         for fate in ["has a fault" if link.is_kept else "was not done"]
     ]

@@ -20,6 +20,8 @@ _SEEDS_A_STEP, _SEEDS_A_RUN = 1000, 100_003
 class Link:
     """What came of one step."""
 
+    number: int
+    """From 1."""
     brief: Brief
     mask: Mask | None
     """The user's."""
@@ -54,14 +56,16 @@ class Chain:
         self.verifiable_from = 0
         """The first step after any that an editor checked in its own way. `verifiable_source` precedes it."""
         masks = {path: _mask(path, picture) for path in {it.step.mask for it in briefs} if path}
-        self.links = [Link(it, masks[it.step.mask] if it.step.mask else None) for it in briefs]
+        self.links = [
+            Link(at, it, masks[it.step.mask] if it.step.mask else None) for at, it in enumerate(briefs, 1)
+        ]
 
     def run(self) -> Iterator[Link]:
         """Yields each step that is kept, while `rgb` is its result."""
         missing: dict[str, int] = {}
         with progress.bar("Steps", len(self.links)) as advance:
-            for at, link in enumerate(self.links):
-                task = self._task(at)
+            for link in self.links:
+                task = self._task(link)
                 link.obstacle = _needs(link.brief, missing) or why_none_can(link.brief, task)
                 if not link.obstacle:
                     self._attempt(link, task)
@@ -69,7 +73,7 @@ class Chain:
                     yield self._keep(link)
                 else:
                     missing |= {
-                        it.new.name: at + 1 for it in link.brief.changes if it.new and it.action == "add"
+                        it.new.name: link.number for it in link.brief.changes if it.new and it.action == "add"
                     }
                 advance(1)
 
@@ -86,7 +90,7 @@ class Chain:
 
     @property
     def has_no_editor(self) -> bool:
-        return all(why_none_can(link.brief, self._task(at)) for at, link in enumerate(self.links))
+        return all(why_none_can(link.brief, self._task(link)) for link in self.links)
 
     def _attempt(self, link: Link, task: Task) -> None:
         for made in self._stepper.tries(link.brief, task):
@@ -102,19 +106,19 @@ class Chain:
         link.is_kept, link.changed = True, leader.pasted.mask
         self.rgb, leader.pasted = leader.pasted.rgb, None
         if leader.is_self_checked:
-            self.verifiable_source, self.verifiable_from = self.rgb, self.links.index(link) + 1
+            self.verifiable_source, self.verifiable_from = self.rgb, link.number
         return link
 
-    def _task(self, at: int) -> Task:
-        brief = self.links[at].brief
+    def _task(self, link: Link) -> Task:
+        brief = link.brief
         return Task(
             self.rgb,
             brief.step.instruction,
-            self.links[at].mask,
+            link.mask,
             brief.mask_is_target,
             brief.references,
             brief.step.keep,
-            seed=(self._stepper.settings.seed * _SEEDS_A_RUN + at * _SEEDS_A_STEP) % 2**30,
+            seed=(self._stepper.settings.seed * _SEEDS_A_RUN + link.number * _SEEDS_A_STEP) % 2**30,
             focal_px=self.picture.focal_px,
         )
 

@@ -114,7 +114,7 @@ class _Recorder:
             "provenance": blank.provenance | provenance | verdict.provenance,
         }
         if kept := [it for it in links if it.is_kept]:
-            shutil.copyfile(self._staged / f"{self._name(kept[-1])}.png", self._staged / "result.png")
+            shutil.copyfile(self._staged / f"{_name(kept[-1])}.png", self._staged / "result.png")
             write_mask(self._staged / "edit.png", self._canvas.edited)
             update |= {"result": self._path("result.png"), "masks": {"edit": self._path("edit.png")}}
         for made in (it.best for it in kept if it.best and it.best.editor == ROBOT):
@@ -126,11 +126,11 @@ class _Recorder:
     def _write_step(self, link: Link) -> None:
         assert link.changed is not None
         self._canvas.take(link)
-        self._canvas.write(self._staged / f"{self._name(link)}.png", self._chain.rgb)
-        write_mask(self._staged / f"{self._name(link)}-mask.png", link.changed)
+        self._canvas.write(self._staged / f"{_name(link)}.png", self._chain.rgb)
+        write_mask(self._staged / f"{_name(link)}-mask.png", link.changed)
 
     def _step(self, link: Link) -> Step:
-        name, leader = self._name(link), link.best
+        name, leader = _name(link), link.best
         shown = leader or next(reversed(link.tries), None)
         return Step(
             instruction=printable(link.brief.step.instruction),
@@ -162,15 +162,16 @@ class _Recorder:
             **_judged(made.verdict),
         )
 
-    def _name(self, link: Link) -> str:
-        return f"step-{self._chain.links.index(link) + 1}"
-
     def _path(self, name: str) -> str:
         return self._folder.item_path(self._blank.id, name)
 
     def _write(self, name: str, content: bytes) -> str:
         (self._staged / name).write_bytes(content)
         return self._path(name)
+
+
+def _name(link: Link) -> str:
+    return f"step-{link.number}"
 
 
 def _steps_done(record: Record) -> int:

@@ -43,6 +43,8 @@ class Try:
     pasted: Pasted | None = None
     """Only the best try keeps its picture at full size. One that changed nothing has none."""
     is_exact: bool = False
+    is_confined: bool = False
+    """Whether nothing but the intended change was taken from the reply."""
     is_self_checked: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
 
@@ -108,9 +110,10 @@ class Stepper:
             _preview(pasted.rgb),
             pasted.restorer,
             pasted,
-            draft.mask is not None,
-            draft.verdict is not None,
-            draft.files,
+            is_exact=draft.mask is not None,
+            is_confined=draft.mask is not None or self.settings.paste,
+            is_self_checked=draft.verdict is not None,
+            files=draft.files,
         )
 
     def _pasted(self, task: Task, draft: Draft) -> Pasted:

@@ -1,0 +1,103 @@
+"""Reads the last look at a chain in the light of what was seen after each step.
+
+One comparison of the two ends cannot part the steps: it takes a cup that was painted and then moved for one
+that was never painted. It is believed about what a step's own verdict cannot know, such as a later undoing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from veredit.chain.loop import Link
+from veredit.core.record import Principle
+from veredit.verify import status
+from veredit.verify.judges import UNCHECKED_CURE
+from veredit.verify.model import Answer, Evidence, Question, Verdict
+
+_OVERWRITTEN = 0.1  # of a step's pixels
+_CARRYING = ("move", "resize", "reframe")
+_UNDONE_FROM_AFAR = ("remove", "count")
+
+
+def in_hindsight(
+    verdict: Verdict, evidence: Evidence, links: Sequence[Link], *, is_measured: bool
+) -> Verdict:
+    """`is_measured` says that the judge goes by measurements alone, and has no opinion of its own."""
+    owners = [link for link in links for _ in link.brief.changes]
+    subjects = {it.subject for it in evidence.questions if it.kind == "follow"} - {None}
+    if verdict.score is None or len(owners) != len(subjects):
+        return verdict
+    asked = {it.text: (it, answer) for it, answer in zip(evidence.questions, evidence.answers, strict=True)}
+
+    def revised(principle: Principle) -> Principle:
+        if principle.passed or principle.question not in asked:
+            return principle
+        question, answer = asked[principle.question]
+        if question.kind == "follow" and question.subject is not None:
+            return _request(principle, answer, owners[question.subject], links)
+        return _general(principle, question, answer, links)
+
+    principles = [revised(it) for it in verdict.principles]
+    outcome, reason = status.decide(principles, UNCHECKED_CURE)
+    was_failed = any(it.passed is False for it in verdict.principles)
+    if verdict.status == "rejected" and not (was_failed or is_measured):
+        return replace(verdict, principles=principles)
+    scores = [it.verdict.score for it in links if it.verdict.score is not None]
+    if (
+        outcome != "rejected"
+        and scores
+        and (principles != verdict.principles or verdict.status == "rejected")
+    ):
+        verdict = replace(verdict, score=(sum(scores) / len(scores) + min(scores)) / 2, spread=None)
+    return replace(verdict, status=outcome, reason=reason, principles=principles)
+
+
+def _request(principle: Principle, answer: Answer, link: Link, links: Sequence[Link]) -> Principle:
+    if not (link.is_kept and link.best and link.best.is_good):
+        return principle
+    if later := _overwriting(link, links):
+        if principle.passed is None:
+            return principle
+        is_seen = link.verdict.status == "accepted"
+        story = f"Step {link.number} did it, but step {later.number} undid it." * is_seen
+        return _amended(principle, False, f"{story} {principle.evidence}".strip())
+    if principle.passed is False and (answer.passed is not False or _may_be_undone_from_afar(link, links)):
+        return principle
+    if link.verdict.status == "unverified":
+        return _amended(principle, None, principle.evidence)
+    story = f"It was seen to be done after step {link.number}, and no later step painted over it."
+    return _amended(principle, True, story)
+
+
+def _general(principle: Principle, question: Question, answer: Answer, links: Sequence[Link]) -> Principle:
+    """Faults add up only where whole replies are taken. Otherwise each step left the rest as it was."""
+    is_doubted = principle.passed is False and answer.passed is False and question.check != "kept"
+    kept = [it.best for it in links if it.is_kept and it.best]
+    if not (is_doubted and all(it.is_good and it.is_confined for it in kept)) or question.kind == "follow":
+        return principle
+    return _amended(
+        principle, None, f"No step failed this by itself. Taken all at once: {principle.evidence}"
+    )
+
+
+def _overwriting(link: Link, links: Sequence[Link]) -> Link | None:
+    """The last later step that changed much of the same place, and not by carrying it elsewhere."""
+    assert link.changed is not None
+    for later in reversed(links):
+        if later.number > link.number and later.changed is not None:
+            carries = all(it.action in _CARRYING for it in later.brief.changes)
+            is_opposed = {it.action for it in later.brief.changes} & {it.action for it in link.brief.changes}
+            if carries and not is_opposed and later.verdict.status == "accepted":
+                continue
+            if (link.changed & later.changed).sum() > _OVERWRITTEN * link.changed.sum():
+                return later
+    return None
+
+
+def _may_be_undone_from_afar(link: Link, links: Sequence[Link]) -> bool:
+    names = {it.target.name for it in link.brief.changes if it.target and it.action in _UNDONE_FROM_AFAR}
+    later = (change for it in links if it.number > link.number for change in it.brief.changes)
+    return any(thing.name in names for it in later for thing in (it.new, it.target) if thing)
+
+
+def _amended(principle: Principle, passed: bool | None, evidence: str) -> Principle:
+    return principle.model_copy(update={"passed": passed, "evidence": evidence})

@@ -1,0 +1,54 @@
+"""The verdict on a whole chain, with the default judge."""
+
+import cv2
+import numpy as np
+import pytest
+from skimage import data
+
+from veredit import api
+from veredit.core.images import write_rgb
+
+
+@pytest.fixture
+def edit(tmp_path):
+    write_rgb(
+        tmp_path / "moto.png",
+        cv2.resize(data.stereo_motorcycle()[0], (592, 400), interpolation=cv2.INTER_AREA),
+    )
+    return lambda *given, **options: api.edit(
+        tmp_path / "moto.png", *given, out=tmp_path / "out", **options
+    ).records[0]
+
+
+def test_steps_that_cancel_out_are_rejected(edit, pixels_only):
+    record = edit("brighten the picture, then darken the picture a lot", judge=pixels_only)
+    assert [it.status for it in record.steps] == ["accepted", "accepted"]
+    assert (record.status, record.score < 5) == ("rejected", True)
+    assert "Step 1 did it, but step 2 undid it" in record.reason
+
+
+def test_a_drift_that_each_step_gets_away_with_adds_up_unless_it_is_pasted(edit, pixels_only):
+    def zooming(image: np.ndarray, instruction):
+        reply = cv2.warpAffine(
+            image, cv2.getRotationMatrix2D((296, 200), 0, 1.012), (592, 400), flags=cv2.INTER_LANCZOS4
+        )
+        left = 20 + 90 * int(instruction[-1])
+        reply[300:350, left : left + 50] = cv2.GaussianBlur(reply[300:350, left : left + 50], (0, 0), 0.3)[
+            ..., ::-1
+        ] // (2, 1, 1)
+        return reply
+
+    plan = [f"do edit {number}" for number in range(6)]
+    framing = {}
+    for paste in (False, True):
+        record = edit(plan=plan, editor=zooming, judge=pixels_only, paste=paste, retries=0)
+        framing[paste] = next(it.passed for it in record.principles if "view the same" in it.question)
+    assert framing == {False: False, True: True}
+
+
+def test_a_later_step_may_carry_an_earlier_one_elsewhere_but_not_undo_it(edit, open_models):
+    judge = api.verifier()
+    carried = edit("make the motorcycle blue, mirror the picture and increase the contrast", judge=judge)
+    assert (carried.status, carried.score > 7) == ("accepted", True)
+    undone = edit("make the motorcycle blue, then make the picture black and white", judge=judge)
+    assert "Step 1 did it, but step 2 undid it" in undone.reason
