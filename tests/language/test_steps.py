@@ -60,6 +60,11 @@ COMPOUND = {
     "add a fig and a pear, enlarge them": "add a fig|add a pear|enlarge the fig|enlarge the pear",
     "add a goat, give it a hat and a bell": "add a goat|give the goat a hat|give the goat a bell",
     "add a goat, it could be a kettle on the stove": "add a goat|it could be a kettle on the stove",
+    "add a fig, remove the mop and swap it for a rug": "add a fig|remove the mop and swap it for a rug",
+    "there is a goat by the gate, make it night": "there is a goat by the gate|make it night",
+    "Hair: blonde\nHat: remove": "make the hair blonde|remove the hat",
+    "make the cap and the coat red and blue, respectively": "make the cap red|make the coat blue",
+    "add a gate, park and bench": "add a gate|add a park|add a bench",
     "add a goat and make it rain": "add a goat|make it rain",
     "Keep the van but make it red": "make the van red",
     "I took this in May. The van is too dark, so brighten it": "brighten the van",
@@ -158,3 +163,7 @@ def test_shuffled_words_never_raise_or_leave_marks():
             shown = [change.text, *map(definite, things), *map(indefinite, things)]
             shown += [place_words(change.place)] if change.place else []
             assert all(text and "\ue000" not in text for text in shown), sample
+
+
+def test_a_request_with_no_verb_is_not_taken_for_the_subject_of_the_next():
+    assert [change.text for change in read("red van, brighten it").changes] == ["red van", "brighten it"]

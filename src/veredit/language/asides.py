@@ -70,7 +70,8 @@ _COURTESY = (
     r"|that's) (?:not )?(?:too much|ok|all right).*"
     r"|(?:when|if) you (?:have|get|find) (?:a |the |some )?(?:moment|minute|chance|time|sec\w*)"
     r"|that(?: would|'d) be \w+"
-    r"|great|trust me|sorry|yes|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
+    r"|great|trust me|sorry|yes|no|wait"
+    r"|have a (?:nice|good|great) day|(?:can|could) you help(?: me)?|do me a favou?r"
 )
 _PLEASE = r"\b(?:please|pls|plz|kindly|(?<=\w )(?<!say )(?<!many )(?:thanks|thank you|thx)$)\b"
 

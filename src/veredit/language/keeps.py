@@ -24,7 +24,8 @@ _KEEPING = (
     rf"(?:do not|don't|dont|never|without|not|avoid|(?:be careful|try|make sure) not to) {_TOUCH}"
     rf"(?: or {_TOUCH})? (?P<what>.+)",
     r"(?:(?:make sure|ensure|ensuring|making sure)(?: that)? |let )?(?P<what>.+?) "
-    rf"(?:(?:should|must|can|has to|needs to) )?(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
+    r"(?:(?:should|must|can|has to|needs to) )?"
+    rf"(?:(?:stays?|remains?|is|are|be|be kept|be left) (?!be$){_SAME}"
     r"|stays?|remains?|(?:not|doesn't|does not|shouldn't) (?:change|be changed))",
     r"(?:no (?:other )?changes?(?: to)?|(?:change|touch) nothing|nothing)(?P<what> .+|)",
     r"not (?P<what>(?:the|his|her|its|their) .+)",

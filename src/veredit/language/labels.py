@@ -10,7 +10,11 @@ from veredit.language.requests import is_clause
 from veredit.language.things import read_thing
 from veredit.language.words import is_adjective
 
-_ROW = r"(?P<label>[a-z][\w']*(?: [\w']+){0,2})(?:: | -+ | = | -> )(?P<value>[^:,;.]{1,100})"
+_ROW = (
+    r"(?P<lead>(?:^|[;.,!?] )(?:please |[-*] |[0-9]{1,2}[.)] )?)"
+    r"(?P<label>[a-z][\w']*(?: [\w']+){0,2})(?:: | -+ | = | -> )"
+    r"(?P<value>[^:,;.(]{1,100}?)(?=$|[,;.!?]| \(| (?:and )?(?:give|rate) (?:this|it) )"
+)
 _NO_LABELS = r"(?:prompt|request|goal|edit|change|instruction|image|picture|photo|step)\b"
 
 
@@ -19,8 +23,7 @@ def with_rows_as_requests(text: str) -> str:
         request = _request(match["label"], match["value"].strip())
         return f"{match['lead']}{request}" if request else match[0]
 
-    row = rf"(?P<lead>(?:^|[;.,] )(?:[-*] |[0-9]{{1,2}}[.)] )?){_ROW}"
-    return "\n".join(compiled(row).sub(reworded, line.strip()) for line in text.split("\n"))
+    return "\n".join(compiled(_ROW).sub(reworded, line.strip()) for line in text.split("\n"))
 
 
 def _request(label: str, value: str) -> str | None:

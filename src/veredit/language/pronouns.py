@@ -47,8 +47,10 @@ def _mentioned(change: Change) -> list[Thing]:
     subject = change.new or change.target
     if change.action == "remove" and change.target and change.target.place:
         anchors = change.target.place.anchors
-    if change.action == "remove" or (change.action == "background" and not change.new):
+    if change.action == "remove":
         subject = None
+    if subject and change.action == "other":
+        subject = replace(subject, place=None)  # which may be where it is to go
     if subject and change.action == "recolour" and subject.colour:
         subject = replace(
             subject, phrase=nouns.plural(subject.name) if subject.plural else subject.name, colour=None
@@ -114,7 +116,7 @@ def named(words: str, context: Context) -> str:
         pronoun, before = match[0].lower(), words[: match.start()]
         owns = _is_possessive(pronoun, words[match.end() :]) and not within(r"\bgive $", before)
         own_subject = within(r"\b(?:the|an?) \w+", before) and (
-            within(r"\b(?:with|have|has|so|that|as|like|where|if)\b", before)
+            within(r"\b(?:with|have|has|so|that|as|like|where|if|and)\b", before)
             or (owns and not opening(r"(?:add|put|place|move) ", before))
         )
         things = context.things
@@ -145,7 +147,7 @@ def _may_mean_a_thing(step: str, change: Change, context: Context) -> bool:
         if last is None:
             return change.action == "adjust" or change.reframing in ("rotate", "mirror", "upside_down")
         if change.action == "adjust" and latest.name in ("sky", "background"):
-            return last.action != "remove"
+            return last.action not in ("remove", "background") or last.new is not None
         is_handled = last.action in ("add", "move", "resize") and not last.whole_picture
         turns = change.reframing in ("rotate", "mirror", "upside_down")
         return is_handled and (turns or (change.quality == "sharpness" and change.sign < 0))

@@ -1,9 +1,10 @@
 """Clauses that only chat, set the scene for a request, or urge that it be done well."""
 
-from veredit.language import nouns
+from veredit.language import nouns, verbs
+from veredit.language.actions import read_clause
 from veredit.language.changes import Thing
 from veredit.language.openers import OPENER, order_end
-from veredit.language.patterns import opening, whole, within, without
+from veredit.language.patterns import either, opening, whole, within, without
 from veredit.language.subjects import split_subject
 from veredit.language.things import read_thing
 from veredit.language.words import ALL, PICTURE
@@ -13,10 +14,10 @@ _WELL_DONE = (
     r"(?:it|they|it all|everything|the (?:\w+ )?(?:edits?|result|changes?|lighting|shadows|perspective))"
     r"(?:'s)? (?:still )?(?:looks? |is |are )?"
     r"(?:natural|realistic|real|seamless|believable|convincing|consistent|blends?|match(?:es)?|fits?)\b.*"
-    r"|blend (?:it|them) .*|fill (?:in )?the (?:gap|hole|space|area)\b.*|match the (?:lighting|light"
-    r"|style)\b.*"
-    r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?(?:look (?:natural|real\w*)"
-    r"|blend)\b.*"
+    r"|blend (?:it|them) .*|match the (?:lighting|light|style)\b.*"
+    r"|fill (?:in )?the (?:gap|hole|space|area)\b(?! with (?!the|matching)).*"
+    r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?"
+    r"(?:look (?:natural|real\w*)|blend)\b.*"
     r"|(?:don't|do not) .*|be (?:careful|subtle|gentle)\b.*|nothing (?:too )?\w+"
 )
 _WANTING = (
@@ -29,10 +30,17 @@ _TALK = (
     rf"|{PICTURE} (?:is|was|looks|shows|has|will|came|seems|feels)|(?:if|since|because|as you|sorry|hope) "
     r"|(?:my|our) \w+ (?:is|was|are|were|took|sent|asked|says|said|loves|hates|thinks|passed)"
 )
+_PRAISE = r"\b(?:fine|great|good|perfect|lovely|okay|ok|nice)\b"
 _VERDICT = (
     r"\b(?:too|a (?:bit|little|tad)|kind of|kinda|rather|quite|really|so|ugly|distracting|annoying|boring"
-    r"|dull"
-    r"|awful|terrible|bad|wrong|weird|odd|off$|in the way|fine|great|good|perfect|lovely|okay|ok|nice)\b"
+    rf"|dull|awful|terrible|bad|wrong|weird|odd|off$|in the way)\b|{_PRAISE}"
+)
+_ORDERING = (
+    rf"\b(?:make|{either(verbs.ADD | verbs.REMOVE | verbs.REPLACE | verbs.CHANGE)}) (?:the|it|them|an?)\b"
+)
+_NOTICING = (
+    r"(?:(?:if )?there(?:'s| is| are)|everything(?:'s| is) \w+ except|(?:the |my )?(?:only |one )?"
+    r"(?:thing|problem|issue) is|i (?:don't like|do not like|hate|see|have|love)) (.+)"
 )
 _POINTING = (
     r"(?:take|find|select|locate|look at|see|notice|you see|do you see|as for|for|regarding|about) (.+)"
@@ -54,7 +62,7 @@ def is_talk(step: str) -> bool:
         r"(?:i|we) (?:really )?(?:need|want) (?:it|this|this \w+) (?:for|by|to look (?:its best|good))", step
     ):
         return True
-    return bool(opening(rf"(?:{_TALK})\b", step)) and not within(_WANTING, step)
+    return bool(opening(rf"(?:{_TALK})\b", step)) and not within(f"{_WANTING}|{_ORDERING}", step)
 
 
 def repeats(step: str, before: str) -> bool:
@@ -73,15 +81,10 @@ def scene_set_by(step: str, following: str) -> list[Thing] | None:
         return [thing] if thing and refers_back else None
     if order_end(step) or within(_WANTING, without(r"(?:don't|do not) want", step)):
         return None
-    if match := whole(
-        r"(?:there(?:'s| is| are)|everything(?:'s| is) \w+ except"
-        r"|(?:the |my )?(?:only |one )?(?:thing|problem|issue) is|i (?:don't like"
-        r"|do not like|hate|see|have|love)) (.+)",
-        step,
-    ):
+    if match := whole(_NOTICING, step):
         thing = read_thing(match[1])
         return [thing] if thing and (refers_back or _is_named(thing, following)) else None
-    subject, said = split_subject(step, needs_verb=True) or ("", "")
+    subject, said = split_subject(step.removeprefix("if "), needs_verb=True) or ("", "")
     if opening(r"(?:is|are|was|looks?|seems?|has) (?!gone|removed|replaced|added|now|changed|moved)", said):
         return _described(subject, said, following) if not opening("what if|i ", step) else None
     if (
@@ -92,7 +95,8 @@ def scene_set_by(step: str, following: str) -> list[Thing] | None:
     ):
         return None
     # "Sofa: make it teal"
-    return [thing] if refers_back and not opening(r"(?:an?|some|no|more|less) ", step) else None
+    is_a_label = (opening("the ", step) or " " not in step) and read_clause(step).action == "other"
+    return [thing] if refers_back and is_a_label else None
 
 
 def _described(subject: str, said: str, following: str) -> list[Thing] | None:
@@ -103,12 +107,14 @@ def _described(subject: str, said: str, following: str) -> list[Thing] | None:
         return [] if whole(ALL, subject) and within(_VERDICT, said) else None
     if _refers_back(following) or _is_named(thing, following):
         return [thing]
-    return [thing] if within(r"\b(?:fine|great|good|perfect|lovely|okay|ok|nice)\b", said) else None
+    return [thing] if within(_PRAISE, said) else None
 
 
 def _refers_back(following: str) -> bool:
-    pronoun = within(_BACK, following)
-    return bool(pronoun) and not within(r"\b(?:the|an?) \w+.* (?:its|their|his|her) ", following)
+    has_own_subject = within(r"\b(?:the|an?) \w+.* (?:its|their|his|her) ", following)
+    return (
+        bool(within(_BACK, following)) and not has_own_subject and read_clause(following).action != "restyle"
+    )
 
 
 def _is_named(thing: Thing, following: str) -> bool:

@@ -56,7 +56,7 @@ def is_clause(words: str, before: str = "") -> bool:
 def _is_a_verb(words: str, end: int, before: str) -> bool:
     """Tells "paint walls blue" and "smooth skin" from "paint" and "clear sky" in a list of things."""
     verb, rest = words[:end].lower(), words[end:]
-    if opening(rf" (?:{DETERMINER}|it|them|him|up|down|out|everything)\b", rest):
+    if opening(rf" (?:{DETERMINER}|it|them|him|me|up|down|out|everything)\b", rest):
         return True
     if verb in verbs.PAINT:
         return whole(rf" .+ {colours.COLOUR}", rest) is not None

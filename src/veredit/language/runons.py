@@ -17,8 +17,8 @@ _SELDOM = listed("have get show use hang lay surround reveal break lose stretch 
 _NEXT = (
     r"(?P<glue>(?: (?:also|next|finally|lastly|now|afterwards|secondly|oh|so))*) "
     rf"(?=(?:{either(_SURE)}|make(?! up)|change(?= \w+ (?:\w+ )?to ))(?: |$)"
-    rf"|(?:{either(verbs.ORDERS - _SELDOM)}|keep|leave|don't \w+|i want|i'd like) (?:{DETERMINER}|it|them"
-    rf"|him|everything)\b)"
+    rf"|(?:{either(verbs.ORDERS - _SELDOM)}|keep|leave|don't \w+|i want|i'd like) "
+    rf"(?:{DETERMINER}|it|them|him|everything)\b)"
 )
 _UNFINISHED = (
     (DETERMINERS - {"her", "this", "one", "all", "more"})

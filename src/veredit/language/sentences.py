@@ -35,6 +35,8 @@ _ORDER_WORD = (
     r"|(?:the|my) (?:first|second|third|next|last|final)(?: \w+)? is to"
     r"|(?:once|when)(?: that's| that is| you're| you are)? (?:done|finished))"
 )
+_REPEATED_LINK = rf"^for (?=.+ to \w)|^that (?=the )|^to (?={ORDER} (?:the|an?|it|his|her|my) )"
+"""As in "I'd like for the sky to be blue, and for the rug to go"."""
 TOO = r" (?:too|as well|also)$"
 _TO_A_JUDGE = (
     r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
@@ -106,9 +108,9 @@ def pieces(sentence: str) -> list[Piece]:
             + joint
             + (order[0] if order and opening("before that|but first|(?:start|begin) by", words) else "")
         )
-        # As in "I'd like for the sky to be blue, and for the rug to go".
-        bare = without(
-            r"^for (?=.+ to \w)|^that (?=the )" if joint else "^$", words[order.end() if order else 0 :]
+        bare = words[order.end() if order else 0 :].strip()
+        bare = (
+            without(_REPEATED_LINK, bare) if "and" in joint or (joint and not opening("to ", bare)) else bare
         )
         if bare:
             first, *rest = runons.divided(bare)

@@ -24,6 +24,7 @@ _SLIPS = {
     "make": "mke mkae amke maek mak",
     "put": "ptu",
     "should": "shoud shuld sould shoudl",
+    "could": "cud coud culd",
     "there": "ther",
     "into": "inot",
     "instead": "insted instaed intead",

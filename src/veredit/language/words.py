@@ -67,7 +67,8 @@ _DESCRIBING = listed("""
     spotless legible readable prominent symmetrical translucent opaque reflective luxurious professional
     minimalist feminine masculine attractive mature sleeveless stripy spotty icy misty hazy windy choppy
     slippery smoky fuzzy woolly barefoot shirtless pregnant strong weak bold horizontal vertical crispy
-    creamy""")
+    creamy overcast wintry murky hollow lumpy bumpy greasy grimy scruffy shaggy glittery sparkly ornate
+    spooky creepy fierce""")
 ADJECTIVES = _DESCRIBING | TONES | (frozenset(BASIC) - ALSO_THINGS)
 _COMPARATIVES = frozenset(
     form

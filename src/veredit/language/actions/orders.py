@@ -159,6 +159,11 @@ RULES: tuple[Rule, ...] = (
         _sized,
     ),
     (
+        rf"{either(verbs.PAINT)} (?P<what>.+?) (?:in )?(?P<how>(?:{colours.COLOUR}, )*{colours.COLOUR},? and "
+        rf"{colours.COLOUR})",
+        become,
+    ),
+    (
         rf"{either(verbs.PAINT)} (?P<what>.+?) (?:(?:in|to|with|into) )?(?P<how>(?:an? )?{colours.COLOUR}"
         r"(?: paint)?)",
         _paint,

@@ -2,7 +2,7 @@
 
 from veredit.language import nouns, verbs
 from veredit.language.lists.belonging import belongs
-from veredit.language.lists.frames import framed
+from veredit.language.lists.frames import framed, paired
 from veredit.language.lists.items import HAVING, Item, Kind, kind_of, only_describes, split
 from veredit.language.lists.sharing import share
 from veredit.language.openers import order_end
@@ -10,6 +10,7 @@ from veredit.language.patterns import opening, whole, without
 from veredit.language.places import PLACE_START
 from veredit.language.remarks import is_talk
 from veredit.language.sentences import TOO, Group, Piece
+from veredit.language.subjects import split_subject
 from veredit.language.things import is_definite
 from veredit.language.words import DEGREE, DETERMINER
 
@@ -29,7 +30,7 @@ def steps(group: Group) -> list[str]:
     everything = first.words + "".join(piece.joint + piece.words for piece in rest)
     if not rest or any(len(piece.words) >= _LONGEST for piece in group) or is_talk(first.words):
         return [everything]
-    if each := framed(group):
+    if each := paired(everything) or framed(group):
         return each
     kind, end = kind_of(first.words)
     items = [Item(first.words[:end].strip(), *split(kind, first.words[end:].strip()))]
@@ -59,6 +60,8 @@ def _next_item(items: list[Item], kind: Kind, piece: Piece, is_last: bool) -> It
             return Item(head, item.thing, words)
         if (subject := whole(f"(.+) {HAVING}", head)) and _does_something(words):
             return Item(subject[1], words)
+        if subject and (other := _another_subject(subject[1], head, words)):
+            return other
         if (verb := whole(r"(.*\bgive) .+", head)) and opening(rf"(?:him|her|the [\w ]+) {_SOME}", words):
             return Item(verb[1], words)
     if belongs(item, kind, Piece(piece.joint, words)):
@@ -68,6 +71,15 @@ def _next_item(items: list[Item], kind: Kind, piece: Piece, is_last: bool) -> It
     if kind == "said" and item.tail:
         return _next_said(item, words, is_last)
     return Item(head, *split(kind, words))
+
+
+def _another_subject(who: str, head: str, words: str) -> Item | None:
+    """As at the end of "let the man wear a hat and the woman a scarf"."""
+    cause, parts = whole(rf"(.*?)(?:{_THE}.+|him|her|he|she)", who), split_subject(words)
+    if not (cause and parts and opening(_THE, words) and nouns.is_living(nouns.singular(parts[0].lower()))):
+        return None
+    verb = head[len(who) :] if opening(_SOME, parts[1]) else ""
+    return Item(f"{cause[1]}{parts[0]}{verb}", parts[1])
 
 
 def _next_said(item: Item, words: str, is_last: bool) -> Item | None:

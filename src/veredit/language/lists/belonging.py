@@ -50,7 +50,7 @@ def belongs(item: Item, kind: Kind, piece: Piece) -> bool:
             takes_two = item.tail or within(r"\b(?:swap|switch|exchange)\b", item.head)
             return bool(takes_two) and not within(LINK, words)
         case "said":
-            return False
+            return " with " in item.tail and not (opening("the ", words) or only_describes(words))
         case "bare":
             return "," not in piece.joint and not (split_subject(before) and split_subject(words))
         case "placed":
@@ -80,6 +80,7 @@ def _completes(item: Item, kind: Kind, piece: Piece) -> bool:
             and opening(rf"\w+s (?:{PLACE_START}|{DETERMINER} )", words)
             and not within(r"^(?:remove|delete|erase)", before)
         )
+        or within(r"\b(?:zoom in on|crop (?:it )?to) the ", before)
         or (not item.tail and within(r"\b(?:each other|one another)\b", words))
     )
 
@@ -93,9 +94,12 @@ def _describes(item: Item, piece: Piece) -> bool:
         return True
     if opening(r"(?:put|add|place|insert|replace|swap|substitute) ", words):
         return True
-    if split("placed", words)[1]:
-        return False
-    if within(r"\b(?:with|wearing|holding|carrying)\b", f"{item.thing} {item.tail}"):
+    has_things = within(r"\b(?:with|wearing|holding|carrying)\b", f"{item.thing} {item.tail}")
+    name, place = split("placed", words)
+    if place:
+        is_worn = nouns.singular(nouns.head(name)) in nouns.CLOTHES | nouns.PARTS
+        return bool(has_things and is_worn and not item.tail and not opening("the ", words))
+    if has_things:
         return not opening("the ", words)
     return not (opening(rf"{DETERMINER} ", words) or item.tail) and bool(
         within(r"\w of (?!the )", item.thing)

@@ -4,7 +4,7 @@ from veredit.language import nouns, verbs
 from veredit.language.actions import read_clause
 from veredit.language.lists.items import SIDE
 from veredit.language.openers import OPENER
-from veredit.language.patterns import either, opening, whole, within, without
+from veredit.language.patterns import compiled, either, opening, whole, within, without
 from veredit.language.places import PLACE_START
 from veredit.language.sentences import Group
 from veredit.language.subjects import split_subject
@@ -33,7 +33,7 @@ def framed(group: Group) -> list[str] | None:
         words if opening(rf"{DETERMINER} |it\b", words) else f"{article} {words}" for words in later
     )
     before, names = start["before"], [start["name"], *middle]
-    if whole(rf"\w+ {SIDE}", start["name"]):
+    if whole(rf"\w+ {SIDE}", start["name"]) or within(r"\bzoom\b|\bcrop to\b", before):
         return None
     if not all(map(_is_a_name, names)) or within(
         r"\b(?:each other|one another|together|hands?|arms?)\b", last
@@ -49,6 +49,19 @@ def framed(group: Group) -> list[str] | None:
     if not after or (is_whole and not within(_OF_IT, before)):
         return None
     return [f"{before}{it} {after}" for it in (*names, name)]
+
+
+def paired(words: str) -> list[str] | None:
+    """Reads "make the shirt and the hat red and blue, respectively"."""
+    match = whole(r"(.{1,200}?) ((?:to |into |with )?)(\w+(?:, \w+)*),? and (\w+),? respectively", words)
+    start = match and whole(rf"(.*?(?:{_OF_IT})?)((?:the|his|her) (?:(?! of ).)+)", match[1])
+    if not (match and start):
+        return None
+    names, values = compiled(r",? and |, ").split(start[2]), [*match[3].split(", "), match[4]]
+    if len(names) != len(values):
+        return None
+    names = [name if opening(rf"{DETERMINER} ", name) else f"the {name}" for name in names]
+    return [f"{start[1]}{name} {match[2]}{value}" for name, value in zip(names, values, strict=True)]
 
 
 def _is_a_name(words: str) -> bool:

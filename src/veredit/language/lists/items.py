@@ -24,7 +24,7 @@ _CAUSE = (
 )
 HAVING = r"(?:wear|hold|carry|contain|show|includ|hav|ha)(?:e|s|ing)?"
 _AUXILIARIES = r"(?:(?:should|must|could|to|be|is|are|was|were) )*"
-SIDE = r"(?:left|right|top|bottom|front|back|middle|upper|lower|first|second|third|last)"
+SIDE = r"(?:left|right|top|bottom|front|back|middle|upper|lower|first|second|third|last|1st|2nd|3rd)"
 LINK = r"(?<!next)(?<!close) (?:to|into|with|for|by) "
 
 

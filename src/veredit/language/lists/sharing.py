@@ -6,7 +6,7 @@ from veredit.language import nouns
 from veredit.language.lists.items import SIDE, Item, Kind
 from veredit.language.patterns import opening, whole
 from veredit.language.wording import with_article
-from veredit.language.words import DETERMINERS
+from veredit.language.words import DETERMINERS, is_adjective
 
 _ASPECT = r"(?:brightness|contrast|saturation|sharpness|colou?r|size|shape)"
 
@@ -39,6 +39,14 @@ def _share_nouns(items: list[Item]) -> None:
         ):
             item.thing += f" {nouns.singular(other[2])}"
             following.thing = f"{other[1]} {nouns.singular(other[2])}"
+        elif (
+            (described := whole(r"(?:an?|the) (\w+)", item.thing))
+            and is_adjective(described[1].lower())
+            and (other := whole(r"(?:an?|the) (\w+) (.+)", following.thing))
+            and is_adjective(other[1].lower())
+            and described[1] not in ("orange", "light")
+        ):
+            item.thing += f" {other[2]}"
     if whose := whole(rf"(?:the )?{_ASPECT}( of .+)", items[-1].thing):
         for item in items[:-1]:
             item.thing += whose[1] if whole(rf"(?:the )?{_ASPECT}", item.thing) else ""
