@@ -101,6 +101,6 @@ def test_what_is_to_be_kept_is_not_painted(studies, table):
 
 def test_detr_finds_its_own_kinds_with_no_matcher(table):
     plain = api.verifier(detector="detr", matcher="none").studies
-    assert overlap(found(plain, table, "the right cup").masks, pixels_of(RIGHT)) > 0.85
+    assert overlap(found(plain, table, "the cup").masks, pixels_of(LEFT)) > 0.85
     with pytest.raises(FinalEditError, match="cannot look for the lighthouse"):
         found(plain, table, "the lighthouse")

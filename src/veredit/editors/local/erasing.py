@@ -45,7 +45,7 @@ def erased(bench: Workbench, masks: Sequence[Mask], *, avoid: Mask | None = None
         )
         cast = _traces(task.rgb, mask, others | spared | things, with_shadow=_WITH_SHADOW[way])
         hole |= shapes.closed(shapes.grown(mask | cast, margin_px), margin_px) & ~others
-        hole |= shapes.grown(mask, margin_px / 3)  # its blurred rim lies on a neighbour too
+        hole |= shapes.grown(mask, margin_px / 5)  # its blurred rim lies on a neighbour too
     hole &= ~spared
     if task.mask is not None and not (things & ~task.mask).any():
         hole &= task.mask

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Mask, Rgb
-from veredit.editors.local.matting import matte
+from veredit.editors.local.matting import continued, matte
 from veredit.verify.grounding.scene import Found, Scene
 from veredit.verify.studies import Studies
 from veredit.vision import boxes, shapes
@@ -20,6 +20,7 @@ _CELL = 1 / 160  # the segmenter's own resolution, as a share of its view
 _OVERHANG = 0.2  # how far a tail or a leg may stick out of the detector's box, as a share of it
 _SPECK, _PINHOLE = 0.02, 0.004  # shares of the thing's area
 _STEADY = 0.88
+_SHORT = 0.12  # of the box
 
 
 def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
@@ -70,7 +71,7 @@ def _segmented(scene: Scene, box: Box) -> Mask:
         it if (it & inside).sum() > 0.8 * it.sum() else it & inside
         for it in shapes.pieces(mask, _SPECK * (mask & inside).sum(), most=12)
     ]
-    return _without_pinholes(shapes.union(parts, shape))
+    return _without_pinholes(_with_limbs(scene, box, shapes.union(parts, shape)))
 
 
 def _best_reading(scene: Scene, box: Box) -> Mask:
@@ -96,6 +97,27 @@ def _best_reading(scene: Scene, box: Box) -> Mask:
     return (
         max([first, *(scene.view.segments(points) if points else ())], key=merit).resized(width, height) > 0
     )
+
+
+def _with_limbs(scene: Scene, box: Box, mask: Mask) -> Mask:
+    """Where the mask stops well short of the box's side, a handle or a tail was left out."""
+    assert scene.view
+    shape, (left, top, right, bottom) = mask.shape, box
+    inside = boxes.filled([box], shape)
+    short = (np.subtract(box, shapes.box(mask)) * (-1, -1, 1, 1)) / ((right - left, bottom - top) * 2)
+    if not mask.any() or inside.all() or short.max() < _SHORT:
+        return mask
+    levels = scene.rgb.astype(np.float32)
+    oddness = cv2.GaussianBlur(abs(levels - continued(levels, ~inside)).max(axis=2), (0, 0), 2)
+    beyond = inside & ~shapes.grown(boxes.filled([shapes.box(mask)], shape), 2)
+    row, column = np.unravel_index((oddness * beyond).argmax(), shape)
+    near, allowed = shapes.grown(mask, 3), shapes.grown(inside, 0.05 * max(right - left, bottom - top))
+    readings = scene.view.segments([np.array([column, row]) + 0.5])
+    for reading in sorted(readings, key=lambda it: -it.confidence):
+        limb = (reading.resized(shape[1], shape[0]) > 0) & ~mask
+        if (limb & near).any() and limb.sum() < mask.sum() / 2 and allowed[limb].mean() > 0.95:
+            return shapes.closed(mask | limb, 2)
+    return mask
 
 
 def _without_pinholes(mask: Mask) -> Mask:

@@ -19,6 +19,7 @@ from veredit.vision import boxes, colour_names, shapes
 
 _BREADTHS = (1.0, 1.7, math.inf)  # how much counts as paint, try by try
 _HAIR = ("hair", "beard", "moustache", "mustache")
+_LEAST_FREE = 0.15  # of a thing. If no more of it lies outside what is kept, it is that thing
 _BAND, _LEAST_BAND_PX = 1 / 120, 2.5  # of the thing's longer side
 _STUFF_KEEPS, _PLAINLY_COLOURED = 0.3, 20  # of its lightness, since it lights the scene; and a chroma
 _ALREADY_SHARE, _ALREADY_CIE76 = 0.7, 8.0
@@ -38,12 +39,14 @@ def make(bench: Workbench) -> Made:
     shade = shades.asked_for(bench.change, is_hair=kind in _HAIR)
     located = locate(bench, thing)
     allowed = ~kept(bench) if task.mask is None else task.mask & ~kept(bench)
+    is_given = task.mask is not None and task.mask_is_target
+    masks = [it if is_given else it & ~trimmings(bench, thing, it) for it in located.masks]
+    if not (masks := [it & allowed for it in masks if (it & allowed).sum() > _LEAST_FREE * it.sum()]):
+        raise FinalEditError(
+            f"That would paint what is to be kept. Name {name} more exactly, or give --mask."
+        )
     rgb, notes, done = task.rgb.copy(), list(located.notes), 0
-    for mask in located.masks:
-        if not (task.mask is not None and task.mask_is_target):
-            mask = mask & ~trimmings(bench, thing, mask)
-        if not (mask := mask & allowed).any():
-            raise FinalEditError(f"All of {name} is among the things to keep. Give --mask.")
+    for mask in masks:
         left, top, right, bottom = shapes.box(mask)
         band_px = max(_BAND * max(right - left, bottom - top), _LEAST_BAND_PX)
         window = boxes.window(

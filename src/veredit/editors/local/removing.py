@@ -2,6 +2,7 @@
 
 from veredit.core.arrays import Mask, Rgb
 from veredit.editors.base import FinalEditError, Task
+from veredit.editors.local import figures
 from veredit.editors.local.erasing import TRIES, erased
 from veredit.editors.local.finding import locate
 from veredit.editors.local.neighbours import with_belongings
@@ -35,11 +36,20 @@ def make(bench: Workbench) -> Made:
     if task.attempt >= TRIES:
         raise FinalEditError("The local editor has no other way to remove it. Try --mask.")
     located = locate(bench, bench.change.target)
-    masks = located.masks if task.mask is not None else [with_belongings(bench, it) for it in located.masks]
+    masks = located.masks if task.mask is not None else [_all_of(bench, it) for it in located.masks]
     rgb = erased(bench, masks)
     if task.mask is None and (more := _uncovered(bench, rgb)):
         rgb = erased(bench, masks + more)
     return Made(rgb, located.notes)
+
+
+def _all_of(bench: Workbench, mask: Mask) -> Mask:
+    """A plate goes with its food, and a rider with his helmet but not his bicycle."""
+    thing = bench.change.target
+    kind = nouns.head(thing.name) if thing else ""
+    if kind in nouns.PEOPLE:
+        mask = with_belongings(bench, mask)
+    return figures.whole(bench, None if nouns.is_living(kind) else thing, mask)
 
 
 def _uncovered(bench: Workbench, rgb: Rgb) -> list[Mask]:
