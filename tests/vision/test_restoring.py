@@ -1,4 +1,4 @@
-"""No published weights can be had, so small networks with the real files' layout stand in."""
+"""Small networks with the published files' layout stand in for Real-ESRGAN and Swin2SR."""
 
 import runpy
 import shutil
@@ -55,7 +55,7 @@ def test_an_edge_gets_steeper_and_no_halo():
     blurred = cv2.GaussianBlur(edge, (0, 0), 1.5)
     row = load_restorer("classical")(blurred, (40, 40), blur_px=1.5)[20, :, 0].astype(int)
     assert np.diff(row).max() > 1.5 * np.diff(blurred[20, :, 0].astype(int)).max()
-    assert 75 <= row.min() <= row.max() <= 185
+    assert (row.min(), row.max()) == (80, 180)
 
 
 def test_a_sound_picture_is_left_alone():

@@ -124,7 +124,7 @@ def test_precision_is_obeyed_and_offloading_needs_a_gpu(tiny, capsys):
     draft = tiny.editor("kontext", precision="bfloat16", offload="model").edit(TASK)
     assert (draft.provenance["precision"], draft.provenance["offload"]) == ("bfloat16", "none")
     assert "left off" in capsys.readouterr().err
-    assert 0 < abs(draft.rgb.astype(int) - tiny.editor("kontext").edit(TASK).rgb).mean()
+    assert abs(draft.rgb.astype(int) - tiny.editor("kontext").edit(TASK).rgb).mean() > 0
     with pytest.raises(EditorSetupError, match="'abacus' cannot be used"):
         tiny.editor("kontext", device="abacus").edit(TASK)
 

@@ -87,8 +87,9 @@ def from_hub(name: str) -> Iterator[None]:
             "`hf auth login` or set HF_TOKEN."
         ) from error
     except Exception as error:  # the client's HTTP library, and so its errors, vary with its version
+        cause = gist(error.__cause__ if isinstance(error.__cause__, Exception) else error)
         raise EditorSetupError(
-            f"Cannot download {name}: {gist(error)}. Check its name and the network. To work offline, copy "
+            f"Cannot download {name}: {cause}. Check its name and the network. To work offline, copy "
             "its files to a folder and name that instead."
         ) from error
 

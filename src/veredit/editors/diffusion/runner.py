@@ -124,6 +124,9 @@ class Runner:
             pipeline.enable_model_cpu_offload(device=self._device)
         elif self._offload == "sequential":
             pipeline.enable_sequential_cpu_offload(device=self._device)
+            if self._family.name == "longcat":  # it sends inputs to `device`, which would now be "meta"
+                kind = type(pipeline)
+                pipeline.__class__ = type(kind.__name__, (kind,), {"device": self._device})
         else:
             pipeline.to(self._device)
         return pipeline

@@ -15,8 +15,6 @@ _CAUTION = 0.001
 _DETAIL = 60.0
 """In grey levels, how strong a picture's detail is taken to be, against its noise."""
 _LEAST_NOISE = 0.5
-_OVERSHOOT = 0.05
-"""Of the contrast round a pixel. With none at all, thin lines would stay faint."""
 
 
 class Classical:
@@ -28,15 +26,16 @@ class Classical:
         check_request(rgb, size_wh, blur_px, noise)
         shrunk = rgb.shape[0] * rgb.shape[1] / math.prod(size_wh)
         variance = blur_px**2 + (1 - shrunk) / 12  # a large pixel is a blur too
-        values = rgb.astype(np.float32)
-        sharp = values
+        clean = sharp = values = rgb.astype(np.float32)
+        if is_noisy := noise >= _LEAST_NOISE:
+            clean = sharp = denoised(values, noise)
         if variance:
             gain = _gain(rgb.shape[:2], variance, noise)[..., None]
             sharp = fft.idctn(fft.dctn(values, axes=(0, 1)) * gain, axes=(0, 1))
-        if noise >= _LEAST_NOISE:
-            sharp = denoised(sharp, noise * np.maximum(_gain((BLOCK_PX, BLOCK_PX), variance, noise), 1))
+            if is_noisy:
+                sharp = denoised(sharp, noise * np.maximum(_gain((BLOCK_PX, BLOCK_PX), variance, noise), 1))
         large = cv2.resize(sharp, size_wh, interpolation=cv2.INTER_LANCZOS4)
-        return _without_halos(large, rgb, math.ceil(1 + 2 * blur_px))
+        return _without_halos(large, clean, math.ceil(1 + 2 * blur_px))
 
 
 def _gain(shape: tuple[int, ...], variance: float, noise: float) -> Floats:
@@ -47,9 +46,8 @@ def _gain(shape: tuple[int, ...], variance: float, noise: float) -> Floats:
     return left / (left**2 + (_CAUTION + (noise / _DETAIL) ** 2) * squared)
 
 
-def _without_halos(large: Floats, rgb: Rgb, reach_px: int) -> Rgb:
-    near = np.ones((2 * reach_px + 1,) * 2, np.uint8)
-    low, high = cv2.erode(rgb, near), cv2.dilate(rgb, near)
-    slack = (_OVERSHOOT * (high - low)).astype(np.uint8)
-    bounds = (cv2.resize(it, large.shape[1::-1]) for it in (cv2.subtract(low, slack), cv2.add(high, slack)))
-    return np.clip(large, *bounds, out=large).round().astype(np.uint8)
+def _without_halos(large: Floats, clean: Floats, reach_px: int) -> Rgb:
+    """No pixel may be darker or lighter than all those near it were."""
+    near, rgb = np.ones((2 * reach_px + 1,) * 2, np.uint8), clean.round().clip(0, 255).astype(np.uint8)
+    low, high = (cv2.resize(it(rgb, near), large.shape[1::-1]) for it in (cv2.erode, cv2.dilate))
+    return np.clip(large, low, high).round().astype(np.uint8)

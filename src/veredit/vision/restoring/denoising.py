@@ -15,11 +15,11 @@ _BLOCK_COSINES = np.kron(_COSINES, _COSINES)
 _OPPONENTS = fft.dct(np.eye(3, dtype=np.float32), axis=0, norm="ortho")
 
 
-def denoised(values: Floats, noise: Floats) -> Floats:
-    """`values` is (H, W, 3) float32, and `noise` (8, 8): its standard deviation in each cosine of a block."""
+def denoised(values: Floats, noise: float | Floats) -> Floats:
+    """`values` is (H, W, 3) float32. `noise` is a standard deviation, or (8, 8): one for each cosine."""
     height, width = values.shape[:2]
     margins = [(BLOCK_PX, 2 * BLOCK_PX - side % BLOCK_PX) for side in (height, width)]
-    least = (_WEAK * noise).astype(np.float32).ravel()
+    least = np.full((BLOCK_PX, BLOCK_PX), _WEAK * noise, np.float32).ravel()
     least[0] = 0
     planes = np.pad(np.tensordot(_OPPONENTS, values, (1, 2)), [(0, 0), *margins], "symmetric")
     clean = np.stack([_plane_denoised(plane, least) for plane in planes], axis=-1)

@@ -13,7 +13,7 @@ from veredit.core import progress, torch_runtime
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, UsageError
 from veredit.vision.restoring.base import check_request
-from veredit.vision.restoring.denoising import BLOCK_PX, denoised
+from veredit.vision.restoring.denoising import denoised
 
 if TYPE_CHECKING:
     import torch
@@ -45,7 +45,7 @@ class Learned:
         check_request(rgb, size_wh, blur_px, noise)
         values = rgb.astype(np.float32)
         if noise:  # some of these networks never met noise, and would sharpen it
-            values = denoised(values, np.full((BLOCK_PX, BLOCK_PX), noise)).clip(0, 255)
+            values = denoised(values, noise).clip(0, 255)
         large = _resized(self._tiled(self._input(values, size_wh, blur_px)), size_wh)
         drift = cv2.GaussianBlur(values - _resized(large, rgb.shape[1::-1]), (0, 0), _COLOUR_PX + 2 * blur_px)
         return (large + _resized(drift, size_wh)).round().clip(0, 255).astype(np.uint8)
