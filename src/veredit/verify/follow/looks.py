@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from veredit.core.arrays import Mask
-from veredit.language import Change, Thing
+from veredit.language import Change, Thing, nouns
 from veredit.verify import pixels, scoring
 from veredit.verify.follow import layout
 from veredit.verify.follow.targets import not_found
@@ -13,7 +13,7 @@ from veredit.verify.grounding.case import Case, Shift
 from veredit.verify.grounding.inventory import inventory
 from veredit.verify.grounding.scene import FAINT, Found
 from veredit.verify.grounding.stuff import is_stuff, stuff
-from veredit.verify.grounding.subjects import subjects
+from veredit.verify.grounding.subjects import belongings, subjects
 from veredit.verify.model import Answer
 from veredit.verify.pixels.checks.colour import is_partly_spared
 from veredit.verify.pixels.checks.requests import clears_background
@@ -118,10 +118,12 @@ def _cleared(case: Case) -> Answer:
 
 
 def _subject(case: Case, background: Thing | None) -> Mask | None:
-    """What the background is said to be behind, or else what the picture is of."""
+    """What the background is said to be behind, or else what the picture is of, with its belongings."""
     named = background.place.anchors if background and background.place else ()
-    found = [it for thing in named for it in case.before.select(thing)]
-    return _outlined(case, found or [it for _, it in subjects(case.before)])
+    sights = [(thing, it) for thing in named for it in case.before.select(thing)] or subjects(case.before)
+    owners = [it.box_xyxy for thing, it in sights if nouns.is_living(thing.name)]
+    sights += [sight for box in owners for sight in belongings(case.before, box)]
+    return _outlined(case, [it for _, it in sights])
 
 
 def _pixels_of(case: Case, thing: Thing) -> Mask | None:

@@ -35,6 +35,8 @@ def colour(comparison: Comparison, requests: Requests) -> Answer:
     flawless = f"The unedited part keeps its colours, to {tone.drift:.1f} (CIE76)."
     if tone.drift > size + 0.1:
         flawless = f"The colours changed by {tone.drift:.1f} (CIE76), as the instruction allows."
+    if size > _DRIFT_CIE76.limit and requests.acts("recolour") and requests.adjusts_a_wide_part:
+        return unmeasured("one part was to be recoloured and most of the rest adjusted")
     certain = not requests.acts("recolour", "background")
     return answer([Fault(_DRIFT_CIE76(size), words, [comparison.whole_box], certain)], flawless, measures)
 

@@ -42,6 +42,10 @@ class Requests:
         """Whether one is to change the light or the colours of a part, which may be most of the picture."""
         return self.acts("background") or any(c.action == "adjust" and c.target for c in self.changes)
 
+    @property
+    def adjusts_a_wide_part(self) -> bool:
+        return any(c.action == "adjust" and c.target and _is_wide(c.target.name) for c in self.changes)
+
     def acts(self, *actions: str) -> bool:
         return any(change.action in actions for change in self.changes)
 
@@ -54,7 +58,7 @@ class Requests:
             c.action == "adjust"
             and c.quality in qualities
             and c.sign * way >= 0
-            and (anywhere or c.target is None or bool(_words(c.target.name) & _words(_WIDE)))
+            and (anywhere or c.target is None or _is_wide(c.target.name))
             for c in self.changes
         )
 
@@ -80,6 +84,10 @@ def clears_background(change: Change) -> bool:
     """Whether the background is to go, and nothing is to take its place."""
     is_empty = change.new is None or bool(_words(change.new.phrase) & _words(_CLEARING))
     return change.action == "background" and is_empty and bool(_words(change.text) & _words(_CLEARING))
+
+
+def _is_wide(name: str) -> bool:
+    return bool(_words(name) & _words(_WIDE))
 
 
 def _words(text: str) -> set[str]:
