@@ -73,7 +73,7 @@ def _commonest(sample: Floats, least_coloured: float) -> Floats:
         ]
         if (most := max(alike, key=np.count_nonzero)).any():
             usual = np.median(coloured[most], axis=0)
-            if most.sum() * min(np.hypot(*usual[1:]) / 30, 1) >= least_coloured * len(sample):
+            if most.sum() * min(np.hypot(*usual[1:]) / 20, 1) >= least_coloured * len(sample):
                 return usual
     plain = sample[np.hypot(*sample.T[1:]) <= max(np.median(np.hypot(*sample.T[1:])), 15)]
     levels = np.arange(5, 100, 5)
@@ -98,10 +98,14 @@ def _coloured(lab: Floats, usual: Floats, breadth: float) -> Coat:
 
 def _neutral(lab: Floats, usual: Floats, breadth: float) -> Coat:
     lightness = lab[..., 0]
-    tint = np.hypot(lab[..., 1] - usual[1], lab[..., 2] - usual[2])
-    cover = rising(tint, 24 * breadth, 13 * breadth)
-    if usual[0] > 35:
-        cover *= rising(lightness, 0.22 * usual[0] / breadth, 0.5 * usual[0] / breadth)
+    richness = np.clip(
+        lab[..., 1:] @ usual[1:] / (usual[1:] @ usual[1:] + 1), 0.7, 2.2
+    )  # as the light varies
+    tint = np.hypot(lab[..., 1] - richness * usual[1], lab[..., 2] - richness * usual[2])
+    slack = breadth * min(4 + usual[0] / 7, 13) if usual[0] > 20 else 13 * breadth
+    cover = rising(tint, 1.85 * slack, slack)
+    if usual[0] > 20:
+        cover *= rising(lightness, 0.3 * usual[0] / breadth, 0.6 * usual[0] / breadth)
     else:
         cover *= rising(lightness, usual[0] + 65 * breadth, usual[0] + 40 * breadth)
     return Coat(usual, _tidied(cover, lab), np.ones_like(cover))

@@ -20,7 +20,7 @@ _CELL = 1 / 160  # the segmenter's own resolution, as a share of its view
 _OVERHANG = 0.2  # how far a tail or a leg may stick out of the detector's box, as a share of it
 _SPECK, _PINHOLE = 0.02, 0.004  # shares of the thing's area
 _STEADY = 0.88
-_SHORT = 0.12  # of the box
+_SHORTS = (0.09, 0.04, 0.04)  # of the box, limb by limb: a mask that lacked one may well lack more
 
 
 def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
@@ -99,13 +99,13 @@ def _best_reading(scene: Scene, box: Box) -> Mask:
     )
 
 
-def _with_limbs(scene: Scene, box: Box, mask: Mask) -> Mask:
+def _with_limbs(scene: Scene, box: Box, mask: Mask, shorts: tuple[float, ...] = _SHORTS) -> Mask:
     """Where the mask stops well short of the box's side, a handle or a tail was left out."""
     assert scene.view
     shape, (left, top, right, bottom) = mask.shape, box
     inside = boxes.filled([box], shape)
     short = (np.subtract(box, shapes.box(mask)) * (-1, -1, 1, 1)) / ((right - left, bottom - top) * 2)
-    if not mask.any() or inside.all() or short.max() < _SHORT:
+    if not (shorts and mask.any()) or inside.all() or short.max() < shorts[0]:
         return mask
     levels = scene.rgb.astype(np.float32)
     oddness = cv2.GaussianBlur(abs(levels - continued(levels, ~inside)).max(axis=2), (0, 0), 2)
@@ -116,7 +116,7 @@ def _with_limbs(scene: Scene, box: Box, mask: Mask) -> Mask:
     for reading in sorted(readings, key=lambda it: -it.confidence):
         limb = (reading.resized(shape[1], shape[0]) > 0) & ~mask
         if (limb & near).any() and limb.sum() < mask.sum() / 2 and allowed[limb].mean() > 0.95:
-            return shapes.closed(mask | limb, 2)
+            return _with_limbs(scene, box, shapes.closed(mask | limb, 2), shorts[1:])
     return mask
 
 

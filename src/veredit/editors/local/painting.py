@@ -10,6 +10,7 @@ from veredit.editors.local.shades import lab_of, levels_of
 from veredit.vision import boxes, shapes
 
 _FULL_WHITE, _DIMMEST = 86.0, 0.75  # the lightness of white in a bright scene, and the least share of it
+_DIMMEST_WHITE = 0.94  # any dimmer, and it is taken for grey
 _MOST_CAST = 9.0  # chroma
 _DETAIL_EDGE, _GREAT_LIFT = 4.0, 10.0  # lightness
 _DEEPEST_SHADE = 0.5  # of a pale thing's lightness
@@ -23,7 +24,9 @@ def in_this_light(lab: Floats, rgb: Rgb, mask: Mask, coat: Coat) -> Floats:
     scene, near = (lab_of(shapes.shrunk(it, 128)).reshape(-1, 3) for it in (rgb, around))
     level = (np.percentile(scene[:, 0], 98) + np.percentile(near[:, 0], 85)) / 2
     exposure = np.clip((max(level, coat.lab[0]) + 16) / (_FULL_WHITE + 16), _DIMMEST, 1)
-    if is_coloured(lab) and coat.lab[0] < lab[0] < _LIGHTEST_KEEPING:  # it may be dark for want of light
+    if not is_coloured(lab):
+        exposure = max(exposure, _DIMMEST_WHITE)
+    elif coat.lab[0] < lab[0] < _LIGHTEST_KEEPING:  # it may be dark for want of light
         exposure = min(exposure, 1 - _OLD_LEVEL_KEPT * (1 - coat.lab[0] / lab[0]) ** 0.5)
     if is_coloured(coat.lab):
         cast = np.median(scene[scene[:, 0] >= np.percentile(scene[:, 0], 90), 1:], axis=0) * lab[0] / 100
@@ -38,7 +41,12 @@ def painted(rgb: Rgb, edge: Matte, coat: Coat, new_lab: Floats) -> Rgb:
     levels = rgb.astype(np.float32)
     lab = lab_of(levels)
     body = edge.core & (coat.cover * coat.strength > 0.5)
-    lightness = _lightness(np.ascontiguousarray(lab[..., 0]), body if body.any() else edge.core, new_lab[0])
+    lightness = _lightness(
+        np.ascontiguousarray(lab[..., 0]),
+        body if body.any() else edge.core,
+        new_lab[0],
+        glares=not is_coloured(coat.lab),
+    )
     lightness = lightness * _rounding(edge.alpha > 0.5, float(new_lab[0] - coat.lab[0]), float(coat.lab[0]))
     lightness = lab[..., 0] + rising(coat.strength, 0.0, 0.7) * (lightness - lab[..., 0])
     tint = _ramp(new_lab, lightness) * rising(coat.strength, 0.03, 0.7)[..., None] + _HUE_PLAY * _hue_play(
@@ -48,7 +56,7 @@ def painted(rgb: Rgb, edge: Matte, coat: Coat, new_lab: Floats) -> Rgb:
     return np.rint(np.clip(_to_the_edge(levels, new, edge), 0, 255)).astype(np.uint8)
 
 
-def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
+def _lightness(old: Floats, body: Mask, wanted: float, *, glares: bool) -> Floats:
     """Shading is carried over to the new level. Fine detail keeps its size, so that noise does not grow."""
     base = guided(old, old, max(max(old.shape) // 150, 2), _DETAIL_EDGE).clip(0, 100)
     low, middle, high = np.percentile(base[body], (10, 50, 90))
@@ -64,7 +72,8 @@ def _lightness(old: Floats, body: Mask, wanted: float) -> Floats:
         darker = np.maximum(
             darker, wanted - depth * np.tanh(1.3 * slope * np.maximum(pivot - base, 0) / depth)
         )
-    room = 100 - wanted
+    # Glare on a coloured paint shows by being pale, so what is merely bright there is only well lit.
+    room = 100 - wanted if glares else min(100 - wanted, 10 + 0.3 * wanted)
     lighter = room * np.tanh(slope * np.maximum(base - pivot, 0) / max(room, 1))
     return np.clip(darker + lighter + (old - base) * float(np.clip(slope, 0.7, 1.25)), 0, 100)
 

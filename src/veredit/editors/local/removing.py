@@ -1,5 +1,8 @@
 """Removing what a request names."""
 
+import cv2
+import numpy as np
+
 from veredit.core.arrays import Mask, Rgb
 from veredit.editors.base import FinalEditError, Task
 from veredit.editors.local import figures
@@ -12,7 +15,10 @@ from veredit.language import Change, definite, nouns
 from veredit.verify.grounding.scene import LIKELY, SURE
 from veredit.verify.grounding.search import search
 from veredit.verify.grounding.stuff import is_stuff
+from veredit.vision import shapes
 
+_PANES = ("picture", "painting", "photo", "frame", "poster", "mirror", "window", "tv", "television")
+"""Of these, the segmenter may outline only the frame."""
 _COVERING = (
     "shirt", "t-shirt", "top", "blouse", "sweater", "hoodie", "jacket", "coat", "dress", "skirt", "suit",
     "pants", "trousers", "jeans", "shorts", "swimsuit", "bikini", "bra", "clothes", "clothing", "outfit",
@@ -44,12 +50,16 @@ def make(bench: Workbench) -> Made:
 
 
 def _all_of(bench: Workbench, mask: Mask) -> Mask:
-    """A plate goes with its food, and a rider with his helmet but not his bicycle."""
+    """A frame goes with what it encloses, and a rider with a helmet but not the bicycle."""
     thing = bench.change.target
     kind = nouns.head(thing.name) if thing else ""
     if kind in nouns.PEOPLE:
         mask = with_belongings(bench, mask)
-    return figures.whole(bench, None if nouns.is_living(kind) else thing, mask)
+    mask = figures.whole(bench, None if nouns.is_living(kind) else thing, mask)
+    if kind in _PANES:
+        hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+        return cv2.fillConvexPoly(mask.astype(np.uint8), hull, 1) > 0
+    return ~shapes.touching(~mask, shapes.rim(mask.shape)) | mask
 
 
 def _uncovered(bench: Workbench, rgb: Rgb) -> list[Mask]:

@@ -54,12 +54,14 @@ def recoloured(case: Case, change: Change) -> Answer:
         found = found + case.before.find(thing, 2 * FAINT, touching=case.changed)[:1]
     if not (thing and found):
         return _unlocated(case, change)
-    found = sorted(found, key=lambda it: -case.touched(it.box_xyxy))[:_MOST_EXAMINED]
+    found = sorted(found, key=lambda it: -case.touched(it.box_xyxy))
+    rest = sorted(found[_MOST_EXAMINED:], key=lambda it: -it.confidence)
+    found = found[:_MOST_EXAMINED] + rest[:_MOST_EXAMINED]
     paints = [(it, _paint(case, _pixels_of(case, it), change.colour)) for it in found]
     best, paint = max(paints, key=lambda pair: (pair[1].verdict is True, pair[1].progress * pair[1].gain))
     passed, name = paint.verdict, definite(thing)
     missed = [pair for pair in paints if pair[1].verdict is False and pair[0].confidence >= SURE]
-    is_all = passed and thing.plural and thing.count is None
+    is_all = passed is not False and thing.plural and thing.count is None
     if is_all and (missed := [pair for pair in missed if not is_impostor(case, thing, pair[0])]):
         (best, paint), passed, name = missed[0], False, f"one of {name}"
     if passed is False and (best.confidence < SURE or case.before.outline(best.box_xyxy) is None):

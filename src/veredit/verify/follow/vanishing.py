@@ -15,7 +15,7 @@ UNTOUCHED = 0.08
 """A box of which less changed counts as left alone."""
 
 _PLAIN, _LEAST_DROP = 2.0, 3.0  # likeness, in log odds
-_MOST_LEFT = 0.35
+_MOST_LEFT, _FAINTNESS = 0.35, 6.0
 _LEAST_LEFTOVER = 0.1  # of the largest that went. A speck in the distance may be something else
 _MOST_EXAMINED = 6
 
@@ -39,7 +39,7 @@ def gone(case: Case, change: Change) -> Answer:
     is_picked_out = picked_out(thing, found)
     if not removed and not is_picked_out and (unlisted := _unlisted(case, thing, found)):
         fates, removed = [unlisted, *fates], [unlisted] if unlisted.is_gone else []
-    if not fates:
+    if not removed and all(it.found.confidence < LIKELY for it in fates):
         return replace(not_found(case, thing), boxes_xyxy=case.cores[:1])
     staying = [it for it in fates if it.is_gone is False and it.found.confidence >= SURE]
     counts = {"found": len(fates), "gone": len(removed)}
@@ -117,7 +117,9 @@ def _fate(case: Case, thing: Thing, found: Found, *, closely: bool) -> _Fate:
         left = measures["unchanged_share"] = float((outline & ~case.changed).sum() / max(outline.sum(), 1))
         if left > _MOST_LEFT:
             return _Fate(found, False, f"{left:.0%} of its pixels are as they were", 1 - 3 * left, measures)
-    fate = _Fate(found, is_gone, words, 3 * (1 - now / was) - (shift.after / 3 if shift else 0), measures)
+    support = 3 * (1 - now / was) - (shift.after / 3 if shift else 0)
+    support -= _FAINTNESS * max(1 - was / LIKELY, 0)  # little is proved by losing sight of a faint thing
+    fate = _Fate(found, is_gone, words, support, measures)
     return _unless_traced(case, fate) if closely and is_gone is not False else fate
 
 
