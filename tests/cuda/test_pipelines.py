@@ -18,7 +18,7 @@ def distance(first, second):
 def test_the_gpu_paints_what_the_cpu_does(tiny, family):
     on_cpu, on_gpu = (tiny.editor(family, device=it, precision="float32") for it in ("cpu", "cuda"))
     draft, other_seed = on_gpu.edit(TASK), Task(CAT, TASK.instruction, TASK.mask, seed=1)
-    assert distance(draft, on_cpu.edit(TASK)) < distance(draft, on_gpu.edit(other_seed)) / 4
+    assert distance(draft, on_cpu.edit(TASK)) < 0.5 < 1 < distance(draft, on_gpu.edit(other_seed))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
