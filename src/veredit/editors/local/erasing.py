@@ -17,6 +17,7 @@ _MARGINS = (1.0, 1.8, 1.3, 2.6)  # try by try, in multiples of the usual
 _WITH_SHADOW = (True, True, False, True)
 _MARGIN_OF_PICTURE, _MARGIN_OF_THING = 0.005, 0.02  # of the longer side, and of the root of the area
 _CONTEXT, _LEAST_CONTEXT = 3.0, 0.4  # what is copied from: times the hole's size, and of the picture's
+_FADE = 0.004  # of the longer side
 _LARGEST_HOLE, _TRACES_PX = 0.45, 448
 
 TRIES = len(_MARGINS)
@@ -49,7 +50,7 @@ def erased(bench: Workbench, masks: Sequence[Mask], *, avoid: Mask | None = None
     hole &= ~spared
     if task.mask is not None and not (things & ~task.mask).any():
         hole &= task.mask
-    return _filled(bench, hole, (others | spared) & ~hole)
+    return _filled(bench, things, hole, (others | spared) & ~hole)
 
 
 def _traces(rgb: Rgb, mask: Mask, others: Mask, *, with_shadow: bool) -> Mask:
@@ -66,13 +67,18 @@ def _traces(rgb: Rgb, mask: Mask, others: Mask, *, with_shadow: bool) -> Mask:
     return traces
 
 
-def _filled(bench: Workbench, hole: Mask, avoid: Mask) -> Rgb:
+def _filled(bench: Workbench, things: Mask, hole: Mask, avoid: Mask) -> Rgb:
     """From its own surroundings, so that a small hole in a large picture is filled in fine detail."""
     rgb = bench.task.rgb.copy()
     if hole.any():
         window = boxes.window(
             boxes.square_around(shapes.box(hole), _CONTEXT, _LEAST_CONTEXT * max(hole.shape), hole.shape)
         )
-        part, gap, shunned = (np.ascontiguousarray(it[window]) for it in (rgb, hole, avoid))
-        rgb[window] = bench.inpainter(part, gap, avoid=shunned, seed=bench.task.seed)
+        gap, shunned = (np.ascontiguousarray(it[window]) for it in (hole, avoid))
+        fill = bench.inpainter(rgb[window].copy(), gap, avoid=shunned, seed=bench.task.seed)
+        # The outer half of the margin fades in, or whatever the hole cuts would end in a hard line.
+        inward, outward = shapes.distance_to(~(gap | shunned)), shapes.distance_to(things[window])
+        reach = np.minimum(_FADE * max(hole.shape), inward / 2 + outward / 2)
+        alpha = (np.minimum(inward, reach) / np.maximum(reach, 1e-3))[gap][:, None]
+        rgb[window][gap] = np.rint(alpha * fill[gap] + (1 - alpha) * rgb[window][gap])
     return rgb

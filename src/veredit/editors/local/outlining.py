@@ -11,6 +11,7 @@ from veredit.verify.grounding.scene import Found, Scene
 from veredit.verify.studies import Studies
 from veredit.vision import boxes, shapes
 from veredit.vision.boxes import Box
+from veredit.vision.colour_model import colour_odds
 from veredit.vision.sam import Segment
 
 _CONTEXT, _LEAST_VIEW_PX = 1.5, 128
@@ -27,7 +28,7 @@ def outlines(rgb: Rgb, studies: Studies, found: list[Found]) -> list[Mask]:
     """For finds in the picture's study. One that the segmenter makes nothing of is left out."""
     scene = studies.of(rgb).scene
     scale = np.divide(rgb.shape[1::-1] * 2, scene.rgb.shape[1::-1] * 2)
-    whole, views, masks = (0, 0, *rgb.shape[1::-1]), list[Box](), []
+    whole, views, masks = (0, 0, rgb.shape[1], rgb.shape[0]), list[Box](), []
     for it in found:
         if it.pixels is not None:
             masks.append(_snapped(rgb, whole, it.pixels))
@@ -115,7 +116,8 @@ def _with_limbs(scene: Scene, box: Box, mask: Mask, shorts: tuple[float, ...] = 
     readings = scene.view.segments([np.array([column, row]) + 0.5])
     for reading in sorted(readings, key=lambda it: -it.confidence):
         limb = (reading.resized(shape[1], shape[0]) > 0) & ~mask
-        if (limb & near).any() and limb.sum() < mask.sum() / 2 and allowed[limb].mean() > 0.95:
+        fits = (limb & near).any() and limb.sum() < mask.sum() / 2 and allowed[limb].mean() > 0.95
+        if fits and colour_odds(scene.rgb, mask, ~inside)[limb].mean() > 0:
             return _with_limbs(scene, box, shapes.closed(mask | limb, 2), shorts[1:])
     return mask
 

@@ -21,7 +21,7 @@ _HUE_PLAY = 0.35  # how much of the old paint's variation in hue the new one kee
 def in_this_light(lab: Floats, rgb: Rgb, mask: Mask, coat: Coat) -> Floats:
     """A paint's colour, as dim and as warm as the brightest things say that the light on the thing is."""
     around = rgb[boxes.window(boxes.square_around(shapes.box(mask), 1.5, max(rgb.shape) / 4, rgb.shape))]
-    scene, near = (lab_of(shapes.shrunk(it, 128)).reshape(-1, 3) for it in (rgb, around))
+    scene, near = (lab_of(shapes.shrunk(it, 128).astype(np.float32)).reshape(-1, 3) for it in (rgb, around))
     level = (np.percentile(scene[:, 0], 98) + np.percentile(near[:, 0], 85)) / 2
     exposure = np.clip((max(level, coat.lab[0]) + 16) / (_FULL_WHITE + 16), _DIMMEST, 1)
     if not is_coloured(lab):
@@ -83,7 +83,7 @@ def _rounding(mask: Mask, lift: float, old_lightness: float) -> Floats:
     need = np.clip(lift / 55, 0, 1) * np.clip((32 - old_lightness) / 20, 0, 1)
     if not (need and mask.any()):
         return np.ones(mask.shape, np.float32)
-    small = shapes.resized_mask(mask, *shapes.shrunk_size(*mask.shape[::-1], 192))
+    small = shapes.resized_mask(mask, *shapes.shrunk_size(mask.shape[1], mask.shape[0], 192))
     sigma = max(shapes.deepest(small)[1] / 3, 1)
     body = cv2.GaussianBlur(small.astype(np.float32), (0, 0), sigma)
     facing_up = cv2.Sobel(body, -1, 0, 1, scale=sigma / 3)

@@ -18,6 +18,7 @@ from veredit.verify.grounding.stuff import is_stuff
 from veredit.vision import boxes, colour_names, shapes
 
 _BREADTHS = (1.0, 1.7, math.inf)  # how much counts as paint, try by try
+_BREADTHS_OF_CLOTH, _BREADTHS_OF_HAIR = (1.7, 1.0, math.inf), (math.inf, 1.0)  # folds and strands vary more
 _HAIR = ("hair", "beard", "moustache", "mustache")
 _LEAST_FREE = 0.15  # of a thing. If no more of it lies outside what is kept, it is that thing
 _BAND, _LEAST_BAND_PX = 1 / 120, 2.5  # of the thing's longer side
@@ -33,7 +34,9 @@ def make(bench: Workbench) -> Made:
     task, thing = bench.task, bench.change.target
     name = definite(thing) if thing else "it"
     kind = nouns.head(thing.name) if thing else None
-    breadths = (math.inf, 1.0) if kind in _HAIR else _BREADTHS
+    breadths = (
+        _BREADTHS_OF_HAIR if kind in _HAIR else _BREADTHS_OF_CLOTH if kind in nouns.CLOTHES else _BREADTHS
+    )
     if task.attempt >= len(breadths):
         raise FinalEditError(f"The local editor has no other way to recolour {name}. Try --mask.")
     shade = shades.asked_for(bench.change, is_hair=kind in _HAIR)

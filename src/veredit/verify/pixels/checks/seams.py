@@ -76,7 +76,7 @@ def straight_lines(comparison: Comparison) -> list[Line]:
 
 def _was_an_edge(line: Line, comparison: Comparison) -> bool:
     """Whether the source steps all along the line, more than it does to either side."""
-    along = np.linspace(*line.ends_px, max(int(line.length_px), 2))
+    along = np.linspace(line.ends_px[0], line.ends_px[1], max(int(line.length_px), 2))
     across = np.arange(-_ASIDE_PX, _ASIDE_PX + 1)[:, None, None] * line.direction[::-1] * (1, -1)
     strips = np.stack([shapes.sample(plane, along + across) for plane in comparison.expected_planes])
     steps = np.median(abs(strips[:, 2:] - strips[:, :-2]).sum(axis=0), axis=1)
