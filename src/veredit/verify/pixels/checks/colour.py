@@ -46,6 +46,7 @@ def is_partly_spared(comparison: Comparison) -> bool:
     same = cv2.absdiff(comparison.before, comparison.after).max(axis=2) <= _SAME_LEVELS
     luma = comparison.source.planes[0]
     detailed = local_rms(luma - local_mean(luma, 7), 7) > _SAME_LEVELS
+    same &= (luma > 16) & (luma < 240)  # a change of exposure leaves black and white as they are
     return bool((shapes.eroded(same & comparison.usable, 4) & detailed).mean() > _LEAST_SPARED)
 
 
