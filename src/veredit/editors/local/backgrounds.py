@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from PIL import ImageColor
 
 from veredit.core.arrays import Rgb
 from veredit.editors.base import Task
@@ -54,6 +55,8 @@ def papered(bench: Workbench, stuff: Thing) -> Made:
 
 def flat_colour(change: Change) -> tuple[int, ...] | None:
     """The colour that the request names, in sRGB. Plain white and black are pure."""
+    if code := within(r"#(?:[0-9a-f]{3}){1,2}\b", change.text):
+        return ImageColor.getrgb(code[0])
     named = within(rf"\b{colours.COLOUR}\b", change.text) if change.action == "reframe" else None
     shade = shades.asked_for(replace(change, colour=colours.basic(named[0])) if named else change)
     if shade is None:
