@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from veredit import api
 from veredit.core.errors import UsageError
@@ -272,3 +273,9 @@ def test_a_doubtful_unverified_result_is_compared_with_more(stickers, scores, ch
     verifier = api.verifier(judge, detector="none", matcher="none", segmenter="none")
     tries = stickers.run("add a red sticker", judge=verifier).steps[0].candidates
     assert [(it.score, it.chosen) for it in tries] == [(it, at == chosen) for at, it in enumerate(scores)]
+
+
+def test_a_reply_that_is_another_picture_is_rejected_and_shown(stickers, pixels_only):
+    record = stickers.run("add a hat", editor=lambda image, _: data.astronaut(), judge=pixels_only, retries=0)
+    assert (record.status, stickers.read(record.result).shape) == ("rejected", stickers.source.shape)
+    assert "taken as it came" in record.steps[0].notes[0]

@@ -13,7 +13,9 @@ from veredit.embody.settings import Settings
 DEMO_FOLDER = "veredit-demo"
 
 _FOR_THE_ROBOT = "Replace my hand with an Allegro hand"
-_FOR_THE_CHAIN = "Remove the spoon, make the cup blue and brighten the picture"
+_FOR_THE_CHAIN = (
+    "Remove the spoon, make the saucer blue, make the background black and white and brighten the picture"
+)
 _PHOTO_CREDIT = "The photo is scikit-image's `coffee`, by Rachel Michetti (CC0)."
 
 

@@ -13,6 +13,7 @@ from veredit.core.errors import InputError
 from veredit.editors.base import Draft, EditError, Editor, FinalEditError, Task
 from veredit.editors.names import GENERATIVE_CURE, ROBOT
 from veredit.editors.robot import asks_for_robot
+from veredit.language import Change
 from veredit.verify.model import Edit, Verdict
 from veredit.verify.scoring import USABLE
 from veredit.verify.verifier import Verifier
@@ -21,12 +22,12 @@ from veredit.vision.restoring import Restorer
 
 PREVIEW_PX = 1024
 NOT_VERIFIED = "Nothing was verified. Look at the result, or leave out --no-verify."
-REACHING = ("move", "resize", "count", "add", "background", "reframe")
-"""The actions that may rightly change something outside the user's mask."""
 
+_REACHING = ("move", "resize", "count", "background", "reframe")
 _RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
 _CONVINCING = 7.0
 _MOST_FEEDBACK = 4
+_UNREGISTERED = "The reply shows too little of the picture to be laid over it, so it was taken as it came."
 _UNCHANGED = "{} changed nothing that the step is about. Reword it, give --mask, or try another editor."
 
 
@@ -93,7 +94,7 @@ class Stepper:
 
     def _try(self, editor: Editor, brief: Brief, task: Task, round: int) -> Try:
         draft = editor.edit(task)
-        pasted = self._pasted(task, draft)
+        pasted, is_confined = self._pasted(task, draft)
         provenance = {"seed": task.seed, **draft.provenance, **pasted.measures}
         notes = (*draft.notes, *pasted.notes)
         if not pasted.mask.any() or np.array_equal(pasted.rgb, task.rgb):
@@ -111,22 +112,27 @@ class Stepper:
             pasted.restorer,
             pasted,
             is_exact=draft.mask is not None,
-            is_confined=draft.mask is not None or self.settings.paste,
+            is_confined=is_confined,
             is_self_checked=draft.verdict is not None,
             files=draft.files,
         )
 
-    def _pasted(self, task: Task, draft: Draft) -> Pasted:
+    def _pasted(self, task: Task, draft: Draft) -> tuple[Pasted, bool]:
+        """Also whether the change is confined to what was intended."""
         if draft.mask is not None:
-            return Pasted(draft.rgb, draft.mask, None, (), {})
-        if self.settings.paste:
-            return paste_back(task, draft.rgb, self.verifier.studies, self.restorer)
-        return unpasted(task, draft.rgb, self.restorer)
+            return Pasted(draft.rgb, draft.mask), True
+        if not self.settings.paste:
+            return unpasted(task, draft.rgb, self.restorer), False
+        try:
+            return paste_back(task, draft.rgb, self.verifier.studies, self.restorer), True
+        except EditError:
+            whole = unpasted(task, draft.rgb, self.restorer).noting(_UNREGISTERED)
+            return (whole if task.mask is None else whole.within(task.mask, task.rgb)), False
 
     def _verdict(self, brief: Brief, task: Task, result: Rgb) -> Verdict:
         if not self.settings.verify:
             return Verdict("unverified", None, [], NOT_VERIFIED)
-        mask = None if any(it.action in REACHING for it in brief.changes) else task.mask
+        mask = None if any(map(_reaches_out, brief.changes)) else task.mask
         try:
             return self.verifier.verify(
                 Edit(task.rgb, result, with_keeps(task.instruction, task.keeps), mask)
@@ -156,6 +162,15 @@ def with_keeps(instruction: str, keeps: tuple[str, ...]) -> str:
     if not keeps:
         return instruction
     return ". ".join([instruction.rstrip(". "), *(f"Keep {it} unchanged" for it in keeps)])
+
+
+def _reaches_out(change: Change) -> bool:
+    """Whether it may rightly change something outside the user's mask."""
+    return bool(
+        change.action in _REACHING
+        or change.original
+        or (change.target and change.target.name == "background")
+    )
 
 
 def _is_settled(tries: list[Try]) -> bool:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -11,6 +12,7 @@ from veredit.core.errors import UsageError
 from veredit.editors.base import Editor, EditorSetupError, Task
 from veredit.editors.functions import FunctionEditor, import_named, name_of
 from veredit.editors.local import LocalEditor
+from veredit.editors.local.figures import subject_matte
 from veredit.editors.local.finding import locate
 from veredit.editors.local.workbench import Workbench
 from veredit.editors.names import HOSTED, LOCAL, ROBOT
@@ -77,13 +79,13 @@ class Workshop:
         return FunctionEditor(given, name or name_of(given), self._settings)
 
     def _mask_to_paint(self, task: Task) -> Mask:
-        """For an inpainter, when the user gives none."""
-        masks = [
-            mask
-            for change in language.read(task.instruction).changes
-            for mask in locate(Workbench(task, change, self._studies, self._inpainter), change.target).masks
-        ]
-        return shapes.grown(shapes.union(masks, task.rgb.shape), _ROOM_TO_PAINT * max(task.rgb.shape))
+        """For an inpainter: the target of a single change."""
+        change = language.read(task.instruction).changes[0]
+        bench = Workbench(replace(task, mask=None), change, self._studies, self._inpainter)
+        if change.action == "background":
+            return subject_matte(bench)[0] < 0.5
+        found = shapes.union(locate(replace(bench, task=task), change.target).masks, task.rgb.shape)
+        return shapes.grown(found, _ROOM_TO_PAINT * max(found.shape))
 
 
 def _unknown(name: str, offered: list[str]) -> str:

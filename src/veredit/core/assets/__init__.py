@@ -4,7 +4,7 @@ Each source has a function that fetches what is missing, and a `find_` twin that
 """
 
 from veredit.core.assets.cache import cache_dir, mirror_dir
-from veredit.core.assets.hub import find_hub_model, hub_model
+from veredit.core.assets.hub import find_hub_model, hub_cache, hub_model
 from veredit.core.assets.repos import find_repo_files, mirrored_repo, repo_files
 from veredit.core.assets.wheels import Wheel, find_wheel_files, wheel_files
 
@@ -14,6 +14,7 @@ __all__ = [
     "find_hub_model",
     "find_repo_files",
     "find_wheel_files",
+    "hub_cache",
     "hub_model",
     "mirror_dir",
     "mirrored_repo",

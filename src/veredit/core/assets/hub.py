@@ -18,7 +18,7 @@ def find_hub_model(name_or_folder: str, revision: str | None = None) -> Path | N
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
-    for cache in (_own_cache(), None):
+    for cache in (hub_cache(), None):
         try:
             config = try_to_load_from_cache(name_or_folder, "config.json", cache, revision)
         except HFValidationError:
@@ -43,7 +43,7 @@ def hub_model(name_or_folder: str, revision: str | None = None) -> Path:
             return found
         with progress.bar(f"Downloading {name_or_folder}"):
             snapshot = snapshot_download(
-                name_or_folder, revision=revision, cache_dir=_own_cache(), allow_patterns=_PATTERNS
+                name_or_folder, revision=revision, cache_dir=hub_cache(), allow_patterns=_PATTERNS
             )
     except HFValidationError as error:
         raise AssetError(
@@ -63,7 +63,8 @@ def hub_model(name_or_folder: str, revision: str | None = None) -> Path:
     return Path(snapshot)
 
 
-def _own_cache() -> Path | None:
+def hub_cache() -> Path | None:
+    """Under `VEREDIT_CACHE` if that is set, and otherwise None, for the hub's own."""
     return cache_dir() / "hub" if os.environ.get("VEREDIT_CACHE") else None
 
 

@@ -59,11 +59,6 @@ def find_checkpoint(model: str) -> Checkpoint:
     )
 
 
-def hub_cache() -> Path | None:
-    """As for the other models: under `VEREDIT_CACHE` if that is set, and otherwise the hub's own."""
-    return assets.cache_dir() / "hub" if os.environ.get("VEREDIT_CACHE") else None
-
-
 @contextmanager
 def from_hub(name: str) -> Iterator[None]:
     """Says why a download failed."""
@@ -114,7 +109,7 @@ def _hub_index(name: str) -> Path | None:
 
     with from_hub(name):
         try:
-            return Path(hf_hub_download(name, _INDEX, cache_dir=hub_cache()))
+            return Path(hf_hub_download(name, _INDEX, cache_dir=assets.hub_cache()))
         except RemoteEntryNotFoundError:
             return None
 
@@ -122,7 +117,7 @@ def _hub_index(name: str) -> Path | None:
 def _download(name: str) -> Path:
     from diffusers import DiffusionPipeline
 
-    options = {"cache_dir": hub_cache(), "use_safetensors": True}
+    options = {"cache_dir": assets.hub_cache(), "use_safetensors": True}
     try:
         return Path(DiffusionPipeline.download(name, **options))
     except OSError as error:

@@ -54,7 +54,9 @@ class DiffusionEditor:
         self._loaded: Runner | None = None
 
     def declines(self, task: Task) -> str | None:
-        brings_something = any(it.new for it in read(task.instruction).changes)
+        brings_something = any(
+            it.new or it.action in ("add", "replace") for it in read(task.instruction).changes
+        )
         if task.references and brings_something and not self._family.takes_references:
             return f"{self.name} takes no reference picture. FLUX.2 and Qwen-Image-Edit-Plus do."
         if self._family.inpaints and (why := inpainting.why_not(task, self._find_mask is not None)):

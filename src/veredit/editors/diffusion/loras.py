@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from veredit.core.assets import hub_cache
 from veredit.core.torch_runtime import gist
 from veredit.editors.base import EditorSetupError
-from veredit.editors.diffusion.checkpoints import from_hub, hub_cache
+from veredit.editors.diffusion.checkpoints import from_hub
 
 _SUFFIX = ".safetensors"
 _USUAL_FILE = "pytorch_lora_weights.safetensors"
