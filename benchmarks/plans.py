@@ -142,6 +142,22 @@ JOINERS = {
     "bullets": _labels(["- "] * 4, "\n"),
     "first, next, finally": _labels(["First, ", "Next, ", "Then "], ". ", "Finally, "),
     "first, next, finally in a line": _labels(["first ", "next ", "after that "], ", ", "and finally "),
+    "arrows": _listed(" -> "),
+    "slashes": _listed(" / "),
+    "dashes": _listed(" - "),
+    "as well": _labels(["", "and ", "and "], ", ", "and on top of that "),
+    "semicolons, then": _labels(["", "then ", "next, "], "; ", "and lastly, "),
+    "firstly, secondly": _labels(["Firstly, ", "secondly, ", "thirdly, ", "fourthly, "], "; "),
+    "letters": _labels(["a) ", "b) ", "c) ", "d) "], "; "),
+    "steps in words": _labels(["Step one: ", "Step two: ", "Step three: ", "Step four: "], ". "),
+    "when done": _labels(["", "When you're done, ", "Having done that, ", "After doing so, "], ". "),
+    "polite": _labels(["Please ", "Could you also ", "And please "], ". ", "One more thing: "),
+    "additionally": _labels(["", "additionally ", "furthermore ", "at the same time "], ", and "),
+    "heading": _labels(["I need a few edits: ", "", ""], "; ", "and "),
+    "exclamations": _labels(["", "Now ", "Next up: "], "! ", "Last but not least, "),
+    "while at it": _labels(
+        ["", "and while you're at it, ", "and once that's done ", "and as a last step "], ", "
+    ),
 }
 
 
@@ -176,7 +192,7 @@ def main() -> None:
     parser.add_argument("edits", type=Path, nargs="?", help="edits.jsonl; without it, only the hard sets run")
     parser.add_argument("--planner", default="rules")
     parser.add_argument("--base-url")
-    parser.add_argument("--count", type=int, default=2200, help="how many joined instructions")
+    parser.add_argument("--count", type=int, default=2160, help="how many joined instructions")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="only the sets whose names start so")
     parser.add_argument("--show", action="store_true", help="print each wrong plan")

@@ -5,15 +5,21 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from veredit.language import asides, keeps
+from veredit.language.compounds import with_compounds_joined
 from veredit.language.halves import share_objects, with_halves_joined, with_subjects_shared
 from veredit.language.headings import is_heading, verb_of_list
 from veredit.language.labels import with_rows_as_requests
 from veredit.language.lists import steps
-from veredit.language.openers import as_an_order
+from veredit.language.lists.following import lacks_its_verb
+from veredit.language.openers import DONE, as_an_order
 from veredit.language.ordering import AFTER_OR_BEFORE, put_in_order, with_ends_placed
-from veredit.language.patterns import opening, whole, within, without
+from veredit.language.patterns import either, opening, whole, within, without
+from veredit.language.places import PLACE_START
 from veredit.language.requests import is_clause, is_request
 from veredit.language.sentences import TOO, Group, Piece, goes_on, pieces, sentences
+from veredit.language.verbs import REMOVE
+
+_LEAD = rf"(?:{PLACE_START}|for|instead of|apart from|aside from|except|other than) "
 
 
 @dataclass
@@ -47,13 +53,18 @@ def sort(text: str) -> Sorted:
             continue
         if verb == "keep" and not is_clause(sentence) and not verb_of_list(sentence):
             sentence = f"keep {sentence}"
-        parts = with_subjects_shared(pieces(sentence))
-        if groups and not verb and goes_on(sentence) and parts and _is_a_name(parts[0].words):
-            groups[-1].append(Piece(" and ", f"{without(TOO, parts.pop(0).words)} too"))
+        parts = with_subjects_shared(with_compounds_joined(pieces(sentence)))
+        if groups and not verb and parts and _is_a_name(parts[0].words):
+            if lacks_its_verb(parts[0].words, groups[-1][0].words):
+                groups[-1].append(Piece(" and ", parts.pop(0).words))
+            elif goes_on(sentence):
+                groups[-1].append(Piece(" and ", f"{without(TOO, parts.pop(0).words)} too"))
         own, verb = _under_heading(_groups(parts, found, len(groups)), verb)
         put_in_order(groups, own)
     share_objects(groups)
-    divided = [steps(group) for group in with_halves_joined(with_ends_placed(groups))]
+    divided = [
+        steps(group, not index) for index, group in enumerate(with_halves_joined(with_ends_placed(groups)))
+    ]
     found.requests = [step for own in divided for step in own] or ([verb] if verb not in ("", "keep") else [])
     ends = [0, *accumulate(map(len, divided))]
     by_group, found.keeps = found.keeps, defaultdict(list)
@@ -93,8 +104,8 @@ def _groups(sentence: list[Piece], found: Sorted, earlier: int) -> list[Group]:
             words, order = piece.words, None
         if order:
             words = without(r"^you\b", as_an_order(f"after {words}").removeprefix("after "))
-        elif opening(r"(?:once|when|after) you(?:'ve| have) (?!a |the |some |time)", words):
-            words = as_an_order(words)
+        elif opening(DONE, words):
+            words = f"after {as_an_order(words)}"
         is_a_signature = piece is sentence[-1] and not groups and asides.signs_off(sentence[0].words, words)
         if asides.is_courtesy(words) or is_heading(words) or is_a_signature:
             found.asides.append(words)
@@ -106,7 +117,7 @@ def _groups(sentence: list[Piece], found: Sorted, earlier: int) -> list[Group]:
             last = "keep"
         elif groups and (is_without or (last != "lead" and _comments_on(groups[-1], piece))):
             groups[-1].append(piece)
-        elif last == "keep" and within(r"\bas (?:it is|they are)$", words) and not is_request(words):
+        elif last == "keep" and keeps.ends_a_list(words):
             found.keeps[earlier + len(groups)].append(words)
         elif is_clause(
             bare := without(rf"^(?:{AFTER_OR_BEFORE})", words), groups[-1][0].words if groups else ""
@@ -127,7 +138,7 @@ def _groups(sentence: list[Piece], found: Sorted, earlier: int) -> list[Group]:
             last = "request"
         else:
             groups.append([piece])
-            last = "lead" if opening(r"(?:in|on|at|to|for|instead of) ", words) else "request"
+            last = "lead" if opening(_LEAD, words) else "request"
             if found.has_met_a_judge:
                 found.after_a_judge.add(words)
     return groups
@@ -137,5 +148,7 @@ def _comments_on(group: Group, piece: Piece) -> bool:
     """Tells ", making it three in all" from the next of "by adding a hat, removing the dog"."""
     if opening(r"(?:should|must|could|needs to) be ", piece.words):
         return True
+    if opening("keep (?:only|just) ", piece.words):
+        return within(rf"\b{either(REMOVE)} ", group[0].words[:300]) is not None
     in_ing = within(r"(?:^|by |about |after |before |try |mind )\w+ing ", group[0].words[:300])
     return piece.joint == ", " and opening(r"\w+ing ", piece.words) is not None and not in_ing

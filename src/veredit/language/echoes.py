@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from veredit.language import nouns
 from veredit.language.actions import LONGEST_CLAUSE, read_clause
 from veredit.language.changes import Change, Thing
-from veredit.language.patterns import compiled, whole, within
+from veredit.language.colours import COLOUR
+from veredit.language.patterns import compiled, opening, whole, within
 from veredit.language.places import PLACE_START
 from veredit.language.wording import definite
 from veredit.language.words import NUMBER, SAME
 
 _ONE = (
     r"\b(?:(?:the|an?) (?:[\w-]+ ){1,2}|another |the (?=ones? (?:on|in|by|at|behind|under|near|next) ))"
-    r"(ones?)\b(?! of)|\b(?:another|the other)$"
+    rf"(ones?)\b(?! of)|\b(?:another(?=$| (?:{PLACE_START}))|the other(?=$| {COLOUR}$| \w+er$))"
 )
+_THAT = rf"(\w+) (that|those)(?= (?:with|into|to|for) | {COLOUR}$| (?:big|small|larg)g?er$)"
 _THE_REST = r"\bthe (?:rest|others)\b(?! of)"
 _THEM = r"\b(?:them (?:both|all)|(?:both|all|each) of them|them|they(?: both| all)?|both$|both(?= \w+$))\b"
 _AS_A_PAIR = r"\b(?:each other|one another|together|apart|between|swap them$|switch them$|side by side)"
@@ -28,9 +31,15 @@ def completed(step: str, earlier: Sequence[Change]) -> list[str]:
     last = earlier[-1]
     if same := whole(rf"{SAME}(.+)", step):
         return [_with_subject(last, same[1]) or step]
+    if (one := within(r"\bthe (?:(former)|latter)\b", step)) and len(pair := _siblings(earlier)) > 1:
+        return [step[: one.start()] + definite(pair[0 if one[1] else -1]) + step[one.end() :]]
+    if (that := opening(_THAT, step)) and last.action != "remove" and (last.new or last.target):
+        step = f"{that[1]} {'it' if that[2].lower() == 'that' else 'them'}{step[that.end() :]}"
     if (them := within(_THEM, step)) and len(things := _siblings(earlier)) > 1:
         names = [definite(thing) for thing in things]
-        if within(_AS_A_PAIR, step):
+        if len(set(names)) == 1:
+            names = [definite(replace(things[0], phrase=nouns.plural(things[0].phrase)))]
+        elif within(_AS_A_PAIR, step):
             names = [" and ".join(names)]
         if not within(r"\b(?:the|an?) \w+s ", step[: them.start()]):
             return [step[: them.start()] + name + step[them.end() :] for name in names]
@@ -73,6 +82,6 @@ def _with_noun_for_one(step: str, last: Change) -> str:
     if (target := read_clause(step).target) and target.name not in ("one", "other"):
         return step
     if not match[1]:
-        return f"{step} {thing.name}"
+        return f"{step[: match.end()]} {thing.name}{step[match.end() :]}"
     noun = nouns.plural(thing.name) if match[1].lower() == "ones" else thing.name
     return step[: match.start(1)] + noun + step[match.end(1) :]

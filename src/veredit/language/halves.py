@@ -71,7 +71,8 @@ def with_subjects_shared(sentence: list[Piece]) -> list[Piece]:
     """Makes two clauses of "the dog and the cat should be black"."""
     shared, start = list(sentence), 0
     for index, piece in enumerate(sentence):
-        if opening(r",? ?but", piece.joint):
+        follows_a_clause = opening(", and ", piece.joint) and is_clause(sentence[index - 1].words)
+        if follows_a_clause or opening(r",? ?but", piece.joint):
             start = index
         if start == index and (is_courtesy(piece.words) or is_for_a_judge(piece.words)):
             start += 1

@@ -7,7 +7,7 @@ _CHANGES = r"(?:changes?|edits?|steps?|things?|tweaks?|fixes|requests?|adjustmen
 _HEADING = (
     rf"(?:(?:the|my|some|required|requested|needed|[0-9]|two|three|four) )?(?:{_CHANGES}|instructions?|plan"
     r"|list|to[ -]?do(?: list)?|notes?|important|p\.?s|brief)(?: needed| required| to make)?"
-    r"|(?:\w+ ){0,4}do (?:this|these|both|all of (?:this|these))(?: for me| in order)?"
+    r"|(?:\w+ ){0,4}do (?:this|these|the following|both|all of (?:this|these))(?: for me| in order)?"
     r"|(?:edit|change|modify|fix|retouch|update) (?:the|this|my) (?:image|picture|photo)(?: for me"
     r"| like this| so)?"
     r"|(?:here(?:'s| is| are)|this is) (?:what|my|the)\b.*|what i (?:want|need)|i (?:want|need"

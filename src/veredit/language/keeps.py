@@ -2,7 +2,7 @@
 
 from veredit.language.changes import Thing
 from veredit.language.openers import verb_end
-from veredit.language.patterns import compiled, either, opening, whole, without
+from veredit.language.patterns import compiled, either, opening, whole, within, without
 from veredit.language.things import read_thing
 from veredit.language.words import ADJECTIVES, DETERMINER
 
@@ -14,14 +14,15 @@ _SAME = (
 )
 _TOUCH = (
     r"(?:chang|touch|alter|modify|edit|mov|remov|affect|disturb|recolou?r|cover|delet|eras|los|distort|blur"
-    r"|replac|crop)(?:e|ing)?"
+    r"|replac|crop|damag|harm|ruin|spoil|hid|obscur|block)(?:e|ing)?"
 )
 _KEEPING = (
     r"(?:keep|keeping|preserve|preserving|maintain|maintaining|retain|retaining) (?!only |just )"
     rf"(?P<what>.+?)(?: {_SAME})?",
     rf"(?:leave|leaving) (?P<what>.+?) {_SAME}",
-    r"(?:leave|leaving) (?P<what>the \w+(?: \w+)?)",
-    rf"(?:do not|don't|dont|never|without|not|avoid|(?:be careful|try|make sure) not to) {_TOUCH}"
+    r"(?:leave|leaving) (?P<what>(?:the|its|his|her|their|my) \w+(?: \w+)?)",
+    rf"(?:do not|don't|dont|never|without|not|avoid|(?:(?:be|being) careful|try|trying"
+    rf"|(?:make|making) sure|(?:take|taking) care) not to) {_TOUCH}"
     rf"(?: or {_TOUCH})? (?P<what>.+)",
     r"(?:(?:make sure|ensure|ensuring|making sure)(?: that)? |let )?(?P<what>.+?) "
     r"(?:(?:should|must|can|has to|needs to) )?"
@@ -30,7 +31,10 @@ _KEEPING = (
     r"(?:no (?:other )?changes?(?: to)?|(?:change|touch) nothing|nothing)(?P<what> .+|)",
     r"not (?P<what>(?:the|his|her|its|their) .+)",
     r"neither (?P<what>.+?) (?:should|must|may|can) (?:change|be \w+ed|move)",
-    r"(?P<what>.+?) (?:(?:should|must|has to|needs to|can) (?:stay|remain)|stays|remains) [\w -]+",
+    rf"with (?P<what>.+?) (?:(?:left|kept|staying|remaining) {_SAME}|unchanged|untouched|intact)",
+    r"(?:(?:make sure|ensure|ensuring|making sure)(?: that)? )?"
+    r"(?P<what>.+?) (?:(?:should|must|has to|needs to|can) (?:stay|remain)"
+    r"|(?<!to )(?:stay|remain)s?) [\w -]+",
     rf"(?P<what>.+?) (?:must not|mustn't|should not|shouldn't|can't|cannot) (?:change|move|be {_TOUCH}e?d)",
     r"(?:i|we)(?:'d| would)? (?:want|need|like) (?P<what>.+?) (?:to (?:stay|remain)\b.*|kept\b.*|unchanged"
     r"|untouched)",
@@ -53,6 +57,11 @@ def kept_words(piece: str) -> str | None:
             what = match["what"].strip()
             return None if match.start("what") == 0 and verb_end(what) else what
     return None
+
+
+def ends_a_list(piece: str) -> bool:
+    """As the end of "keep her pose and hair the same" does."""
+    return within(rf" {_SAME}$", piece) is not None and verb_end(piece) is None
 
 
 def kept_things(words: str) -> dict[Thing, str]:

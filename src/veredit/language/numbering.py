@@ -6,7 +6,8 @@ from veredit.language.patterns import compiled
 from veredit.language.verbs import ORDER
 
 _BULLET = (
-    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|(?:task|edit|change|request) ?#?[0-9] ?[:)-]|\[[ x]?\]"
+    r"(?<!\S)(?:step ?[0-9]{1,2} ?[:.)-]?|step (?:one|two|three|four|five|six) ?[:.,-]|"
+    r"(?:task|edit|change|request) ?#?[0-9] ?[:)-]|\[[ x]?\]"
     r"|\(?[ivx]{1,4}\)|(?-i:I{1,3}|IV)\.(?! ?$)"
     rf"|(?:(?<![a-z] )(?:one|two|three|four)[,:]|#[0-9][.:]?|1st,?|2nd,?|3rd,?|4th,?)(?= {ORDER} ))(?= )"
     r"|^ ?(?:[0-9]{1,2}[.:)](?![0-9])|[-*+>](?=[ a-z]))"

@@ -1,13 +1,15 @@
 """The words around a request that do not change it: "could you", "so that it stands out"."""
 
 from veredit.language.colours import TONES
+from veredit.language.nouns import ING_NOUNS
 from veredit.language.patterns import either, listed, opening, whole, without
-from veredit.language.verbs import FROM_PARTICIPLE, ORDER, ORDERS
+from veredit.language.places import PLACE_START
+from veredit.language.verbs import DOINGS, FROM_PARTICIPLE, ORDER, ORDERS, ORDERS_OR_NOT
 from veredit.language.words import COPULAS, DETERMINERS, FOREIGN, MODALS, PREPOSITIONS
 
 OPENER = (
-    r"(?:(?:can|could|would|will|shall|should|may) (?:you|u|we|i)(?: mind| be able to)?|let'?s|let us|maybe"
-    r"|perhaps"
+    r"(?:(?:can|could|would|will|shall|should|may) (?:you|u|we|i)(?: also)?(?: mind| be able to)?"
+    r"|let'?s|let us|maybe|perhaps"
     r"|(?:i|we)(?:'d| would)? (?:want|need|like|love)(?: for)?(?: you)? to|(?:you|we) "
     r"(?:should|could|can|must|need to)"
     r"|(?:is it|would it be) possible to|try(?: to)?|go ahead and|help me(?: to)?|why "
@@ -52,10 +54,34 @@ UNKNOWN_ORDER = (
     r"(?=(?: up| out| off| down| away)? (?:(?:the|his|her|its|their|my|an?|some|all) |(?:it|them|him|her)\b))"
 )
 """A pattern for a word that is in no list, but stands where a verb would: "nuke the wires"."""
-_PAST = {"made": "make", "gave": "give", "took": "take", "got": "get", "had": "have"}
+DONE = (
+    r"(?:(?:once|when|after) you(?:'ve| have)|(?:after )?having) "
+    r"(?=(?:\w+ed|made|given|taken|got|gotten|put|cut|drawn)\b)"
+)
+"""A pattern for the start of "once you have removed the cloud"."""
+_OBJECT = r"(?= (?:the|an?|some|it|them|him|her|his|its|their|my|all|everything)\b)"
+_SURE_ORDERS = (ORDERS - DOINGS - ORDERS_OR_NOT - listed("hang lay decorate wake freeze dye")) | {
+    "make",
+    "put",
+}
+_SURE_ING = either(
+    word for word, verb in FROM_PARTICIPLE.items() if verb in _SURE_ORDERS and word not in ING_NOUNS
+)
+_GERUND = rf"(?:{_ORDER_ING}{_OBJECT}|{_SURE_ING}(?= |$))"
+_PAST = {
+    "given": "give",
+    "taken": "take",
+    "gotten": "get",
+    "drawn": "draw",
+    "made": "make",
+    "gave": "give",
+    "took": "take",
+    "got": "get",
+    "had": "have",
+}
 
 
-def _plain_form(verb: str) -> str:
+def plain_form(verb: str) -> str:
     stems = (verb[:-1], verb[:-2], verb[:-3]) if verb.endswith("ed") else ()
     return (
         FROM_PARTICIPLE.get(verb) or _PAST.get(verb) or next((stem for stem in stems if stem in ORDERS), verb)
@@ -67,10 +93,10 @@ def gist(clause: str) -> str:
     words = without(r", (?:which|who) [^,]+,", clause.lower())
     if match := opening(rf"(?:{OPENER} )+", words):
         first, space, rest = words[match.end() :].partition(" ")
-        words = _plain_form(first) + space + rest
+        words = plain_form(first) + space + rest
     else:
         words = as_an_order(words)
-    if match := whole(r"((?:in|on|at|to) [^,]+), (.+)", words):
+    if match := whole(rf"((?:{PLACE_START}) [^,]+), (.+)", words):
         words = f"{gist(match[2])} {match[1]}"
     if match := whole(
         r"(?:change|edit|modify|alter|adjust) (.+?) so(?: that)? (?:it|they|he|she) (.+)", words
@@ -84,7 +110,7 @@ def gist(clause: str) -> str:
 def verb_end(clause: str) -> int | None:
     """Where the opening words and the order of a clause end. None if it starts with no order."""
     match = opening(
-        rf"(?:{OPENER} )*(?:{ORDER}|{_ORDER_ING}(?= (?:the|an?|some|it|them|him|her|his|all) ))(?![\w'-])",
+        rf"(?:{OPENER} )*(?:{ORDER}|{_GERUND})(?![\w'-])",
         clause,
     )
     return match.end() if match else None
@@ -98,7 +124,7 @@ def order_end(clause: str) -> int | None:
 
 def as_an_order(clause: str) -> str:
     """Puts "removing the cloud" and "once you have removed the cloud" as "remove the cloud"."""
-    if done := opening(r"(?:once|when|after) you(?:'ve| have) (\w+)", clause):
-        return _plain_form(done[1].lower()) + clause[done.end() :]
-    match = opening(rf"{_ORDER_ING}(?= (?:the|an?|some|it|them|him|her|his|all) )", clause)
+    if done := opening(rf"{DONE}(\w+)", clause):
+        return plain_form(done[1].lower()) + clause[done.end() :]
+    match = opening(_GERUND, clause)
     return FROM_PARTICIPLE.get(match[0].lower(), match[0]) + clause[match.end() :] if match else clause

@@ -5,15 +5,20 @@ from dataclasses import dataclass, replace
 
 from veredit.language import nouns
 from veredit.language.changes import Change, Thing
-from veredit.language.patterns import compiled, opening, within
+from veredit.language.patterns import compiled, either, listed, opening, whole, within, without
 from veredit.language.things import read_thing
-from veredit.language.verbs import DOINGS
-from veredit.language.wording import definite
+from veredit.language.verbs import DOINGS, MOVE, PUT
+from veredit.language.wording import definite, indefinite
 from veredit.language.words import DETERMINERS, PICTURE, PREPOSITIONS, is_adjective
 
 _PRONOUN = r"\b(?:it|them|they|its|their|him|his|her|he|she)\b(?!'| place\b| so\b)"
 _FEMALE = ("woman", "girl", "lady", "bride", "mother", "queen", "female", "wife", "daughter", "sister")
 _MALE = ("man", "boy", "guy", "gentleman", "groom", "father", "king", "male", "husband", "son", "brother")
+_FIGURES = listed("""
+    snowman scarecrow robot gnome doll teddy clown wizard witch pirate cowboy fisherman fireman firefighter
+    nurse princess prince angel fairy elf santa superhero mermaid dragon dinosaur unicorn monster ghost alien
+    hiker climber musician singer painter magician ballerina jogger swimmer""")
+"""What may be "he" or "she" as well as "it"."""
 _REMEMBERED = 6
 """How many things back a pronoun may reach."""
 _BECOMES = (
@@ -68,7 +73,11 @@ def _fits(pronoun: str, thing: Thing) -> bool:
     if pronoun in ("it", "its"):
         return not thing.plural and kind not in nouns.PEOPLE - {"baby", "subject", "model"}
     wrong = _MALE if pronoun in ("her", "she") else _FEMALE
-    return kind in nouns.PEOPLE | nouns.ANIMALS and kind not in (*wrong, "person") and not thing.plural
+    return (
+        kind in nouns.PEOPLE | nouns.ANIMALS | _FIGURES
+        and kind not in (*wrong, "person")
+        and not thing.plural
+    )
 
 
 def _is_possessive(pronoun: str, after: str) -> bool:
@@ -106,9 +115,33 @@ def share_a_pronoun(step: str, following: str) -> bool:
 
 def resolved(step: str, as_it_stands: Change, context: Context) -> str:
     """The step, with a name for its first pronoun if the context has one."""
+    if context.last and (revived := _with_what_was_removed(step, as_it_stands, context.last)):
+        return revived
     if not context.things or not _may_mean_a_thing(step, as_it_stands, context):
         return step
     return named(step, context)
+
+
+def _with_what_was_removed(step: str, change: Change, last: Change) -> str | None:
+    """As after "remove the man": "remove his shadow", or "put him on the bench"."""
+    gone, match = last.target, within(_PRONOUN, step)
+    if not (last.action == "remove" and gone and match and _fits(match[0].lower(), gone)):
+        return None
+    before, after = step[: match.start()], step[match.end() :]
+    plain = replace(gone, place=None)
+    if _is_possessive(match[0].lower(), after):
+        is_listed = change.action == "remove" and not within(r"\b(?:the|an?) ", before)
+        return before + _possessive(definite(plain), plain) + after if is_listed and not gone.owner else None
+    if change.action != "add" and opening(r" (?:casts?|leaves?|left|makes?|(?:is|are|was) \w+)$", after):
+        return before + definite(plain) + after
+    if not whole(rf"{either(PUT | MOVE)} ", before):
+        return None
+    # What is gone has to be added anew, unless it was only cut out.
+    return before + (definite(plain) if within(r"\bcut\b", last.text) else indefinite(plain)) + after
+
+
+def _possessive(name: str, thing: Thing) -> str:
+    return name + ("'" if name.endswith("s") and thing.plural else "'s")
 
 
 def named(words: str, context: Context) -> str:
@@ -131,10 +164,10 @@ def named(words: str, context: Context) -> str:
         thing = next((it for it in things if _fits(pronoun, it) and " and " not in it.name), None)
         if thing is None or own_subject:
             return match[0]
-        said = definite(thing)
+        said = definite(replace(thing, phrase=without(r" (?:with|wearing|in) .*(?:,| and ).*", thing.phrase)))
         if context.last and (whose := within(r"\b(?:his|her|my)\b", context.last.text)):
             said = said.replace("the person's", whose[0].lower())
-        return said + ("'" if said.endswith("s") and thing.plural else "'s") if owns else said
+        return _possessive(said, thing) if owns else said
 
     return compiled(_PRONOUN).sub(name, words, count=1)
 
@@ -148,7 +181,7 @@ def _may_mean_a_thing(step: str, change: Change, context: Context) -> bool:
             return change.action == "adjust" or change.reframing in ("rotate", "mirror", "upside_down")
         if change.action == "adjust" and latest.name in ("sky", "background"):
             return last.action not in ("remove", "background") or last.new is not None
-        is_handled = last.action in ("add", "move", "resize") and not last.whole_picture
+        is_handled = (last.on_new or last.action in ("add", "move", "resize")) and not last.whole_picture
         turns = change.reframing in ("rotate", "mirror", "upside_down")
         return is_handled and (turns or (change.quality == "sharpness" and change.sign < 0))
     if last and (match := within(_BECOMES, step)):

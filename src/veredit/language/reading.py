@@ -11,6 +11,7 @@ from veredit.language.keeps import kept_things
 from veredit.language.pronouns import Context
 from veredit.language.quotes import Quotes
 from veredit.language.sentences import plain
+from veredit.language.things import PERSON
 
 
 def read(instruction: str) -> Reading:
@@ -29,7 +30,7 @@ def read(instruction: str) -> Reading:
         for words in found.keeps.get(index, ()):
             kept = kept_things(pronouns.named(words, context))
             keeps |= {thing: (quotes.restore(name), len(changes)) for thing, name in kept.items()}
-            context = context.about([thing for thing in kept if not thing.owner])
+            context = context.about([thing.owner or thing for thing in kept if thing.owner != PERSON])
         if index in idle:
             context = context.about(idle[index])
         elif step:

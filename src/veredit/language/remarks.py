@@ -15,7 +15,7 @@ _WELL_DONE = (
     r"(?:'s)? (?:still )?(?:looks? |is |are )?"
     r"(?:natural|realistic|real|seamless|believable|convincing|consistent|blends?|match(?:es)?|fits?)\b.*"
     r"|blend (?:it|them) .*|match the (?:lighting|light|style)\b.*"
-    r"|fill (?:in )?the (?:gap|hole|space|area)\b(?! with (?!the|matching)).*"
+    r"|fill (?:in )?the (?:gap|hole|space|area)\b(?!.* with (?!the|matching)).*"
     r"|(?:it|they|the (?:edit|result)) (?:should|must|needs to) (?:still )?"
     r"(?:look (?:natural|real\w*)|blend)\b.*"
     r"|(?:don't|do not) .*|be (?:careful|subtle|gentle)\b.*|nothing (?:too )?\w+"
@@ -43,7 +43,8 @@ _NOTICING = (
     r"(?:thing|problem|issue) is|i (?:don't like|do not like|hate|see|have|love)) (.+)"
 )
 _POINTING = (
-    r"(?:take|find|select|locate|look at|see|notice|you see|do you see|as for|for|regarding|about) (.+)"
+    r"(?:take|pick up|grab|find|select|locate|look at|see|notice|you see|do you see"
+    r"|as for|for|regarding|about) (.+)"
 )
 _BACK = r"\b(?:it|them|him|its|their|his|her|that$|those$)\b"
 

@@ -49,6 +49,7 @@ def is_clause(words: str, before: str = "") -> bool:
         is_request(words, before)
         or bool(opening("it's|there's", words))
         or remarks.is_talk(words)
+        or whole(r"the \w+(?: \w+)? go(?:es)?", words) is not None
         or _has_subject(words, "is|are|was|were|becomes?|looks|seems")
     )
 
@@ -84,4 +85,5 @@ def _goes_on_with_subject(words: str, before: str) -> bool:
 
 def _has_subject(words: str, verbs: str) -> bool:
     parts = split_subject(words[:300], needs_verb=True)
-    return bool(parts and opening(rf"(?:{verbs})\b", parts[1]) and not opening("which|that|who|so ", words))
+    is_relative = opening(r"which|that|who|so |the \w+ (?:it|he|she|they) (?:is|are|was|were) \w+$", words)
+    return bool(parts and opening(rf"(?:{verbs})\b", parts[1]) and not is_relative)

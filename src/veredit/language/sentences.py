@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 
 from veredit.language import runons
+from veredit.language.connectives import FIRST, ORDER_WORD, with_plain_connectives
 from veredit.language.numbering import with_breaks_for_labels
-from veredit.language.patterns import compiled, either, listed, opening, whole, within, without
+from veredit.language.patterns import compiled, opening, whole, within, without
 from veredit.language.spelling import corrected
 from veredit.language.verbs import ORDER
 
@@ -20,23 +21,9 @@ _STOP = (
     r"\.(?![0-9]|[a-z]\.)|(?<![0-9])\.(?=[0-9])"
     r"|[!?;\n]| -+ | \| "
 )
-_LEAD_INS = listed("""
-    first firstly first_of_all to_start to_start_with to_begin to_begin_with start_by begin_by before_that
-    second secondly third thirdly fourth fourthly then later subsequently after_that after_this after_which
-    afterward afterwards following_that followed_by continue_by with_that_done finally lastly last
-    last_but_not_least in_the_end to_finish finish_by finish_off_by finish_up_by end_by and also plus
-    additionally in_addition furthermore moreover besides_that on_top_of_that apart_from_that other_than_that
-    one_more_thing one_last_thing not_only at_the_same_time meanwhile while_you're_at_it while_you_are_at_it
-    last_of_all following_which next_thing next_up
-    but however so now oh um umm uh ok okay actually ideally anyway btw by_the_way""")
-_ORDER_WORD = (
-    rf"(?:(?!in addition to){either(_LEAD_INS)}|next(?! to)|at the end(?= {ORDER} )"
-    r"|(?:apart from|besides|as well as|in addition to)(?= \w+ing )"
-    r"|(?:the|my) (?:first|second|third|next|last|final)(?: \w+)? is to"
-    r"|(?:once|when)(?: that's| that is| you're| you are)? (?:done|finished))"
-)
 _REPEATED_LINK = rf"^for (?=.+ to \w)|^that (?=the )|^to (?={ORDER} (?:the|an?|it|his|her|my) )"
 """As in "I'd like for the sky to be blue, and for the rug to go"."""
+_TELLS_ORDER = rf"before that|but first|{FIRST}"
 TOO = r" (?:too|as well|also)$"
 _TO_A_JUDGE = (
     r"(?:give|rate|score) (?:this|it) (?:an? )?[0-9]+(?:/| out of |$)|ignore (?:all |the |any )*"
@@ -79,10 +66,7 @@ def plain(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Divides at full stops, lines, numbers and bullets."""
-    text = compiled(r", (?:however|though|of course|if possible|ideally|obviously),|,(?= too\b(?! \w))").sub(
-        "", text
-    )
-    lines = with_breaks_for_labels(text)
+    lines = with_breaks_for_labels(with_plain_connectives(text))
     lines = re.sub(r"[()\[\]]", " ", re.sub(r"[(\[](?=[^()\[\]]{0,200}[)\]])", ", ", lines))
     found = (
         " ".join(corrected(part).split()).replace(" ,", ",").strip(" ,:*#-_")
@@ -102,12 +86,8 @@ def pieces(sentence: str) -> list[Piece]:
     found: list[Piece] = []
     pending = ""
     for joint, words in zip(parts[::2], parts[1::2], strict=True):
-        order = opening(rf"(?:{_ORDER_WORD}(?: |$)){{1,4}}", words)
-        pending = (
-            pending[-40:]
-            + joint
-            + (order[0] if order and opening("before that|but first|(?:start|begin) by", words) else "")
-        )
+        order = opening(rf"(?:{ORDER_WORD}(?: |$)){{1,4}}", words)
+        pending = pending[-40:] + joint + (order[0] if order and opening(_TELLS_ORDER, words) else "")
         bare = words[order.end() if order else 0 :].strip()
         bare = (
             without(_REPEATED_LINK, bare) if "and" in joint or (joint and not opening("to ", bare)) else bare

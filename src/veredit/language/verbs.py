@@ -25,7 +25,7 @@ _OTHER_ORDERS = listed("""
     lengthen shorten widen stretch invert transfer reimagine recreate depict arrange rearrange wipe trim
     shave bend melt tidy center centre equip thicken awake awaken wake pixelate censor freeze tighten loosen
     flatten deepen blacken redden smoothen unbutton untie relight beautify simplify emphasise emphasize align
-    declutter reshape rewrite translate uncrop embody""")
+    declutter reshape rewrite translate uncrop embody cross_out black_out underline polish engrave""")
 ORDERS = (
     ADD | PUT | REMOVE | REPLACE | CHANGE | MOVE | PAINT | ENLARGE | SHRINK | RAISE | LOWER | _OTHER_ORDERS
 ) - {"up"}
@@ -33,7 +33,7 @@ ORDER = either(ORDERS)
 ORDERS_OR_NOT = listed("""
     plant park paint colour color stain stick mirror pan light dress cover clear clean empty warm cool
     open close smooth dim lower scale double slide switch drop set place position center centre trim wrap
-    copy tint""")
+    copy tint tidy""")
 """Orders that are also common nouns or adjectives."""
 
 WEAR = listed("wear don sport put_on")
@@ -48,7 +48,7 @@ _DOINGS_OR_NOUNS = listed("""
     cut touch reach stretch perch land hang lay show display feature include bark roar fall rise glow burn
     bow pose spread cross move pull push watch pet feed paint roll spin splash sail blow break fold stick
     use change flap extend lower cover surround peek hide wait work smoke shake tilt flow sparkle grip
-    clutch howl leap squat""")
+    clutch howl leap squat match resemble""")
 DOINGS = _PLAIN_DOINGS | _DOINGS_OR_NOUNS
 SURE_DOINGS = _PLAIN_DOINGS - {"open", "close"}
 

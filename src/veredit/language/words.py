@@ -68,7 +68,7 @@ _DESCRIBING = listed("""
     minimalist feminine masculine attractive mature sleeveless stripy spotty icy misty hazy windy choppy
     slippery smoky fuzzy woolly barefoot shirtless pregnant strong weak bold horizontal vertical crispy
     creamy overcast wintry murky hollow lumpy bumpy greasy grimy scruffy shaggy glittery sparkly ornate
-    spooky creepy fierce""")
+    spooky creepy fierce italic""")
 ADJECTIVES = _DESCRIBING | TONES | (frozenset(BASIC) - ALSO_THINGS)
 _COMPARATIVES = frozenset(
     form

@@ -33,7 +33,11 @@ def framed(group: Group) -> list[str] | None:
         words if opening(rf"{DETERMINER} |it\b", words) else f"{article} {words}" for words in later
     )
     before, names = start["before"], [start["name"], *middle]
-    if whole(rf"\w+ {SIDE}", start["name"]) or within(r"\bzoom\b|\bcrop to\b", before):
+    if whole(rf"\w+ {SIDE}", start["name"]) or within(
+        r"\b(?:zoom|crop to|merge|combine|connect|join|mix|align)\b", before
+    ):
+        return None
+    if before.lower().endswith("give ") and _divided(start["name"], before)[1]:
         return None
     if not all(map(_is_a_name, names)) or within(
         r"\b(?:each other|one another|together|hands?|arms?)\b", last
@@ -46,7 +50,8 @@ def framed(group: Group) -> list[str] | None:
         )
         return [before + name for name in (*names, last)] if shares else None
     name, after = _divided(last, before)
-    if not after or (is_whole and not within(_OF_IT, before)):
+    is_one_swap = opening("(?:with|for|into|by) an? ", after) and last != later[-1] and not middle
+    if not after or is_one_swap or (is_whole and not within(_OF_IT, before)):
         return None
     return [f"{before}{it} {after}" for it in (*names, name)]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from veredit.language import verbs
+from veredit.language import nouns, verbs
 from veredit.language.openers import OPENER, order_end
 from veredit.language.patterns import either, opening, whole, within
 from veredit.language.phrases import divide
@@ -22,6 +22,8 @@ _CAUSE = (
     r"(?:make|let|have|get(?! rid)|turn|paint|colou?r|dye|what if|(?:can|could)(?! you | we | i )"
     r"|(?:i|we)(?:'d| would)? (?:want|need|like|love)(?: for)?(?! to ))"
 )
+_LIVING = nouns.PEOPLE | nouns.ANIMALS
+SOMEONE = rf"(?:the|both|all|each|every)(?: \w+){{0,2}}? {either({*_LIVING, *map(nouns.plural, _LIVING)})}"
 HAVING = r"(?:wear|hold|carry|contain|show|includ|hav|ha)(?:e|s|ing)?"
 _AUXILIARIES = r"(?:(?:should|must|could|to|be|is|are|was|were) )*"
 SIDE = r"(?:left|right|top|bottom|front|back|middle|upper|lower|first|second|third|last|1st|2nd|3rd)"
@@ -43,8 +45,8 @@ class Item:
 def kind_of(words: str) -> tuple[Kind, int]:
     """How a request is built, and where the words end that its list shares."""
     if match := opening(
-        rf"{SAME}|(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|me|.+?(?= (?:an?|some) )|the \w+)|"
-        r"(?:dress|fill|decorate) .+? (?:in|with)) ",
+        rf"{SAME}|(?:{OPENER} )*(?:{_THERE}|give (?:him|her|it|them|me|.+?(?= (?:an?|some) )"
+        rf"|{SOMEONE}|the \w+)|(?:dress|fill|decorate) .+? (?:in|with)) ",
         words,
     ):
         return "placed", match.end()

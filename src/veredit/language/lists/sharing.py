@@ -11,10 +11,20 @@ from veredit.language.words import DETERMINERS, is_adjective
 _ASPECT = r"(?:brightness|contrast|saturation|sharpness|colou?r|size|shape)"
 
 
-def share(items: list[Item], kind: Kind) -> None:
-    _share_tails(items, kind)
+def share(items: list[Item], kind: Kind, stands_apart: bool) -> None:
+    """`stands_apart` says that an "it" at the end may be an entry: "a pond and a willow beside it"."""
+    _share_tails(items[:-1] if stands_apart and _points_back(items) else items, kind)
     _share_nouns(items)
     _share_articles(items)
+
+
+def _points_back(items: list[Item]) -> bool:
+    place = whole(r"(.+) (?:it|them|him|her)", items[-1].tail)
+    if not place or len(items) < 2 or any(item.tail for item in items[:-1]):
+        return False
+    if place[1].lower() in ("on", "onto", "in", "into", "inside"):
+        return nouns.singular(nouns.head(items[-2].thing.lower())) in nouns.SURFACES | nouns.CONTAINERS
+    return place[1].lower() not in ("to", "from", "off", "for")
 
 
 def _share_tails(items: list[Item], kind: Kind) -> None:
