@@ -101,7 +101,7 @@ class _Recorder:
             )
         if verdict.status == "failed" and not error and chain.has_no_editor:
             verdict.provenance["failure"] = "no_editor"
-        used = {"calls": order.budget.spent - spent, "models": {}}
+        used = {"calls": order.budget.spent - spent, "models": stepper.verifier.eyes.in_use()}
         return self._record(verdict, used), error
 
     def _record(self, verdict: Verdict, provenance: dict[str, Any]) -> Record:

@@ -6,7 +6,7 @@ from veredit.core.arrays import Mask, Rgb
 from veredit.editors.local.matting import continued
 from veredit.vision import shapes
 
-_REACH = 0.2  # of the root of the thing's area
+_REACH = 0.22  # of the root of the thing's area
 _ODD_LEVELS = 36
 
 

@@ -45,3 +45,8 @@ class Eyes:
             "matcher": self.matcher.name if self.matcher else None,
             "segmenter": {OFF: None, "auto": sam.DEFAULT_MODEL}.get(self._segmenter, self._segmenter),
         }
+
+    def in_use(self) -> dict[str, str]:
+        """Those that have been loaded."""
+        loaded = {part: vars(self).get(part) for part in ("detector", "matcher", "segmenter")}
+        return {part: model.name for part, model in loaded.items() if model}
