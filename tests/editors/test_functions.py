@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from veredit.core import plugins
 from veredit.core.errors import UsageError
 from veredit.editors import loading
 from veredit.editors.base import EditError, Task
@@ -80,8 +81,8 @@ def test_loads_from_a_file_a_module_and_an_entry_point(tmp_path, monkeypatch):
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", [*sys.path])
-    offered = EntryPoints([EntryPoint("mine", "flipping:make", loading.ENTRY_POINTS)])
-    monkeypatch.setattr(loading, "entry_points", lambda group: offered.select(group=group))
+    offered = EntryPoints([EntryPoint("mine", "flipping:make", "veredit.editors")])
+    monkeypatch.setattr(plugins, "entry_points", lambda group: offered.select(group=group))
     for name in (f"python:{tmp_path}/flipping.py:flip", "python:flipping:flip", "mine:flip"):
         assert editor(name).name == name
         assert np.array_equal(editor(name).edit(TASK).rgb, RGB[:, ::-1])

@@ -3,13 +3,13 @@
 import difflib
 from collections.abc import Callable
 from dataclasses import replace
-from importlib.metadata import entry_points
 from typing import Any
 
 from veredit import language
+from veredit.core import plugins
 from veredit.core.arrays import Mask
 from veredit.core.errors import UsageError
-from veredit.editors.base import Editor, EditorSetupError, Task
+from veredit.editors.base import Editor, Task
 from veredit.editors.functions import FunctionEditor, import_named, name_of
 from veredit.editors.local import LocalEditor
 from veredit.editors.local.figures import subject_matte
@@ -22,8 +22,6 @@ from veredit.embody.settings import Settings
 from veredit.verify.studies import Studies
 from veredit.vision import shapes
 from veredit.vision.fill import load_inpainter
-
-ENTRY_POINTS = "veredit.editors"
 
 _ROOM_TO_PAINT = 0.03  # of the longer side
 
@@ -58,15 +56,10 @@ class Workshop:
             return load_diffusion(argument.strip(), self._settings, self._mask_to_paint)
         if kind == "python":
             return self._wrapped(import_named(argument), name)
-        offered = entry_points(group=ENTRY_POINTS)
-        if kind not in offered.names:
-            raise UsageError(_unknown(name, sorted(offered.names)))
-        try:
-            make = offered[kind].load()
-        except (ImportError, AttributeError) as error:
-            raise EditorSetupError(
-                f"The editor {kind!r} cannot be loaded ({error}). Reinstall its package."
-            ) from error
+        offered = plugins.offered("editor")
+        if kind not in offered:
+            raise UsageError(_unknown(name, offered))
+        make = plugins.load("editor", kind)
         return self._wrapped(make(argument, self._settings), name)
 
     def _wrapped(self, given: Any, name: str | None = None) -> Editor:

@@ -1,16 +1,14 @@
 """The default judge, and choosing a judge by name."""
 
-from importlib.metadata import entry_points
 from pathlib import Path
 
+from veredit.core import plugins
 from veredit.core.errors import UsageError
 from veredit.llm import Chat, is_chat_name, load_chat
 from veredit.verify import scoring, status
 from veredit.verify.model import Evidence, Judge, Verdict, principle
 from veredit.verify.reasoning import ReasoningJudge
 from veredit.verify.settings import DEFAULT_JUDGE, Settings
-
-ENTRY_POINTS = "veredit.judges"
 
 UNCHECKED_CURE = "Look at the edit yourself, or name a vision-language model with --judge."
 
@@ -35,10 +33,10 @@ def load_judge(name: str, settings: Settings) -> Judge:
     if is_chat_name(name):
         chat = chat_model(name, settings, adapter=True)
         return ReasoningJudge(chat, samples=settings.samples, mode=settings.judge_mode, seed=settings.seed)
-    offered = entry_points(group=ENTRY_POINTS)
+    offered = plugins.offered("judge")
     kind, _, argument = name.partition(":")
-    if name != DEFAULT_JUDGE and kind not in offered.names:
-        known = [DEFAULT_JUDGE, "openai:MODEL", "gemini:MODEL", "transformers:MODEL", *sorted(offered.names)]
+    if name != DEFAULT_JUDGE and kind not in offered:
+        known = [DEFAULT_JUDGE, "openai:MODEL", "gemini:MODEL", "transformers:MODEL", *offered]
         raise UsageError(f"Unknown judge {name!r}. The judges are: {', '.join(known)}.")
     unused = {
         "--adapter": settings.adapter,
@@ -50,7 +48,7 @@ def load_judge(name: str, settings: Settings) -> Judge:
         raise UsageError(
             f"The judge {name} has no use for {flags[0]}. Add --judge openai:MODEL, or the like."
         )
-    return EvidenceJudge() if name == DEFAULT_JUDGE else offered[kind].load()(argument)
+    return EvidenceJudge() if name == DEFAULT_JUDGE else plugins.load("judge", kind)(argument)
 
 
 def chat_model(name: str, settings: Settings, *, adapter: bool) -> Chat:

@@ -1,15 +1,13 @@
 """Choosing a planner by name."""
 
-from importlib.metadata import entry_points
-
 from veredit.chain.plan import Planner
 from veredit.chain.planning.chat import ChatPlanner
 from veredit.chain.planning.rules import RulePlanner
+from veredit.core import plugins
 from veredit.core.errors import UsageError
 from veredit.llm import is_chat_name, load_chat
 
 DEFAULT_PLANNER = RulePlanner.name
-ENTRY_POINTS = "veredit.planners"
 
 
 def load_planner(
@@ -23,21 +21,16 @@ def load_planner(
         return RulePlanner()
     if is_chat_name(name):
         return ChatPlanner(load_chat(name, base_url=base_url, device=device, cache=cache))
-    offered = entry_points(group=ENTRY_POINTS)
+    offered = plugins.offered("planner")
     kind, _, argument = name.partition(":")
-    if kind not in offered.names:
+    if kind not in offered:
         known = [
             DEFAULT_PLANNER,
             "openai:MODEL",
             "gemini:MODEL",
             "transformers:MODEL",
-            *sorted(offered.names),
+            *offered,
         ]
         raise UsageError(f"Unknown planner {name!r}. The planners are: {', '.join(known)}.")
-    try:
-        build = offered[kind].load()
-    except (ImportError, AttributeError) as error:
-        raise UsageError(
-            f"The planner {kind!r} cannot be loaded: {error}. Install the package that offers it again."
-        ) from error
+    build = plugins.load("planner", kind)
     return build(argument)

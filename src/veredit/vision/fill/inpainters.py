@@ -1,15 +1,14 @@
 """The methods that invent what no picture shows, chosen by name."""
 
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Protocol
 
+from veredit.core import plugins
 from veredit.core.arrays import Mask, Rgb
 from veredit.core.errors import UsageError
 from veredit.vision.fill.still import fill
 
 DEFAULT_INPAINTER = "patchmatch"
-_GROUP = "veredit.inpainters"
 
 
 class Inpainter(Protocol):
@@ -32,14 +31,9 @@ def load_inpainter(name: str = DEFAULT_INPAINTER, device: str = "auto") -> Inpai
         if not argument:
             raise UsageError("LaMa needs your copy of its weights. Name it as lama:path/to/big-lama.pt.")
         return Lama(Path(argument).expanduser(), device)
-    plugins = entry_points(group=_GROUP)
-    if kind not in plugins.names:
-        choices = ", ".join([DEFAULT_INPAINTER, "lama:<weights>", *sorted(plugins.names)])
+    offered = plugins.offered("inpainter")
+    if kind not in offered:
+        choices = ", ".join([DEFAULT_INPAINTER, "lama:<weights>", *offered])
         raise UsageError(f"There is no inpainter {name!r}. Choose from: {choices}.")
-    try:
-        make = plugins[kind].load()
-    except (ImportError, AttributeError) as error:
-        raise UsageError(
-            f"The inpainter {kind!r} cannot be loaded ({error}). Reinstall its package."
-        ) from error
+    make = plugins.load("inpainter", kind)
     return make(argument, device)

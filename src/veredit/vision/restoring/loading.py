@@ -2,11 +2,10 @@
 
 import os
 from functools import partial
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from veredit.core import assets
+from veredit.core import assets, plugins
 from veredit.core.errors import AssetError, UsageError
 from veredit.core.files import first_bytes
 from veredit.vision.restoring import swin
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 WEIGHTS_VARIABLE = "VEREDIT_REALESRGAN"
 _CACHED_FILES = ("realesr-general-x4v3.pth", "RealESRGAN_x2plus.pth", "RealESRGAN_x4plus.pth")
 """The quickest comes first."""
-_GROUP = "veredit.restorers"
 _TORCH_FILES = (b"PK", b"\x80")
 
 
@@ -41,16 +39,11 @@ def load_restorer(name: str = "auto", device: str = "auto") -> Restorer:
     if kind == "transformers" and argument:
         swin.check_folder(argument, folder := assets.hub_model(argument))
         return Learned(name, partial(swin.load_network, argument, folder), device)
-    plugins = entry_points(group=_GROUP)
-    if kind not in plugins.names:
-        choices = ["auto", Classical.name, "realesrgan:FILE", "transformers:MODEL", *sorted(plugins.names)]
+    offered = plugins.offered("restorer")
+    if kind not in offered:
+        choices = ["auto", Classical.name, "realesrgan:FILE", "transformers:MODEL", *offered]
         raise UsageError(f"There is no restorer {name!r}. Choose from: {', '.join(choices)}.")
-    try:
-        make = plugins[kind].load()
-    except (ImportError, AttributeError) as error:
-        raise UsageError(
-            f"The restorer {kind!r} cannot be loaded ({error}). Reinstall its package."
-        ) from error
+    make = plugins.load("restorer", kind)
     return make(argument, device)
 
 
