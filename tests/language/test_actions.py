@@ -53,7 +53,7 @@ def test_additions(instruction, new, place):
         ("take the cap off the boy", "the boy's cap"),
         ("erase the mug on the right", "the right mug"),
         ("delete the mug that is on the shelf", "the mug on the shelf"),
-        ("remove the third mug from the left", "the third mug"),
+        ("remove the third mug from the left", "the third mug from the left"),
         ("remove the lady in the green coat", "the lady in the green coat"),
         ("there shouldn't be any boats", "the boats"),
         ("the girl should not be wearing a helmet", "the girl's helmet"),

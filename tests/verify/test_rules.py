@@ -8,9 +8,10 @@ from skimage import data
 
 from veredit import api
 from veredit.core.errors import InputError, UsageError
-from veredit.language import Place
+from veredit.language import Place, Thing
 from veredit.verify import scoring
 from veredit.verify.grounding import relations
+from veredit.verify.grounding.scene import Found
 from veredit.verify.model import Answer, Edit, Question, Verdict
 
 NO_MODELS = {"detector": "none", "matcher": "none", "segmenter": "none"}
@@ -207,3 +208,10 @@ def test_black_under_a_red_light_is_left_open_but_blue_is_not(pixels_only):
     results = [shoe((55, 5, 8)), shoe((30, 70, 230))]
     verdicts = api.reward(pixels_only).verdicts(shoe((230, 70, 30)), results, "make the shoe black")
     assert [it.principles[1].passed for it in verdicts] == [None, False]
+
+
+@pytest.mark.parametrize(("rank", "lefts"), [(1, [0]), (2, [30]), (4, [])])
+def test_an_ordinal_picks_that_one_or_none(pixels_only, rank, lefts):
+    cups = [Found((left, 0, left + 20, 20), 0.9) for left in (60, 0, 30)]
+    picked = pixels_only.studies.scene(PHOTO).narrowed(Thing("cup", "cup", which="left", rank=rank), cups)
+    assert [it.box_xyxy[0] for it in picked] == lefts

@@ -31,6 +31,8 @@ class Thing:
     """What it is a part of, or is worn by: the woman of "the woman's hair"."""
     place: "Place | None" = None
     """What tells it from others like it: "the cup on the table"."""
+    rank: int = 1
+    """Counting from `which`: 2 for "the second cup from the left"."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from veredit.language.words import (
     ALL,
     DEFINITE,
     NUMBER,
+    ORDINALS,
     PERSONAL,
 )
 
@@ -44,8 +45,12 @@ def read_thing(words: str) -> Thing | None:
     thing, place = thing_and_place(words)
     if thing is None or place is None:
         return thing
-    if within(r"\b(?:second|third|fourth|[2-9](?:nd|rd|th)) ", words):
-        return thing
+    if ordinal := within(rf"\b({'|'.join(ORDINALS)}|[1-6](?:st|nd|rd|th)) ", words):
+        side, rank = _WHICH_OF_SIDE.get(place.side_xy), ORDINALS.get(ordinal[1]) or int(ordinal[1][0])
+        if side is None:
+            return replace(thing, place=place)
+        name, phrase = (without(rf"^{ordinal[1]}\b", it) for it in (thing.name, thing.phrase))
+        return replace(thing, name=name, phrase=phrase, which=side, rank=rank)
     if which := place.depth or _WHICH_OF_SIDE.get(place.side_xy):
         return replace(thing, which=thing.which or which)
     return replace(thing, place=place)

@@ -3,7 +3,7 @@
 from veredit.language import nouns
 from veredit.language.changes import Place, Thing
 from veredit.language.patterns import opening, whole
-from veredit.language.words import NUMBERS
+from veredit.language.words import NUMBERS, ORDINALS
 
 _NUMBER_WORDS = {value: word for word, value in NUMBERS.items()}
 _RELATION_WORDS = {
@@ -16,6 +16,8 @@ def definite(thing: Thing) -> str:
     words = f"{thing.which} {thing.phrase}" if thing.which else thing.phrase
     if thing.which in ("front", "back") and thing.owner is None and nouns.head(thing.name) not in nouns.PARTS:
         words = f"{thing.phrase} at the {thing.which}"
+    if thing.rank > 1:
+        words = f"{list(ORDINALS)[thing.rank - 1]} {thing.phrase} from the {thing.which}"
     if thing.owner is None:
         words = f"the {words}"
     elif thing.owner.place or not thing.owner.phrase.endswith(thing.owner.name):

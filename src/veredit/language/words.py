@@ -98,3 +98,6 @@ def is_adjective(word: str) -> bool:
         and word.endswith(("ed", "ful", "ous", "less", "-like", "-looking", "-style"))
         and word not in _NOT_ADJECTIVES
     )
+
+
+ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6}

@@ -20,7 +20,7 @@ from veredit.language.words import ALL, PICTURE
 
 BACKGROUND = (
     rf"(?:the |its |this |{PICTURE}(?:'s)? )?(?:[\w-]+ ){{0,2}}(?:back ?ground|backdrop|scenery|setting"
-    r"|environment|surroundings)(?: (?:of|in|behind) .+)?"
+    r"|environment|surroundings)(?: (?:of|in|behind|from|around) .+)?"
 )
 _ABSTRACT = (
     r"\b(?:effect|depth|detail|texture|look|feel|touch|drama|mood|atmosphere|style|quality|interest|life"

@@ -36,12 +36,16 @@ def _instead(count: str, what: str) -> Change | None:
     return None if within(r"\b(?:more|instead)\b", what) else recount(what, count)
 
 
-def _duplicate(what: str, where: str = "") -> Change | None:
+def _duplicate(what: str, where: str = "", count: str = "") -> Change | None:
     """The place in "the cup on the table" tells which cup. That after "to" or "next to" is the copy's."""
     thing = read_thing(what)
     if thing is None:
         return Change("add", "") if what in ("it", "this", "that") else None
-    new = replace(thing, count=1, which=None, place=None)
+    copies = {"twice": 2, "thrice": 3}.get(count) or number(count.removesuffix(" times")) or 1
+    phrase = nouns.plural(thing.phrase) if copies > 1 and not thing.plural else thing.phrase
+    new = replace(
+        thing, phrase=phrase, count=copies, plural=thing.plural or copies > 1, which=None, place=None, rank=1
+    )
     place = direction(where) or read_place(without("^and \\w+ (?:it|them|the copy)", where), new)
     return Change("add", "", new=new, place=place, outcome=indefinite(new), original=thing)
 
@@ -52,7 +56,7 @@ def _doubled(verb: str, what: str) -> Change | None:
 
 
 _THERE = (
-    r"(?:let there be|have there be|there (?:should|must|could) be|(?:can|could) there be|make|show|have"
+    r"(?:(?:let|have|make) there be|there (?:should|must|could) be|(?:can|could) there be|make|show|have"
     r"|i want|what if there were)"
 )
 _COUNT = rf"(?P<count>{NUMBER})"
@@ -70,13 +74,18 @@ RULES: tuple[Rule, ...] = (
         rf"(?P<what>.+?)(?: instead of {NUMBER})?",
         _instead,
     ),
-    (rf"(?:{_THERE}|leave|keep) (?:only|just|exactly|a total of) {_COUNT} (?P<what>.+?)(?: left)?", _instead),
+    (
+        rf"(?:{_THERE}|leave|keep) (?:only|just|exactly|a total of) {_COUNT} (?:of )?(?P<what>.+?)(?: left)?",
+        _instead,
+    ),
     (
         rf"(?:{_THERE} )?{_COUNT} (?P<what>.+?),? (?:instead of {NUMBER}|rather than {NUMBER}|not {NUMBER}"
         r"|in total|in all)",
         _instead,
     ),
     (rf"(?:{_THERE} )?(?P<verb>fewer|less(?= \w+s\b)) (?P<what>.+)", recount),
+    (rf"(?:duplicate|clone|copy) (?P<what>.+?) (?P<count>twice|thrice|{NUMBER} times)", _duplicate),
+    (rf"(?:make|add|create) {_COUNT} (?:more )?(?:copies|duplicates|clones) of (?P<what>.+)", _duplicate),
     (
         r"(?:duplicate|clone|copy(?: and paste)?|(?:make|add|create|put|place) (?:a|another|one) "
         r"(?:copy|duplicate|clone) of) (?P<what>.+?)"

@@ -62,6 +62,13 @@ _ADJECTIVES = _table(
         ("greyscale", 1): "grayscale greyscale gray_scale grey_scale monochrome monochromatic b&w b/w",
     }
 )
+_MORE_OF_A_COLOUR = {
+    "redder": "red",
+    "yellower": "yellow",
+    "greener": "green",
+    "bluer": "blue",
+    "pinker": "pink",
+}
 _GREY = r"(?:black(?: and | & |-and-| ?n ?)white|gr[ae]y ?scale|monochrome|b&w|b/w)"
 _ASPECT = (
     r"(?:the )?(?:overall )?(?:colou?rs|colou?r (?:tones?|temperature|palette)|tones?|lighting|light"
@@ -96,6 +103,8 @@ def _by_noun(verb: str, noun: str, what: str = "", owner: str = "") -> Change | 
             return None
     if noun == "grain" and what and not whole(IN_PICTURE, what):
         return None
+    if noun == "bokeh" and not (what or owner):
+        what = "the background"
     lowers = verb in LOWER or verb in ("less", "remove", "get rid of", "down", "lower")
     return _adjust(what or without("'s$", owner), quality, -sign if lowers else sign)
 
@@ -112,6 +121,10 @@ def adjusted(what: str, how: str) -> Change | None:
         return _adjust(what, "tint", 1, "brown")
     if everything and (match := whole(r"(more|less) colou?rful", how)):
         return _adjust(what, "saturation", 1 if match[1] == "more" else -1)
+    if how in _MORE_OF_A_COLOUR:
+        return _adjust(what, "tint", 1, _MORE_OF_A_COLOUR[how])
+    if match := whole(r"an? (darker|lighter|brighter) (?:colou?r|shade|tone)", how):
+        how = match[1]
     if not (match := whole(rf"(?:(more|less|too) )?({either(_ADJECTIVES)})", how)):
         return None
     quality, sign = _ADJECTIVES[match[2]]

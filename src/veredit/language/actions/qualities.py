@@ -133,6 +133,8 @@ def become(what: str, how: str, names_a_thing: bool = False) -> Change | None:
         return recolour(what, how)
     if match := whole(SIZE, how):
         return basics.resize(what, 1 if match["larger"] else -1 if match["smaller"] else 0, how)
+    if how in ("transparent", "plain", "blank", "empty") and whole(r"the back ?ground", what):
+        return basics.remove(what)
     if aspect in ("position", "location"):
         return basics.move(f"{what} to {how}") or basics.unsure(what)
     if whole(

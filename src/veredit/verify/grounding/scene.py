@@ -102,10 +102,10 @@ class Scene:
         owned = Place("on", (thing.owner,)) if thing.owner else None
         for place in filter(None, (owned, thing.place)) if len(found) > 1 else ():
             found = [it for it in found if self.is_at(it.box_xyxy, place)[0]] or found
-        if thing.which and len(found) > 1:
+        if thing.which and (len(found) > 1 or (found and thing.rank > 1)):
             order = np.argsort(_RANKS[thing.which](np.array([it.box_xyxy for it in found])), kind="stable")
             wanted = thing.count or (-(-len(found) // 2) if thing.plural else 1)
-            found = [found[at] for at in order[:wanted]]
+            found = [found[at] for at in order[thing.rank - 1 :][:wanted]]
         return found
 
     def is_at(self, box: Box, place: Place) -> tuple[bool | None, list[Found]]:
