@@ -21,7 +21,8 @@ def demo(tmp_path_factory):
 
 
 def test_the_demo_is_accepted(demo):
-    assert [record.status for record in demo.records] == ["accepted", "accepted"]
+    assert [record.status for record in demo.records] == ["accepted"] * 3
+    assert len(demo.records[2].steps) >= 3
     assert demo.report.is_file()
 
 

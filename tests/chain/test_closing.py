@@ -6,7 +6,7 @@ import pytest
 from skimage import data
 
 from veredit import api
-from veredit.core.images import write_rgb
+from veredit.core.images import read_mask, write_mask, write_rgb
 
 
 @pytest.fixture
@@ -52,3 +52,17 @@ def test_a_later_step_may_carry_an_earlier_one_elsewhere_but_not_undo_it(edit, o
     assert (carried.status, carried.score > 7) == ("accepted", True)
     undone = edit("make the motorcycle blue, then make the picture black and white", judge=judge)
     assert "Step 1 did it, but step 2 undid it" in undone.reason
+
+
+def test_a_mask_marks_the_thing_and_does_not_confine_a_step_on_the_picture(edit, pixels_only, tmp_path):
+    mask = cv2.ellipse(np.zeros((400, 592), np.uint8), (320, 170), (45, 18), -15, 0, 360, 1, -1) > 0
+    write_mask(tmp_path / "tank.png", mask)
+    record = edit("make it green and darken the picture", mask=tmp_path / "tank.png", judge=pixels_only)
+    painted, darkened = (read_mask(tmp_path / "out" / it.mask, (592, 400)) for it in record.steps)
+    assert (painted.any(), painted[~mask].any(), darkened.mean() > 0.9) == (True, False, True)
+    assert record.status == "accepted"
+
+
+def test_what_a_change_of_the_whole_picture_spares_is_no_fault(edit, open_models):
+    record = edit("make it black and white but keep the motorcycle")
+    assert (record.status, record.score > 7) == ("accepted", True)

@@ -75,3 +75,12 @@ def test_a_hosted_editor_is_paid_once_and_its_key_is_stored_nowhere(veredit, tmp
     stored = b"".join(it.read_bytes() for it in out.rglob("*") if it.is_file())
     assert image_server.key.encode() not in stored + (done.stdout + done.stderr).encode()
     assert again["result"]
+
+
+def test_an_editor_that_prints_and_exits_spoils_neither_the_json_nor_the_run(veredit, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "def edit(image, words):\n    print('loading')\n    raise SystemExit(0)\n"
+    )
+    done = veredit("edit", "cup.png", "add a hat", "--editor", "python:mine.py:edit", "-o", "out", "--json")
+    (record,) = json.loads(done.stdout)
+    assert (done.returncode, record["status"], "loading" in done.stderr) == (1, "failed", True)

@@ -215,3 +215,13 @@ def test_an_ordinal_picks_that_one_or_none(pixels_only, rank, lefts):
     cups = [Found((left, 0, left + 20, 20), 0.9) for left in (60, 0, 30)]
     picked = pixels_only.studies.scene(PHOTO).narrowed(Thing("cup", "cup", which="left", rank=rank), cups)
     assert [it.box_xyxy[0] for it in picked] == lefts
+
+
+def test_of_two_that_stand_as_far_right_the_surer_is_meant(pixels_only):
+    left, right, leg = (
+        Found((80, 200, 240, 390), 0.99),
+        Found((295, 220, 490, 390), 0.98),
+        Found((290, 10, 505, 230), 0.87),
+    )
+    scene = pixels_only.studies.scene(PHOTO)
+    assert scene.narrowed(Thing("shoe", "shoe", which="right"), [left, leg, right]) == [right]

@@ -53,10 +53,16 @@ def briefed(
         if not steps[at].references and any(it.action in _BRINGING and not it.colour for it in changes)
     ]
     shares = _dealt(tuple(references), bringing or range(len(steps)))
+    has_local_steps = not all(it.whole_picture for changes in readings for it in changes)
     briefs = []
     for at, (step, changes) in enumerate(zip(steps, readings, strict=True)):
         is_target = bool(step.mask) or len(targets) < 2 or not any(it.target for it in changes)
-        step = replace(step, mask=step.mask or mask, references=step.references or shares.get(at, ()))
+        is_beyond_mask = has_local_steps and all(it.whole_picture for it in changes)
+        step = replace(
+            step,
+            mask=step.mask or (None if is_beyond_mask else mask),
+            references=step.references or shares.get(at, ()),
+        )
         briefs.append(Brief(step, editors_of(step), is_target, tuple(map(_reference, step.references))))
     return briefs
 

@@ -15,7 +15,7 @@ from veredit.verify.judges import EvidenceJudge
 from veredit.verify.model import Edit, Verdict
 from veredit.verify.verifier import Verifier
 
-_UNDONE_AT_MOST = 4.0
+_FAULTY_AT_MOST = 4.9
 
 
 def closing_verdict(chain: Chain, instruction: str, verifier: Verifier | None) -> Verdict:
@@ -29,10 +29,10 @@ def closing_verdict(chain: Chain, instruction: str, verifier: Verifier | None) -
         _whole(chain, instruction, verifier) if verifier else Verdict("unverified", None, [], NOT_VERIFIED)
     )
     if faults := _faults(links):
-        is_whole = all(it.is_kept for it in links)
-        worst = [it.verdict.score for it in links if it.verdict.status == "rejected" and it.is_kept]
-        scores = [whole.score, *worst, scoring.USABLE if is_whole else _UNDONE_AT_MOST]
-        score = None if whole.score is None else min(it for it in scores if it is not None)
+        scores = [it.verdict.score if it.is_kept else 0.0 for it in links]
+        known = [it for it in scores if it is not None]
+        is_scored = whole.score is not None and len(known) == len(scores)
+        score = min(scoring.midway(known), _FAULTY_AT_MOST) if is_scored else None
         return replace(
             whole, status="rejected", reason=faults, score=score, principles=_with_faults(whole, links)
         )

@@ -6,15 +6,19 @@ that was never painted. It is believed about what a step's own verdict cannot kn
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from veredit.chain.loop import Link
 from veredit.core.record import Principle
+from veredit.language import Change, definite
 from veredit.verify import status
 from veredit.verify.judges import UNCHECKED_CURE
 from veredit.verify.model import Answer, Evidence, Question, Verdict
+from veredit.verify.scoring import midway
 
 _OVERWRITTEN = 0.1  # of a step's pixels
 _CARRYING = ("move", "resize", "reframe")
+_OF_COLOUR = ("saturation", "warmth", "tint")
 _UNDONE_FROM_AFAR = ("remove", "count")
 
 
@@ -47,7 +51,7 @@ def in_hindsight(
         and scores
         and (principles != verdict.principles or verdict.status == "rejected")
     ):
-        verdict = replace(verdict, score=(sum(scores) / len(scores) + min(scores)) / 2, spread=None)
+        verdict = replace(verdict, score=midway(scores), spread=None)
     return replace(verdict, status=outcome, reason=reason, principles=principles)
 
 
@@ -70,7 +74,9 @@ def _request(principle: Principle, answer: Answer, link: Link, links: Sequence[L
 
 def _general(principle: Principle, question: Question, answer: Answer, links: Sequence[Link]) -> Principle:
     """Faults add up only where whole replies are taken. Otherwise each step left the rest as it was."""
-    is_doubted = principle.passed is False and answer.passed is False and question.check != "kept"
+    targets = (definite(it.target) for link in links for it in link.brief.changes if it.target)
+    is_bystander = question.check == "kept" and not any(it in question.text for it in targets)
+    is_doubted = principle.passed is False and answer.passed is False and not is_bystander
     kept = [it.best for it in links if it.is_kept and it.best]
     if not (is_doubted and all(it.is_good and it.is_confined for it in kept)) or question.kind == "follow":
         return principle
@@ -80,17 +86,27 @@ def _general(principle: Principle, question: Question, answer: Answer, links: Se
 
 
 def _overwriting(link: Link, links: Sequence[Link]) -> Link | None:
-    """The last later step that changed much of the same place, and not by carrying it elsewhere."""
+    """The last later step that changed much of the same place, in a way that could undo this one."""
     assert link.changed is not None
     for later in reversed(links):
-        if later.number > link.number and later.changed is not None:
-            carries = all(it.action in _CARRYING for it in later.brief.changes)
-            is_opposed = {it.action for it in later.brief.changes} & {it.action for it in link.brief.changes}
-            if carries and not is_opposed and later.verdict.status == "accepted":
-                continue
-            if (link.changed & later.changed).sum() > _OVERWRITTEN * link.changed.sum():
-                return later
+        if later.number <= link.number or later.changed is None:
+            continue
+        is_as_asked = later.verdict.status == "accepted" and later.best and later.best.is_confined
+        is_harmless = not any(_can_undo(*pair) for pair in product(later.brief.changes, link.brief.changes))
+        overlaps = (link.changed & later.changed).sum() > _OVERWRITTEN * link.changed.sum()
+        if overlaps and not (is_as_asked and is_harmless):
+            return later
     return None
+
+
+def _can_undo(later: Change, earlier: Change) -> bool:
+    if later.action in _CARRYING:
+        return later.action == earlier.action
+    if later.action != "adjust":
+        return True
+    is_about_colour = earlier.colour or earlier.action == "recolour" or earlier.quality in _OF_COLOUR
+    drains = later.quality in ("greyscale", "tint") or (later.quality == "saturation" and later.sign < 0)
+    return later.quality == earlier.quality or bool(is_about_colour and drains)
 
 
 def _may_be_undone_from_afar(link: Link, links: Sequence[Link]) -> bool:

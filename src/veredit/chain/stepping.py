@@ -13,7 +13,7 @@ from veredit.core.errors import InputError
 from veredit.editors.base import Draft, EditError, Editor, FinalEditError, Task
 from veredit.editors.names import GENERATIVE_CURE, ROBOT
 from veredit.editors.robot import asks_for_robot
-from veredit.language import Change
+from veredit.language import Change, read
 from veredit.verify.model import Edit, Verdict
 from veredit.verify.scoring import USABLE
 from veredit.verify.verifier import Verifier
@@ -28,6 +28,7 @@ _RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
 _CONVINCING = 7.0
 _MOST_FEEDBACK = 4
 _UNREGISTERED = "The reply shows too little of the picture to be laid over it, so it was taken as it came."
+_UNREAD = "The wording was not understood, either: only plain English is."
 _UNCHANGED = "{} changed nothing that the step is about. Reword it, give --mask, or try another editor."
 
 
@@ -155,13 +156,19 @@ def why_none_can(brief: Brief, task: Task) -> str | None:
         return reasons[ROBOT]
     if len(reasons) > 1:
         reasons.pop(ROBOT, None)
-    return " ".join([*filter(None, reasons.values()), GENERATIVE_CURE])
+    is_unread = any(it.action == "other" and not (it.target or it.whole_picture) for it in brief.changes)
+    return " ".join(filter(None, [*reasons.values(), _UNREAD * is_unread, GENERATIVE_CURE]))
 
 
 def with_keeps(instruction: str, keeps: tuple[str, ...]) -> str:
+    """As the verifier is to read it. An adjustment that spares something is one of all the rest."""
     if not keeps:
         return instruction
-    return ". ".join([instruction.rstrip(". "), *(f"Keep {it} unchanged" for it in keeps)])
+    bare = instruction.rstrip(". ")
+    before, after = (read(it).changes for it in (bare, f"{bare} except {keeps[0]}"))
+    if [(it.action, it.whole_picture) for it in (*before, *after)] == [("adjust", True), ("adjust", False)]:
+        bare += f" except {keeps[0]}"
+    return ". ".join([bare, *(f"Keep {it} unchanged" for it in keeps)])
 
 
 def _reaches_out(change: Change) -> bool:

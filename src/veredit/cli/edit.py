@@ -1,6 +1,8 @@
 """`veredit edit` and `veredit plan`."""
 
 import json
+import sys
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -137,7 +139,8 @@ def edit(
     debug: Debug = False,
 ) -> None:
     """Carry out an instruction step by step, checking each step and retrying those that fail."""
-    with plain_errors(debug := debug or context.obj):
+    aside = redirect_stdout(sys.stderr) if as_json else nullcontext()  # a user's editor may print
+    with plain_errors(debug := debug or context.obj), aside:
         run = api.edit(
             input,
             instruction,
@@ -149,6 +152,8 @@ def edit(
             debug=debug,
             **options,
         )
+    if len(run.records) == 1 and (only := run.records[0]).result and not (as_json or only.robot):
+        show_text(f"Result: {run.folder / only.result}")
     finish(run, as_json)
 
 

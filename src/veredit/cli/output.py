@@ -95,7 +95,7 @@ def show_text(text: str) -> None:
 
 
 def finish(run: Run, as_json: bool) -> None:
-    judged = [it.score for it in run.records if it.result and not it.robot and it.principles]
+    judged = [it.score for it in run.records if it.result and not it.robot and _is_judged(it)]
     scores = [score for score in judged if score is not None]
     if unscored := len(judged) - len(scores):
         progress.notify(f"{unscored} got no score from the judge. Their records say why.")
@@ -107,6 +107,10 @@ def finish(run: Run, as_json: bool) -> None:
         summary += f". Mean score {sum(scores) / len(scores):.2f} over {len(scores)}" if scores else ""
         show_text(f"{summary}. Report: {run.report}")
     raise typer.Exit(run.exit_status)
+
+
+def _is_judged(record: Record) -> bool:
+    return record.provenance.get("settings", {}).get("verify", True)
 
 
 def show_table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> None:

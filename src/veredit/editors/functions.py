@@ -58,7 +58,7 @@ class FunctionEditor:
             reply = self._function(given(task.rgb), words, **arguments | dict(self._settings.extra))
         except VereditError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise EditError(f"{self.name} raised {error!r}.") from error
         try:
             return Draft(_as_rgb(reply))
@@ -83,7 +83,7 @@ def import_named(reference: str) -> Any:
     sys.path.extend([folder] * (folder not in sys.path))
     try:
         found = _run_file(path) if path.suffix == ".py" else import_module(place)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise EditorSetupError(f"{place} cannot be imported: {error!r}. {_FORM}") from error
     for part in name.split("."):
         if (found := getattr(found, part, None)) is None:

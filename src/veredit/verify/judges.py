@@ -22,9 +22,12 @@ class EvidenceJudge:
         principles = [principle(*pair) for pair in zip(evidence.questions, evidence.answers, strict=True)]
         outcome, reason = status.decide(principles, UNCHECKED_CURE)
         if outcome == "accepted" and evidence.score < scoring.USABLE:
-            weakest = sorted(evidence.answers, key=lambda answer: answer.grade or 1)[:3]
-            outcome = "rejected"
-            reason = f"No check failed, but small faults add up. {' '.join(it.evidence for it in weakest)}"
+            graded = zip(evidence.questions, evidence.answers, strict=True)
+            weakest = sorted(graded, key=lambda pair: pair[1].grade or 1)[:3]
+            doubts = " ".join(
+                f"{asked.text} Only just: {it.evidence}" for asked, it in weakest if (it.grade or 1) < 0.85
+            )
+            outcome, reason = "rejected", f"It scores under 5, as small faults add up. {doubts}".strip()
         return Verdict(outcome, evidence.score, principles, reason)
 
 

@@ -40,10 +40,15 @@ def score(questions: Sequence[Question], answers: Sequence[Answer]) -> float:
         elif answer.grade is not None:
             factors.append(answer.grade)
     grades = list(requests.values()) or [1.0]
-    total = 10 * (sum(grades) / len(grades) + min(grades)) / 2 * math.prod(factors)
+    total = 10 * midway(grades) * math.prod(factors)
     if any(answer.passed is False for answer in answers) and total > _HARD_CAP:
         return _HARD_CAP + (total - _HARD_CAP) * (USABLE - _HARD_CAP) / (10 - _HARD_CAP)
     return total
+
+
+def midway(grades: Sequence[float]) -> float:
+    """Between their mean and their worst."""
+    return (sum(grades) / len(grades) + min(grades)) / 2
 
 
 def cap(answers: Sequence[Answer]) -> float:

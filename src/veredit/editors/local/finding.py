@@ -98,6 +98,6 @@ def _named(
     notes = [f"It was hard to make out {name}: check that the right thing was edited."] * result.is_doubtful
     if wanted < len(found) and not thing.count:
         notes.append(
-            f"{len(found)} things fit “{name}”, and the plainest was taken. Say which, or give --mask."
+            f"{len(found)} things fit “{name}”, and the most prominent was taken. Say which, or give --mask."
         )
     return found[:wanted], tuple(notes)

@@ -15,6 +15,10 @@ _TRIMMINGS = (
     (nouns.ANIMALS, ("eye",)),
     (nouns.PEOPLE, ("human face", "human hand", "human arm", "hair")),
     (("house", "building", "wall"), ("window", "door")),
+    (
+        ("coat", "jacket", "suit", "dress", "shirt", "sweater", "hoodie", "uniform"),
+        ("human head", "human face", "hair"),
+    ),
     (("hair",), ("human face",)),
 )
 _LEAST_CONFIDENCE = {"eye": FAINT, "license plate": 0.6, "headlight": 0.6, "door": 0.6}

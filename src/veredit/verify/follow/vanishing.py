@@ -8,6 +8,7 @@ from veredit.verify.follow.targets import is_impostor, not_found, picked_out, se
 from veredit.verify.grounding.case import Case, Shift
 from veredit.verify.grounding.scene import FAINT, LIKELY, SURE, Found
 from veredit.verify.grounding.traces import trace
+from veredit.verify.grounding.vetting import vetted
 from veredit.verify.model import Answer
 from veredit.vision import boxes
 
@@ -156,7 +157,7 @@ def _unlisted(case: Case, thing: Thing, found: list[Found]) -> _Fate | None:
 
 def _is_plain(case: Case, thing: Thing, found: Found) -> bool:
     likeness = case.before.likeness(indefinite(thing), found.box_xyxy)
-    return likeness is None or likeness >= 0
+    return (likeness is None or likeness >= 0) and not vetted(case.before, thing, found).instead
 
 
 def _answer(passed: bool | None, finding: str, fates: list[_Fate], counts: dict[str, int]) -> Answer:

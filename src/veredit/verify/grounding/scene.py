@@ -21,6 +21,7 @@ FAINT, LIKELY, SURE = 0.12, 0.35, 0.7
 """Levels of the detector's confidence."""
 
 _OF_THE_BEST = 0.5  # a weaker find is usually a relative, such as the cat beside the dog
+_ABREAST = 0.33  # of a width
 _MOST_FOUND = 40
 _CROP_SCALE, _LEAST_CROP = 1.2, 0.125
 _ANYTHING = "something"
@@ -105,7 +106,8 @@ class Scene:
         if thing.which and (len(found) > 1 or (found and thing.rank > 1)):
             order = np.argsort(_RANKS[thing.which](np.array([it.box_xyxy for it in found])), kind="stable")
             wanted = thing.count or (-(-len(found) // 2) if thing.plural else 1)
-            found = [found[at] for at in order[thing.rank - 1 :][:wanted]]
+            ranked = [found[at] for at in order[thing.rank - 1 :]]
+            found = _surest_abreast(ranked, thing.which) if wanted == 1 else ranked[:wanted]
         return found
 
     def is_at(self, box: Box, place: Place) -> tuple[bool | None, list[Found]]:
@@ -181,6 +183,19 @@ class Scene:
 
 def moved(box: Box, right_px: int, down_px: int) -> Box:
     return box[0] + right_px, box[1] + down_px, box[2] + right_px, box[3] + down_px
+
+
+def _surest_abreast(ranked: list[Found], which: Which) -> list[Found]:
+    """The first, unless a surer one is level with it: a trouser leg stands as far right as its shoe."""
+    if not ranked or which not in ("left", "right"):
+        return ranked[:1]
+    x = boxes.centre(ranked[0].box_xyxy)[0]
+    abreast = [
+        it
+        for it in ranked
+        if abs(boxes.centre(it.box_xyxy)[0] - x) <= _ABREAST * (it.box_xyxy[2] - it.box_xyxy[0])
+    ]
+    return [max(abreast, key=lambda it: it.confidence)]
 
 
 def _distinct(candidates: Floats, confidence: Floats, least: float) -> list[int]:

@@ -83,7 +83,10 @@ def _prominence(found: Found) -> float:
 def _credible(candidates: list[Vetted], enough: float) -> list[Vetted]:
     best = max((it.log_odds for it in candidates), default=0.0)
     least = max(enough, min(best - _BEHIND_THE_BEST, _PLAIN))
-    return [it for it in candidates if it.log_odds >= least]
+    kept = sorted((it for it in candidates if it.log_odds >= least), key=lambda it: -it.log_odds)
+    if kept and not kept[0].instead:  # beside true chairs, what looks more like a couch is none
+        kept = [it for it in kept if not it.instead]
+    return kept
 
 
 def _extent(scene: Scene, found: Found) -> float:

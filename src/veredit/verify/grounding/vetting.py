@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from veredit.language import Thing, indefinite, nouns
+from veredit.language.wording import with_article
 from veredit.verify.grounding.inventory import KINDS
 from veredit.verify.grounding.names import is_on_a_person, names_for
 from veredit.verify.grounding.scene import FAINT, Found, Scene
@@ -42,7 +43,9 @@ def vetted(scene: Scene, thing: Thing, found: Found, *, closely: bool = True) ->
     """Unless `closely`, or without a matcher, by the detector alone."""
     box = found.box_xyxy
     if thing.colour and not _has_colour(scene, found, thing.colour):
-        return Vetted(found, -np.inf, f"a {colour_names.commonest(scene.middle(box))} {thing.name}")
+        return Vetted(
+            found, -np.inf, with_article(f"{colour_names.commonest(scene.middle(box))} {thing.name}")
+        )
     odds = as_log_odds(found.confidence) + _WORN_BONUS * _is_worn(scene, thing, found)
     rival, rival_confidence = _rival(scene, thing, found)
     likeness = scene.likeness(indefinite(thing), box) if closely else None
