@@ -13,10 +13,8 @@ from veredit.embody.settings import Settings
 DEMO_FOLDER = "veredit-demo"
 
 _FOR_THE_ROBOT = "Replace my hand with an Allegro hand"
-_FOR_THE_CHAIN = (
-    "Remove the spoon, make the saucer blue, make the background black and white and brighten the picture"
-)
-_PHOTO_CREDIT = "The photo is scikit-image's `coffee`, by Rachel Michetti (CC0)."
+_FOR_THE_CHAIN = "Make the motorcycle blue, blur the background and brighten the picture"
+_PHOTO_CREDIT = "The photo is scikit-image's, from the Middlebury 2014 stereo set by Scharstein and others."
 
 
 def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debug: bool = False) -> Run:
@@ -31,7 +29,9 @@ def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debu
     scene = Scene()
     progress.notify(f"Making a clip to edit. {CREDIT}")
     with tempfile.TemporaryDirectory() as scratch:
-        clip, frame, photo = (Path(scratch, it) for it in ("demo-clip.mp4", "demo-photo.png", "coffee.png"))
+        clip, frame, photo = (
+            Path(scratch, it) for it in ("demo-clip.mp4", "demo-photo.png", "motorcycle.png")
+        )
         scene.write(clip)
         write_rgb(frame, scene.picture(scene.frame_count * 2 // 3))
         settings = Settings(fov_deg=round(scene.camera.fov_deg, 2))
@@ -39,6 +39,6 @@ def demo(out: PathLike = DEMO_FOLDER, *, on_record: OnRecord | None = None, debu
             [clip, frame], read_request(_FOR_THE_ROBOT), Path(out), settings, on_record, debug
         )
         progress.notify(f"Running the chain “{_FOR_THE_CHAIN}”. {_PHOTO_CREDIT}")
-        write_rgb(photo, data.coffee())
+        write_rgb(photo, data.stereo_motorcycle()[0])
         chain = edit(photo, _FOR_THE_CHAIN, out=out, on_record=on_record, debug=debug)
     return Run(chain.folder, chain.report, robots.records + chain.records)
