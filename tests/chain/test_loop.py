@@ -279,3 +279,11 @@ def test_a_reply_that_is_another_picture_is_rejected_and_shown(stickers, pixels_
     record = stickers.run("add a hat", editor=lambda image, _: data.astronaut(), judge=pixels_only, retries=0)
     assert (record.status, stickers.read(record.result).shape) == ("rejected", stickers.source.shape)
     assert "taken as it came" in record.steps[0].notes[0]
+
+
+def test_an_interruption_between_candidates_keeps_the_good_one(stickers):
+    stickers.script = {"green": ["right", "right", KeyboardInterrupt()]}
+    with pytest.raises(KeyboardInterrupt):
+        stickers.run(candidates=3)
+    (record,) = RunFolder.open(stickers.out).records()
+    assert (statuses(record.steps), stickers.shown(record)) == (["accepted", "accepted", "failed"], ALL[:2])

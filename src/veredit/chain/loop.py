@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from veredit.chain.briefs import Brief
-from veredit.chain.stepping import Stepper, Try, best, why_none_can
+from veredit.chain.stepping import Stepper, why_none_can
+from veredit.chain.tries import Try, best
 from veredit.core import progress
 from veredit.core.arrays import Mask
 from veredit.core.errors import InputError
@@ -77,10 +78,14 @@ class Chain:
                     }
                 advance(1)
 
-    def cut_short(self, why: str) -> None:
-        for link in self.links:
-            if not (link.is_kept or link.obstacle):
+    def cut_short(self, why: str) -> list[Link]:
+        """Gives the steps that are kept, with the one under way if it already has a good result."""
+        for link in (it for it in self.links if not (it.is_kept or it.obstacle)):
+            if link.best and link.best.is_good:
+                self._keep(link)
+            else:
                 link.obstacle = why
+        return [it for it in self.links if it.is_kept]
 
     def settle(self) -> Link | None:
         """If no step was kept, the first that made a picture is: a rejected edit is there to be looked at."""

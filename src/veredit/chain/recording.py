@@ -12,7 +12,8 @@ from veredit.chain.briefs import Brief
 from veredit.chain.canvas import Canvas
 from veredit.chain.closing import closing_verdict
 from veredit.chain.loop import Chain, Link
-from veredit.chain.stepping import Stepper, Try
+from veredit.chain.stepping import Stepper
+from veredit.chain.tries import Try
 from veredit.core.errors import InputError, VereditError, failure_of
 from veredit.core.files import printable, stable_id
 from veredit.core.images import read_picture, write_mask, write_rgb
@@ -64,7 +65,7 @@ def chain_into(
 
     with suppress(_KeepEarlierError), folder.staging(record.id) as staged:
         record, error = _Recorder(folder, staged, record, chain).run(order)
-        earlier = next((it for it in folder.records() if it.id == record.id and it.result), None)
+        earlier = _earlier(folder, record.id)
         if earlier and (error or _steps_done(record) < _steps_done(earlier)):
             record = _giving_way(record)
             raise _KeepEarlierError
@@ -94,7 +95,9 @@ class _Recorder:
             cause, why = (
                 failure_of(caught) if isinstance(caught, Exception) else ("interrupted", _INTERRUPTED)
             )
-            chain.cut_short(why)
+            for link in chain.cut_short(why):
+                if not (self._staged / f"{_name(link)}-mask.png").exists():
+                    self._write_step(link)
             status = closing_verdict(chain, order.instruction, None).status
             verdict = Verdict(
                 "unverified" if status == "accepted" else status, None, [], why, provenance={"failure": cause}
@@ -172,6 +175,12 @@ class _Recorder:
 
 def _name(link: Link) -> str:
     return f"step-{link.number}"
+
+
+def _earlier(folder: RunFolder, id: str) -> Record | None:
+    if not folder.resolve(folder.item_path(id, "result.png")).exists():
+        return None
+    return next((it for it in folder.records() if it.id == id and it.result), None)
 
 
 def _steps_done(record: Record) -> int:

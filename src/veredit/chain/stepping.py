@@ -1,13 +1,14 @@
 """One step: make candidates, verify them, keep the best, and retry with what it failed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from veredit.chain.briefs import Brief
 from veredit.chain.pasting import Pasted, paste_back, unpasted
 from veredit.chain.settings import ChainSettings
+from veredit.chain.tries import Try, feedback_on, is_settled
 from veredit.core.arrays import Rgb
 from veredit.core.errors import InputError
 from veredit.editors.base import Draft, EditError, Editor, FinalEditError, Task
@@ -15,7 +16,6 @@ from veredit.editors.names import GENERATIVE_CURE, ROBOT
 from veredit.editors.robot import asks_for_robot
 from veredit.language import Change, read
 from veredit.verify.model import Edit, Verdict
-from veredit.verify.scoring import USABLE
 from veredit.verify.verifier import Verifier
 from veredit.vision import shapes
 from veredit.vision.restoring import Restorer
@@ -24,41 +24,9 @@ PREVIEW_PX = 1024
 NOT_VERIFIED = "Nothing was verified. Look at the result, or leave out --no-verify."
 
 _REACHING = ("move", "resize", "count", "background", "reframe")
-_RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
-_CONVINCING = 7.0
-_MOST_FEEDBACK = 4
 _UNREGISTERED = "The reply shows too little of the picture to be laid over it, so it was taken as it came."
 _UNREAD = "The wording was not understood, either: only plain English is."
 _UNCHANGED = "{} changed nothing that the step is about. Reword it, give --mask, or try another editor."
-
-
-@dataclass(eq=False)
-class Try:
-    editor: str
-    round: int
-    feedback: tuple[str, ...]
-    verdict: Verdict
-    provenance: dict[str, object] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    preview: Rgb | None = None
-    restorer: str | None = None
-    pasted: Pasted | None = None
-    """Only the best try keeps its picture at full size. One that changed nothing has none."""
-    is_exact: bool = False
-    is_confined: bool = False
-    """Whether nothing but the intended change was taken from the reply."""
-    is_self_checked: bool = False
-    files: dict[str, bytes] = field(default_factory=dict)
-
-    @property
-    def is_good(self) -> bool:
-        return self.verdict.status in ("accepted", "unverified")
-
-    @property
-    def is_usable(self) -> bool:
-        """Whether a chain may go on from it: at worst it does what was asked, but not beautifully."""
-        failed = {it.kind for it in self.verdict.principles if it.passed is False}
-        return self.is_good or (self.preview is not None and failed <= {"quality"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +45,9 @@ class Stepper:
             for attempt in range(rounds * self.settings.candidates):
                 round, place = divmod(attempt, self.settings.candidates)
                 if place == 0:
-                    if _is_settled(made):
+                    if is_settled(made):
                         return
-                    feedback = _feedback(made)
+                    feedback = feedback_on(made)
                 asked = replace(task, feedback=feedback, attempt=attempt, seed=task.seed + len(made))
                 try:
                     made.append(self._try(editor, brief, asked, round))
@@ -142,11 +110,6 @@ class Stepper:
             return Verdict("unverified", None, [], str(error))
 
 
-def best(tries: list[Try]) -> Try | None:
-    """Of those that changed the picture. The earlier one wins a tie."""
-    return max((it for it in tries if it.verdict.status != "failed"), key=_rank, default=None)
-
-
 def why_none_can(brief: Brief, task: Task) -> str | None:
     """None if an editor takes the step."""
     reasons = {editor.name: editor.declines(task) for editor in brief.editors}
@@ -178,32 +141,6 @@ def _reaches_out(change: Change) -> bool:
         or change.original
         or (change.target and change.target.name == "background")
     )
-
-
-def _is_settled(tries: list[Try]) -> bool:
-    """An unverified result is compared with a second one, unless the evidence is well in its favour."""
-    if not ((leader := best(tries)) and leader.is_good):
-        return False
-    if leader.verdict.status == "accepted" or leader.verdict.score is None or leader.is_exact:
-        return True
-    rivals = sum(it.is_good for it in tries) - 1
-    return leader.verdict.score >= (USABLE if rivals else _CONVINCING)
-
-
-def _rank(it: Try) -> tuple[int, bool, float]:
-    return _RANKS[it.verdict.status], it.is_usable, -1 if it.verdict.score is None else it.verdict.score
-
-
-def _feedback(tries: list[Try]) -> tuple[str, ...]:
-    if (leader := best(tries)) is None:
-        is_unchanged = any(it.preview is not None for it in tries)
-        return ("Was the picture edited as asked? Nothing that it is about changed.",) * is_unchanged
-    principles = leader.verdict.principles
-    unmet = [it for it in principles if it.passed is False] or [
-        it for it in principles if it.passed is None and it.kind == "follow"
-    ]
-    lines = [f"{it.question} {it.evidence}" for it in unmet[:_MOST_FEEDBACK]]
-    return tuple(lines or filter(None, [leader.verdict.reason]))
 
 
 def _preview(rgb: Rgb) -> Rgb:
