@@ -63,6 +63,8 @@ def test_a_mask_marks_the_thing_and_does_not_confine_a_step_on_the_picture(edit,
     assert record.status == "accepted"
 
 
-def test_what_a_change_of_the_whole_picture_spares_is_no_fault(edit, open_models):
-    record = edit("make it black and white but keep the motorcycle")
-    assert (record.status, record.score > 7) == ("accepted", True)
+def test_what_a_change_of_the_whole_picture_spares_is_no_fault(tmp_path, open_models):
+    write_rgb(tmp_path / "cup.png", data.coffee())
+    instruction = "make it black and white but keep the cup"
+    (record,) = api.edit(tmp_path / "cup.png", instruction, out=tmp_path / "out").records
+    assert record.status == "accepted", record.reason

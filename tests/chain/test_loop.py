@@ -5,7 +5,6 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from skimage import data
 
 from veredit import api
 from veredit.core.errors import UsageError
@@ -276,7 +275,8 @@ def test_a_doubtful_unverified_result_is_compared_with_more(stickers, scores, ch
 
 
 def test_a_reply_that_is_another_picture_is_rejected_and_shown(stickers, pixels_only):
-    record = stickers.run("add a hat", editor=lambda image, _: data.astronaut(), judge=pixels_only, retries=0)
+    noise = np.random.default_rng(0).integers(256, size=(128, 128, 3), dtype=np.uint8)
+    record = stickers.run("add a hat", editor=lambda image, _: noise, judge=pixels_only, retries=0)
     assert (record.status, stickers.read(record.result).shape) == ("rejected", stickers.source.shape)
     assert "taken as it came" in record.steps[0].notes[0]
 
