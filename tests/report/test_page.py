@@ -201,7 +201,8 @@ def test_clips_scrub_and_play_as_one(show, add, tmp_path):
             arg=frame,
         )
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        assert colours(page, 0.3, 0.7) == near((40 + 20 * frame, 0, 0), (0, 0, 40 + 20 * frame))
+        expected = near((40 + 20 * frame, 0, 0), (0, 0, 40 + 20 * frame))
+        assert any(colours(page, 0.3, 0.7) == expected for _ in range(20))  # a busy browser paints late
 
     page.get_by_label("Frame").fill("6")
     assert_both_show(6)

@@ -62,7 +62,6 @@ function setUpPlayer(card, player) {
     clock.textContent = `${times[frame].toFixed(1)} s · frame ${frame}`;
   };
   const currentFrame = () => Math.min(last, times.findLastIndex((time) => time <= leader.currentTime));
-  const middleOf = (frame) => (times[frame] + times[frame + 1]) / 2;
   let wasPlaying = false;
   const showFrame = (wanted) => {
     wasPlaying = false;
@@ -72,11 +71,8 @@ function setUpPlayer(card, player) {
       if (video.preload === "none") {
         video.preload = "auto";
         if (video.readyState === 0) video.load();
-        // A busy browser can be left showing the first frame after a seek that came before the data.
-        const seekAgain = () => video.paused && (video.currentTime = middleOf(Number(scrub.value)));
-        video.addEventListener("loadeddata", seekAgain, { once: true });
       }
-      video.currentTime = middleOf(frame);
+      video.currentTime = (times[frame] + times[frame + 1]) / 2;
     }
     display(frame);
   };
