@@ -51,15 +51,23 @@ def add(folder):
 
 
 @pytest.fixture(scope="module")
-def tab():
+def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (executable := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
+        chromium = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
         expect.set_options(timeout=30_000)
-        yield browser.new_page(has_touch=True)
-        browser.close()
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def tab(browser):
+    """One for each test, or the last page's late requests and video decoders carry over."""
+    page = browser.new_page(has_touch=True)
+    yield page
+    page.close()
 
 
 @pytest.fixture
