@@ -7,6 +7,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["VEREDIT_DATA"] = str(Path(__file__).with_name("no-added-robots"))  # never the user's own
+os.environ["VEREDIT_WEIGHTS"] = str(Path(__file__).with_name("no-weights"))  # so that none is downloaded
 if (SHARED / "robots").is_dir():
     os.environ.setdefault("VEREDIT_MIRROR", str(SHARED / "robots"))
 
