@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from veredit.metrics import agreement
+from veredit.metrics import bootstrap
 from veredit.metrics.agreement import CLEAR_GAP, Estimate, mean, pair_accuracy, spearman
 
 
@@ -38,8 +38,8 @@ def test_pair_accuracy_is_that_of_counting_every_pair(sample, gap, same_group):
     [(spearman, lambda x, y: stats.spearmanr(x, y)[0]), (pair_accuracy, lambda x, y: np.mean(by_hand(x, y)))],
 )
 def test_the_interval_is_that_of_resampling_whole_groups(sample, monkeypatch, ours, reference):
-    monkeypatch.setattr(agreement, "DRAWS", 60)
-    monkeypatch.setattr(agreement, "_BLOCK_CELLS", 1000)
+    monkeypatch.setattr(bootstrap, "DRAWS", 60)
+    monkeypatch.setattr(bootstrap, "_BLOCK_CELLS", 1000)
     scores, human, groups = sample
     rng, draws = np.random.default_rng(5), []
     for _ in range(60):

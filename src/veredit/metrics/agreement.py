@@ -5,23 +5,17 @@ percentile interval of a bootstrap that draws whole groups. Without `groups`, ea
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-DRAWS = 1000
+from veredit.metrics.bootstrap import Codes, Counts, Labels, codes_of, percentiles, ratio, resample
+
 CLEAR_GAP = 1.99
 """Two points on a scale of ten, allowing for means that were rounded."""
 
-_BLOCK_CELLS = 8_000_000
-_LEAST_DEFINED = 0.9
-
 _Floats = NDArray[np.float64]
-_Codes = NDArray[np.intp]
-_Counts = NDArray[np.int32]
-_Labels = Sequence[Hashable] | None
 
 
 @dataclass(frozen=True)
@@ -35,24 +29,24 @@ class Estimate:
     """Of the items or pairs that it rests on."""
 
 
-def spearman(scores: ArrayLike, human: ArrayLike, groups: _Labels = None, *, seed: int = 0) -> Estimate:
+def spearman(scores: ArrayLike, human: ArrayLike, groups: Labels = None, *, seed: int = 0) -> Estimate:
     """Rank correlation, from -1 to 1, with average ranks for ties. Undefined if a side is constant."""
     x, y = (_levels(values) for values in _checked(scores, human))
-    codes = _codes(groups, len(x))
+    codes = codes_of(groups, len(x))
 
-    def correlation(weights: _Counts) -> float:
+    def correlation(weights: Counts) -> float:
         a, b = _centred_ranks(x, weights), _centred_ranks(y, weights)
         spread = math.sqrt((weights @ a**2) * (weights @ b**2))
         return float(np.clip(weights @ (a * b) / spread, -1, 1)) if spread else math.nan
 
-    draws = [correlation(counts[codes]) for block in _draws(codes, seed) for counts in block]
+    draws = [correlation(counts[codes]) for block in resample(codes, seed) for counts in block]
     return _estimate(np.array(draws), len(x))
 
 
 def pair_accuracy(
     scores: ArrayLike,
     human: ArrayLike,
-    groups: _Labels = None,
+    groups: Labels = None,
     *,
     gap: float = 0.0,
     same_group: bool = False,
@@ -63,28 +57,28 @@ def pair_accuracy(
     Pairs count where `human` differs, by `gap` or more, and with `same_group` only within a group.
     """
     x, y = _checked(scores, human)
-    codes = _codes(groups, len(x))
+    codes = codes_of(groups, len(x))
     if same_group:
         members = np.split(np.argsort(codes), np.cumsum(np.bincount(codes))[:-1]) if len(x) else []
         own = [_pairs(x[each], y[each], np.ones((len(each), 1), np.int32), gap)[0] for each in members]
-        sums = [block.astype(np.float64) @ np.reshape(own, (-1, 2)) for block in _draws(codes, seed)]
+        sums = [block.astype(np.float64) @ np.reshape(own, (-1, 2)) for block in resample(codes, seed)]
     else:
-        sums = [_pairs(x, y, block.T[codes], gap) for block in _draws(codes, seed)]
+        sums = [_pairs(x, y, block.T[codes], gap) for block in resample(codes, seed)]
     credit, count = np.concatenate(sums).T
-    return _estimate(_ratio(credit, count), int(count[0]))
+    return _estimate(ratio(credit, count), int(count[0]))
 
 
-def mean(values: ArrayLike, groups: _Labels = None, strata: _Labels = None, *, seed: int = 0) -> Estimate:
+def mean(values: ArrayLike, groups: Labels = None, strata: Labels = None, *, seed: int = 0) -> Estimate:
     """The mean, or with `strata` the mean of each stratum's own mean."""
     (x,) = _checked(values)
-    codes = _codes(groups, len(x))
-    stratum = np.zeros(len(x), np.intp) if strata is None else _codes(strata, len(x))
+    codes = codes_of(groups, len(x))
+    stratum = np.zeros(len(x), np.intp) if strata is None else codes_of(strata, len(x))
 
-    def average(weights: _Counts) -> float:
+    def average(weights: Counts) -> float:
         totals, sizes = np.bincount(stratum, weights * x), np.bincount(stratum, weights)
         return float(np.mean(totals[sizes > 0] / sizes[sizes > 0])) if len(x) else math.nan
 
-    draws = [average(counts[codes]) for block in _draws(codes, seed) for counts in block]
+    draws = [average(counts[codes]) for block in resample(codes, seed) for counts in block]
     return _estimate(np.array(draws), len(x))
 
 
@@ -97,38 +91,17 @@ def _checked(*sides: ArrayLike) -> list[_Floats]:
     return arrays
 
 
-def _codes(labels: _Labels, count: int) -> _Codes:
-    if labels is None:
-        return np.arange(count)
-    if len(labels) != count:
-        raise ValueError(f"Expected a label for each of {count} items, not {len(labels)} labels.")
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
-
-
-def _levels(values: _Floats) -> _Codes:
+def _levels(values: _Floats) -> Codes:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _draws(codes: _Codes, seed: int) -> Iterator[_Counts]:
-    """Blocks of (draws, groups): how often each group is drawn. The very first draw is the sample itself."""
-    groups = int(codes.max(initial=-1)) + 1
-    rng, total = np.random.default_rng(seed), 1 + DRAWS * (groups > 1)
-    step = max(1, _BLOCK_CELLS // max(1, len(codes)))
-    for start in range(0, total, step):
-        block = np.ones((min(step, total - start), groups), np.int32)
-        for row in block[start == 0 :]:
-            row[:] = np.bincount(rng.integers(groups, size=groups), minlength=groups)
-        yield block
-
-
-def _centred_ranks(levels: _Codes, weights: _Counts) -> _Floats:
+def _centred_ranks(levels: Codes, weights: Counts) -> _Floats:
     """Each item's average rank less the mean rank, in a sample that holds it `weights` times."""
     sizes = np.bincount(levels, weights)
     return (np.cumsum(sizes) - sizes / 2 - sizes.sum() / 2)[levels]
 
 
-def _pairs(scores: _Floats, human: _Floats, weights: _Counts, gap: float) -> _Floats:
+def _pairs(scores: _Floats, human: _Floats, weights: Counts, gap: float) -> _Floats:
     """(draws, 2): the credit and the number of pairs, where (items, draws) `weights` repeat the items.
 
     Items are taken from the worst up. A Fenwick tree over the scores counts those that are far enough below.
@@ -162,15 +135,9 @@ def _prefix(level: int) -> list[int]:
     return nodes
 
 
-def _ratio(numerator: _Floats, denominator: _Floats) -> _Floats:
-    return np.divide(numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0)
-
-
 def _estimate(draws: _Floats, count: int) -> Estimate:
     if np.isnan(draws[0]):
         return Estimate(None, None, None, count)
-    defined = draws[1:][~np.isnan(draws[1:])]
-    if len(defined) < _LEAST_DEFINED * DRAWS:
+    if (ends := percentiles(draws)) is None:
         return Estimate(float(draws[0]), None, None, count)
-    low, high = np.percentile(defined, (2.5, 97.5))
-    return Estimate(float(draws[0]), float(low), float(high), count)
+    return Estimate(float(draws[0]), float(ends[0]), float(ends[1]), count)

@@ -1,0 +1,121 @@
+"""The editors of one table on one metric: their figures, ranks and comparisons."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from veredit.bench.leaderboard.board import Comparison, Figure
+from veredit.bench.leaderboard.grid import Floats, Grid, bounds
+from veredit.bench.leaderboard.statistics import LEVEL, TINY, Design, PairedTest
+from veredit.bench.model import Metric
+
+
+class Contest:
+    """A case that some ranked editor has no score for is left out for all, so that they stay paired.
+
+    An editor that lacks most of its scores is not ranked, and takes no cases from the others.
+    """
+
+    def __init__(self, grid: Grid, index: int, design: Design) -> None:
+        self.metric = metric = grid.metrics[index]
+        self._design = design
+        self._names = [entry.name for entry in grid.entries]
+        self._own, self._clipped, applies = grid.values[index], grid.clipped[index], grid.applies[index]
+        self._failed = grid.failed & applies
+        self._unscored = np.isnan(self._own) & applies & ~self._failed
+        self._weights = np.array([case.weight for case in grid.cases]) if metric.weighted else 1.0 * applies
+        self._all_shares = design.shares(self._weights * applies)
+        is_ranked = 2 * self._unscored.sum(axis=1) <= applies.sum()
+        self.values = np.nan_to_num(self._own, nan=metric.worst)
+        self.shares = self._all_shares * ~self._unscored[is_ranked].any(axis=0)
+        self._ranked = np.flatnonzero(is_ranked & self.shares.any())
+        self._merits = (self.values - metric.worst) / (metric.best - metric.worst)
+
+    def decide(self, draws: Floats, test: PairedTest) -> tuple[list[Figure], list[Comparison]]:
+        """From the (draws, entries) means of `values` by `shares`."""
+        figures = [self._unranked(entry) for entry in range(len(self._names))]
+        if not len(self._ranked):
+            return figures, []
+        draws = draws.clip(*bounds(self.metric))
+        ranks = _ranks(self._merits[self._ranked] @ self.shares)
+        p_values = self._p_values(test)
+        leads = p_values[np.ix_(self._ranked, self._ranked)] <= LEVEL
+        intervals = self._design.intervals(draws, self.shares, bounds(self.metric))
+        counted = self.shares > 0
+        for place, entry in enumerate(self._ranked):
+            value = float(draws[0, entry])
+            is_own = np.array_equal(counted, ~np.isnan(self._own[entry]) & (self._all_shares > 0))
+            is_own &= not self._unscored[entry].any()
+            figures[entry] = figures[entry].model_copy(
+                update={
+                    "value": value,
+                    "interval": intervals[entry],
+                    "rank": ranks[place],
+                    "rank_range": (1 + int(leads[:, place].sum()), len(ranks) - int(leads[place].sum())),
+                    "own_value": value if is_own else figures[entry].own_value,
+                    "cases": int(counted.sum()),
+                }
+            )
+        return figures, self._comparisons(self._ranked[np.argsort(ranks, stable=True)], draws, p_values)
+
+    def _unranked(self, entry: int) -> Figure:
+        shares = self._design.shares(self._weights * ~np.isnan(self._own[entry]))
+        return Figure(
+            own_value=shares @ self.values[entry] / shares.sum() if shares.any() else None,
+            failed=int(self._failed[entry].sum()),
+            unscored=int(self._unscored[entry].sum()),
+            clipped=int(self._clipped[entry].sum()),
+        )
+
+    def _p_values(self, test: PairedTest) -> Floats:
+        """A lead must hold whatever the unscored predictions deserve, but for cases that all have unscored."""
+        doubts = self._unscored & ~self._unscored.all(axis=0)
+        return test.p_values(self._merits * self._all_shares, (self._merits + doubts) * self._all_shares)
+
+    def _comparisons(self, order: Sequence[int], draws: Floats, p_values: Floats) -> list[Comparison]:
+        if not (pairs := list(combinations(order, 2))):
+            return []
+        firsts, seconds = np.transpose(pairs)
+        differences, reach = draws[:, firsts] - draws[:, seconds], abs(self.metric.best - self.metric.worst)
+        intervals = self._design.intervals(differences, self.shares, (-reach, reach))
+        merits = self._merits[:, self.shares > 0]
+        gaps = merits[firsts] - merits[seconds]
+        wins, losses = (gaps > TINY).sum(axis=1).tolist(), (gaps < -TINY).sum(axis=1).tolist()
+        return [
+            Comparison(
+                first=self._names[first],
+                second=self._names[second],
+                difference=differences[0, pair],
+                interval=intervals[pair],
+                wins=wins[pair],
+                ties=merits.shape[1] - wins[pair] - losses[pair],
+                losses=losses[pair],
+                p_value=p_values[first, second],
+                verdict="better" if p_values[first, second] <= LEVEL else "tie",
+            )
+            for pair, (first, second) in enumerate(pairs)
+        ]
+
+
+def whole_figures(grid: Grid, metric: Metric, block: str) -> list[Figure]:
+    """No worst value can be put in for a case, so an editor with a failed one is not ranked."""
+    given = [entry.scores.whole.get(block, {}).get(metric.name) for entry in grid.entries]
+    values = np.array(given, np.float64).clip(*bounds(metric)).tolist()
+    failed = grid.failed.sum(axis=1).tolist()
+    figures = [
+        Figure(own_value=value if math.isfinite(value) else None, failed=count)
+        for value, count in zip(values, failed, strict=True)
+    ]
+    ranked = [entry for entry, it in enumerate(figures) if it.own_value is not None and not it.failed]
+    ranks = _ranks(np.take(values, ranked) * (1 if metric.higher_is_better else -1))
+    for entry, rank in zip(ranked, ranks, strict=True):
+        figures[entry] = Figure(
+            value=values[entry], own_value=values[entry], rank=rank, cases=len(grid.cases)
+        )
+    return figures
+
+
+def _ranks(merits: Floats) -> list[int]:
+    return (1 + (merits > merits[:, None] + TINY).sum(axis=1)).tolist()

@@ -1,0 +1,53 @@
+"""Resampling that keeps groups whole, since the items of one group are not independent."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+DRAWS = 1000
+
+_BLOCK_CELLS = 8_000_000
+_LEAST_DEFINED = 0.9
+
+Codes = NDArray[np.intp]
+"""For each item, the number of its group."""
+Counts = NDArray[np.int32]
+Labels = Sequence[Hashable] | None
+
+
+def codes_of(labels: Labels, count: int) -> Codes:
+    """Groups are numbered as they first appear. Without `labels`, each item is its own."""
+    if labels is None:
+        return np.arange(count)
+    if len(labels) != count:
+        raise ValueError(f"Expected a label for each of {count} items, not {len(labels)} labels.")
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
+
+
+def resample(codes: Codes, seed: int) -> Iterator[Counts]:
+    """Blocks of (draws, groups): how often each group is drawn. The very first draw is the sample itself."""
+    groups = int(codes.max(initial=-1)) + 1
+    rng, total = np.random.default_rng(seed), 1 + DRAWS * (groups > 1)
+    step = max(1, _BLOCK_CELLS // max(1, len(codes)))
+    for start in range(0, total, step):
+        block = np.ones((min(step, total - start), groups), np.int32)
+        for row in block[start == 0 :]:
+            row[:] = np.bincount(rng.integers(groups, size=groups), minlength=groups)
+        yield block
+
+
+def percentiles(draws: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    """(2, ...): the ends of the 95% intervals of (draws, ...) figures, of which the first are the sample's.
+
+    None with a single group, or where over a tenth of the draws hold a NaN.
+    """
+    defined = draws[1:][~np.isnan(draws[1:]).any(axis=tuple(range(1, draws.ndim)))]
+    return np.percentile(defined, (2.5, 97.5), axis=0) if len(defined) >= _LEAST_DEFINED * DRAWS else None
+
+
+def ratio(numerator: NDArray[np.float64], denominator: NDArray[np.float64]) -> NDArray[np.float64]:
+    """NaN where there is nothing to divide by."""
+    shape = np.broadcast_shapes(numerator.shape, denominator.shape)
+    return np.divide(numerator, denominator, out=np.full(shape, np.nan), where=denominator > 0)
