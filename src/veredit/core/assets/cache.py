@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from veredit.core import progress
 from veredit.core.errors import AssetError
 from veredit.core.files import file_digest, replacing
 
@@ -28,6 +29,18 @@ def mirror_dir() -> Path | None:
     if not mirror.is_dir():
         raise AssetError(f"VEREDIT_MIRROR is {setting}, which is not a folder. Correct it or unset it.")
     return mirror
+
+
+def mirrored_file(filename: str, sha256: str) -> Path | None:
+    """The mirror's copy of a file, if it has one."""
+    mirror = mirror_dir()
+    if mirror is None or not (mirror / filename).exists():
+        return None
+    if lacking(mirror, {filename: sha256}):
+        raise AssetError(
+            f"{mirror / filename} is damaged: its SHA-256 is not {sha256}. Replace it or remove it."
+        )
+    return mirror / filename
 
 
 def lacking(folder: Path, files: Mapping[str, str]) -> list[str]:
@@ -51,6 +64,13 @@ def filling(folder: Path) -> Iterator[None]:
             f"Cannot write to the cache at {folder}: {error.strerror or error}. "
             "Set VEREDIT_CACHE to a writable folder with free space."
         ) from error
+
+
+def under_bar(chunks: Iterable[bytes], what: str, size: int | None) -> Iterator[bytes]:
+    with progress.bar(f"Downloading {what}", size) as advance:
+        for chunk in chunks:
+            yield chunk
+            advance(len(chunk))
 
 
 def store(chunks: Iterable[bytes], path: Path, sha256: str, origin: str) -> None:

@@ -1,4 +1,4 @@
-"""Models on the Hugging Face hub. Only JSON, text and safetensors are fetched, so no code or pickle is."""
+"""Models on the Hugging Face hub. No code is fetched, and no pickle unless the caller allows it."""
 
 import json
 import os
@@ -9,9 +9,12 @@ from veredit.core.assets.cache import cache_dir
 from veredit.core.errors import AssetError
 
 _PATTERNS = ["*.json", "*.safetensors", "*.jinja", "merges.txt", "vocab.txt"]
+_SAFETENSORS, _PICKLE = "model.safetensors", "pytorch_model.bin"
 
 
-def find_hub_model(name_or_folder: str, revision: str | None = None) -> Path | None:
+def find_hub_model(
+    name_or_folder: str, revision: str | None = None, *, allow_pickle: bool = False
+) -> Path | None:
     """As `hub_model`, but None where that would download or fail."""
     if (folder := Path(name_or_folder).expanduser()).is_dir():
         return folder
@@ -23,28 +26,28 @@ def find_hub_model(name_or_folder: str, revision: str | None = None) -> Path | N
             config = try_to_load_from_cache(name_or_folder, "config.json", cache, revision)
         except HFValidationError:
             return None  # a folder that does not exist
-        if isinstance(config, str) and _has_weights(Path(config).parent):
+        if isinstance(config, str) and weight_files(Path(config).parent, allow_pickle=allow_pickle):
             return Path(config).parent
     return None
 
 
-def hub_model(name_or_folder: str, revision: str | None = None) -> Path:
+def hub_model(name_or_folder: str, revision: str | None = None, *, allow_pickle: bool = False) -> Path:
     """The folder of a model's configuration and weights: the one named, or a snapshot from the hub.
 
     A snapshot goes under `VEREDIT_CACHE` if that is set, and otherwise into the hub's usual cache.
-    One that is already in either place is used as it is.
+    One that is already in either place is used as it is. With `allow_pickle`, a model that has no
+    safetensors comes with its `pytorch_model.bin`, which the caller must load with `weights_only`.
     """
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HFValidationError
 
     try:
-        if found := find_hub_model(name_or_folder, revision):
+        if found := find_hub_model(name_or_folder, revision, allow_pickle=allow_pickle):
             return found
         with progress.bar(f"Downloading {name_or_folder}"):
-            snapshot = snapshot_download(
-                name_or_folder, revision=revision, cache_dir=hub_cache(), allow_patterns=_PATTERNS
-            )
+            snapshot = _download(name_or_folder, revision, _PATTERNS)
+            if allow_pickle and not weight_files(snapshot, allow_pickle=True):
+                snapshot = _download(name_or_folder, revision, [*_PATTERNS, "pytorch_model*.bin"])
     except HFValidationError as error:
         raise AssetError(
             f"{name_or_folder} is neither a folder nor a model's name on the hub, such as owner/model."
@@ -55,12 +58,12 @@ def hub_model(name_or_folder: str, revision: str | None = None) -> Path:
             f"Cannot download the model {name_or_folder}: {cause}. Check its name and the network. "
             "To work offline, copy the model's files to a folder and name that folder instead."
         ) from error
-    if not _has_weights(Path(snapshot)):
+    if not weight_files(snapshot, allow_pickle=allow_pickle):
         raise AssetError(
-            f"No safetensors weights could be had for {name_or_folder}. Check the network, "
-            "or name a model or a folder that has them."
+            f"No {'' if allow_pickle else 'safetensors '}weights could be had for {name_or_folder}. "
+            "Check the network, or name a model or a folder that has them."
         )
-    return Path(snapshot)
+    return snapshot
 
 
 def hub_cache() -> Path | None:
@@ -68,10 +71,17 @@ def hub_cache() -> Path | None:
     return cache_dir() / "hub" if os.environ.get("VEREDIT_CACHE") else None
 
 
-def _has_weights(snapshot: Path) -> bool:
-    """False for a snapshot that an interrupted download left with some files only."""
-    index = snapshot / "model.safetensors.index.json"
-    shards = (
-        json.loads(index.read_bytes())["weight_map"].values() if index.is_file() else ["model.safetensors"]
-    )
-    return all((snapshot / shard).is_file() for shard in shards)
+def weight_files(folder: Path, *, allow_pickle: bool = False) -> list[Path]:
+    """A model's file of weights, or its shards. None, if an interrupted download left only some."""
+    for name in (_SAFETENSORS, _PICKLE) if allow_pickle else (_SAFETENSORS,):
+        index = folder / f"{name}.index.json"
+        shards = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {name}
+        if all((folder / shard).is_file() for shard in shards):
+            return [folder / shard for shard in sorted(shards)]
+    return []
+
+
+def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(name, revision=revision, cache_dir=hub_cache(), allow_patterns=patterns))

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from veredit.core import progress
-from veredit.core.assets.cache import cache_dir, filling, lacking, mirror_dir, store
+from veredit.core.assets.cache import cache_dir, filling, lacking, mirrored_file, store, under_bar
 from veredit.core.assets.pip_settings import pip_settings
 from veredit.core.errors import AssetError
 
@@ -59,14 +58,8 @@ def _folder(wheel: Wheel) -> Path:
 
 def _local_copy(wheel: Wheel) -> Path | None:
     pinned = {wheel.filename: wheel.sha256}
-    mirror = mirror_dir()
-    if mirror and (mirror / wheel.filename).exists():
-        if lacking(mirror, pinned):
-            raise AssetError(
-                f"{mirror / wheel.filename} is damaged: its SHA-256 is not {wheel.sha256}. "
-                "Replace it or remove it."
-            )
-        return mirror / wheel.filename
+    if mirrored := mirrored_file(wheel.filename, wheel.sha256):
+        return mirrored
     return None if lacking(_folder(wheel), pinned) else _folder(wheel) / wheel.filename
 
 
@@ -82,7 +75,8 @@ def _download(wheel: Wheel) -> Path:
                 with client.get_stream(link.normalized) as response:
                     if response.is_success:
                         size = int(response.headers.get("content-length", 0)) or None
-                        store(_under_bar(response.iter_bytes(), wheel, size), path, wheel.sha256, "the index")
+                        chunks = under_bar(response.iter_bytes(), f"{wheel.project} {wheel.version}", size)
+                        store(chunks, path, wheel.sha256, "the index")
                         return path
                     cause = f"the index answered {response.status_code} {response.reason_phrase}"
         except httpx2.HTTPError as error:
@@ -91,13 +85,6 @@ def _download(wheel: Wheel) -> Path:
         f"Cannot download {wheel.filename}: {cause}. Check the network and pip's index settings. "
         "To work offline, put that file in a folder and set VEREDIT_MIRROR to the folder."
     )
-
-
-def _under_bar(chunks: Iterator[bytes], wheel: Wheel, size: int | None) -> Iterator[bytes]:
-    with progress.bar(f"Downloading {wheel.project} {wheel.version}", size) as advance:
-        for chunk in chunks:
-            yield chunk
-            advance(len(chunk))
 
 
 def _client(settings: Mapping[str, str]) -> "PyPIClient":

@@ -1,0 +1,37 @@
+"""The class tokens of DINO (Caron et al., 2021) and DINOv2 (Oquab et al., 2023)."""
+
+from typing import TYPE_CHECKING
+
+from veredit.core.errors import AssetError, UsageError
+from veredit.core.torch_runtime import gist
+from veredit.metrics.networks.checkpoints import Checkpoint, read_tensors
+from veredit.metrics.networks.embedder import Embedder
+from veredit.metrics.networks.names import DINO_S16, DINOV2_BASE
+from veredit.metrics.networks.preprocessing import MAGICBRUSH, own_preprocessing
+
+if TYPE_CHECKING:
+    import torch
+
+_CURE = f"Name a whole DINO or DINOv2 model in transformers' format, such as {DINOV2_BASE} or {DINO_S16}."
+
+
+class Dino(Embedder):
+    def __init__(self, name: str, device: str, preprocessing: str) -> None:
+        if preprocessing not in ("own", "magicbrush"):
+            raise UsageError(f"There is no preprocessing {preprocessing!r}. Use own or magicbrush.")
+        checkpoint = Checkpoint.open(name, ("dinov2", "vit"), _CURE)
+        steps = own_preprocessing(checkpoint, _CURE) if preprocessing == "own" else MAGICBRUSH
+        tensors = {key: it for path in checkpoint.weights for key, it in read_tensors(path, _CURE).items()}
+        super().__init__(name, checkpoint.digests(), steps, device)
+        from veredit.metrics.networks.class_token import ClassToken
+
+        try:
+            self._network = ClassToken(checkpoint.config, tensors, steps.size_wh, self._device)
+            self._try_out()
+        except KeyError as error:
+            raise AssetError(f"{name} lacks {error.args[0]}. {_CURE}") from error
+        except (RuntimeError, ValueError, TypeError, ArithmeticError) as error:
+            raise AssetError(f"{name} cannot be run ({gist(error)}). {_CURE}") from error
+
+    def _vectors(self, planes: "torch.Tensor") -> "torch.Tensor":
+        return self._network(planes)
