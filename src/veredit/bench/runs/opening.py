@@ -1,0 +1,151 @@
+"""Decides which benchmark a run folder becomes, and opens it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+from veredit.bench import catalogue
+from veredit.bench.model import ALL, Benchmark, Case, Opening, Predictions, Scores, Sheet
+from veredit.bench.runs.exporting import FRAMES_PER_CLIP, export_handedit
+from veredit.bench.runs.omissions import omissions
+from veredit.bench.runs.robot_edits import is_robot_edit
+from veredit.bench.runs.tasks import COMPOUND, own_results, usable_tasks
+from veredit.bench.sampling import spread
+from veredit.chain.plan import Category
+from veredit.core.errors import UsageError
+from veredit.core.record import Record
+from veredit.core.runfolder import RunFolder
+from veredit.verify.settings import DEFAULT_JUDGE
+
+Edits = Literal["auto", "robot", "other"]
+
+_VERIFIER_OPTIONS = ("judge", "judge_url", "detector", "matcher", "segmenter")
+_OWN_TRUTH = (
+    "The ground truth is Veredit's own composite, faults included, so Veredit's robot editor is favoured. "
+    "A high score means a likeness to that composite. The folder's own results are not ranked."
+)
+_OWN_JUDGE = (
+    "There is no ground truth: Veredit's verifier gives the scores, and agrees with people only in part. "
+    "An editor that retries against this same verifier, as `veredit edit` does, is favoured."
+)
+_OWN_ROWS = (
+    "A row called folder has the first result that the folder holds for each task, judged again. "
+    "L1 favours it, as it often is the accepted result, and favours doing nothing. It ranks nobody."
+)
+
+
+def open_benchmark(
+    opening: Opening,
+    *,
+    edits: Edits = "auto",
+    robot: str | os.PathLike[str] | None = None,
+    frames_per_clip: int | None = None,
+    **options: Any,
+) -> Benchmark:
+    """Robot edits become a HandEdit benchmark. Any others are scored by the verifier.
+
+    Args:
+        edits: Which to take of a folder with both. `auto` takes the robot edits if one was accepted.
+        robot: Takes this robot's edits alone. For a robot that was never added, give its URDF.
+        frames_per_clip: The most frames to take from a clip, 8 by default.
+        options: HandEdit's; or `judge`, `judge_url`, `detector`, `matcher` and `segmenter`.
+    """
+    if edits not in get_args(Edits):
+        raise UsageError(f"--edits is one of {', '.join(get_args(Edits))}, and not {edits!r}.")
+    if opening.limit is not None and opening.limit < 1:
+        raise UsageError(f"The limit is {opening.limit}. It must be 1 or more.")
+    folder = RunFolder.open(opening.data)
+    if not (records := folder.records()):
+        raise UsageError(
+            f"{folder.path} has no edits. Run `veredit embody`, `edit` or `verify` with it as -o."
+        )
+    robot_edits = [it for it in records if is_robot_edit(it)]
+    is_mixed = 0 < len(robot_edits) < len(records)
+    if edits == "auto":
+        has_truth = any(it.status == "accepted" for it in robot_edits)
+        edits = "robot" if robot is not None or has_truth or (robot_edits and not is_mixed) else "other"
+    if edits == "robot":
+        count = FRAMES_PER_CLIP if frames_per_clip is None else frames_per_clip
+        hints = ["The folder's other edits are a benchmark too: add --edits other."] * is_mixed
+        return _of_robot_edits(opening, robot, count, options, hints)
+    given = options | {"robot": robot, "frames_per_clip": frames_per_clip}
+    return _of_other_edits(opening, folder, records, {k: v for k, v in given.items() if v is not None})
+
+
+@dataclass(frozen=True)
+class _Exported:
+    """A HandEdit benchmark, with what only the run folder knows."""
+
+    sheet: Sheet
+    cases: Sequence[Case]
+    included: Mapping[str, Predictions]
+    scorer: Benchmark
+
+    def score(self, predictions: Predictions) -> Scores:
+        return self.scorer.score(predictions)
+
+
+def _of_robot_edits(
+    opening: Opening,
+    robot: str | os.PathLike[str] | None,
+    frames_per_clip: int,
+    options: Mapping[str, Any],
+    hints: Sequence[str],
+) -> Benchmark:
+    export = export_handedit(
+        opening.data,
+        opening.workspace,
+        robot=robot,
+        frames_per_clip=frames_per_clip,
+        edits_per_robot=opening.limit,
+    )
+    opened = catalogue.open_benchmark("handedit", replace(opening, data=export.manifest), options)
+    notes = [_OWN_TRUTH, *export.notes, *hints, *opened.sheet.notes]
+    sheet = replace(opened.sheet, title=f"HandEdit on {opening.data.resolve().name}", notes=notes)
+    # A source's frames share a folder, whichever robot is drawn into them.
+    cases = [replace(it, cluster=it.source.parent.name) for it in opened.cases]
+    return _Exported(sheet, cases, {}, opened)
+
+
+def _of_other_edits(
+    opening: Opening, folder: RunFolder, records: Sequence[Record], options: Mapping[str, Any]
+) -> Benchmark:
+    from veredit.bench.runs.verified import METRICS, VerifiedBenchmark
+    from veredit.verify.verifier import Verifier
+
+    tasks, left_out = usable_tasks(folder, records)
+    if not tasks:
+        raise UsageError(
+            f"{folder.path} has no source and instruction to give an editor. {omissions(left_out)} "
+            "Its report.html gives the reasons."
+        )
+    for option in (it for it in options if it not in _VERIFIER_OPTIONS):
+        raise UsageError(
+            f"{catalogue.flag_of(option, options[option])} has no use here, since the verifier scores these "
+            "edits. Leave it out."
+        )
+    if "judge_url" in options and options.get("judge", DEFAULT_JUDGE) == DEFAULT_JUDGE:
+        raise UsageError("--judge-url is for a chat model. Add --judge openai:MODEL, or the like.")
+    verifier = Verifier(
+        options.get("judge", DEFAULT_JUDGE),
+        base_url=options.get("judge_url"),
+        detector=options.get("detector", "auto"),
+        matcher=options.get("matcher", "auto"),
+        segmenter=options.get("segmenter", "auto"),
+        device=opening.device,
+        seed=opening.seed,
+    )
+    tasks = spread(tasks, opening.limit, lambda task: task.category)
+    included = own_results(tasks)
+    notes = [_OWN_JUDGE, *[_OWN_ROWS] * bool(included), omissions(left_out)]
+    if lacking := sum(task.lacks_inputs for task in tasks):
+        notes.append(f"Tasks that had a mask or references, which the folder does not keep: {lacking}.")
+    sheet = Sheet(
+        title=f"The edits of {folder.path.resolve().name}",
+        blocks=(ALL, *get_args(Category), COMPOUND),
+        metrics=METRICS,
+        ranked_by=(METRICS[0].name,),
+        notes=notes,
+    )
+    return VerifiedBenchmark(sheet, [task.case for task in tasks], included, verifier, opening.workspace)

@@ -1,0 +1,59 @@
+"""Which of a folder's records can be ground truth for a HandEdit benchmark."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from veredit.core.errors import UsageError, VereditError
+from veredit.core.record import Record
+from veredit.editors.names import ROBOT
+from veredit.robots.embodiments import Embodiment, find_robot
+
+MASKS = ("edit", "human", "robot")
+
+
+def is_robot_edit(record: Record) -> bool:
+    """A chain that did more than the robot's step is not one."""
+    return record.robot is not None and all(step.editor == ROBOT for step in record.steps)
+
+
+def asked_robot(name: str, records: Sequence[Record]) -> tuple[str, Embodiment | None]:
+    """The records' label for the robot that a user names, and its model if the name finds one."""
+    labels = sorted({it.robot for it in records if it.robot and is_robot_edit(it)})
+    found = None
+    with suppress(VereditError):
+        found = find_robot(name)
+    if (label := found.label if found and found.label in labels else name) not in labels:
+        raise UsageError(
+            f"The folder has no edit with the robot {name!r}. Its robots are: {', '.join(labels) or 'none'}. "
+            "Name one of those, or the URDF that one was made from."
+        )
+    return label, found
+
+
+def usable_edits(records: Sequence[Record], robot: str | None) -> tuple[list[Record], dict[str, str]]:
+    """In the folder's order; and by id, why each other record is left out."""
+    left_out = {it.id: cause for it in records if (cause := _fault(it, robot))}
+    best: dict[tuple[str, str | None], Record] = {}
+    for record in sorted(records, key=lambda it: -(it.score or 0)):
+        if record.id not in left_out and best.setdefault((source_of(record), record.robot), record) != record:
+            left_out[record.id] = "of a source and robot that another edit shows as well or better"
+    return [it for it in records if it.id not in left_out], left_out
+
+
+def source_of(record: Record) -> str:
+    """The same for copies of one source that have different names."""
+    path = PurePosixPath(record.source)
+    return path.parent.name if path.parent.parent.name == "sources" else record.source
+
+
+def _fault(record: Record, robot: str | None) -> str | None:
+    if not is_robot_edit(record):
+        return "not of the robot editor alone"
+    if robot is not None and record.robot != robot:
+        return "of another robot"
+    if record.status != "accepted":
+        return record.status
+    if record.result is None or any(name not in record.masks for name in MASKS):
+        return "without a result or its masks"
+    return None

@@ -1,0 +1,111 @@
+"""The distinct sources and instructions of a run folder, and its own results for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from veredit import language
+from veredit.bench.model import ALL, Case, Predictions
+from veredit.bench.runs.robot_edits import is_robot_edit, source_of
+from veredit.chain.planning import category
+from veredit.core.errors import InputError
+from veredit.core.files import stable_id
+from veredit.core.images import read_picture
+from veredit.core.record import Record
+from veredit.core.runfolder import RunFolder
+from veredit.editors.names import ROBOT
+
+COMPOUND = "compound"
+"""The block of instructions that ask for several changes."""
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: RunFolder
+    records: Sequence[Record]
+
+    @cached_property
+    def instruction(self) -> str:
+        return " ".join(self.records[0].instruction.split())
+
+    @cached_property
+    def category(self) -> str:
+        return COMPOUND if len(language.read(self.instruction).changes) > 1 else category(self.instruction)
+
+    @cached_property
+    def results(self) -> list[tuple[Record, Path]]:
+        made = ((it, self.folder.resolve(it.result)) for it in self.records if it.result)
+        return [(record, path) for record, path in made if path.is_file()]
+
+    @cached_property
+    def case(self) -> Case:
+        first = self.records[0]
+        accepted = [pair for pair in self.results if pair[0].status == "accepted"]
+        return Case(
+            id=stable_id(self.instruction, source_of(first)),
+            source=self.folder.resolve(first.source),
+            instruction=self.instruction,
+            mask=self._given_mask(),
+            truth=max(accepted, key=lambda pair: pair[0].score or 0)[1] if accepted else None,
+            blocks=(ALL, self.category),
+            cluster=source_of(first),
+            aliases=tuple(it.id for it in self.records),
+        )
+
+    @property
+    def lacks_inputs(self) -> bool:
+        """Whether it was run with a mask or references, of which a chain keeps only digests."""
+        plans = ((it.provenance.get("settings") or {}).get("plan", []) for it in self.records)
+        return any(step.get("mask") or step.get("references") for plan in plans for step in plan)
+
+    def fault(self) -> str | None:
+        if not language.read(self.instruction).changes:
+            return "with an instruction that asks for nothing"
+        source = self.folder.resolve(self.records[0].source)
+        try:
+            if not (self.results and source.is_file()):  # a result shows that the source could be read
+                read_picture(source)
+        except InputError:
+            return "with a source that is missing, damaged or a video"
+        return None
+
+    def _given_mask(self) -> Path | None:
+        """Only `verify` keeps the user's mask. A chain's `edit` mask is its answer, and is never given."""
+        given = (self.folder.resolve(it.masks["edit"]) for it in self.records if _has_users_mask(it))
+        return next(filter(Path.is_file, given), None)
+
+
+def _has_users_mask(record: Record) -> bool:
+    return "edit" in record.masks and "changed" in record.masks
+
+
+def usable_tasks(folder: RunFolder, records: Sequence[Record]) -> tuple[list[Task], dict[str, str]]:
+    """In the folder's order; and by id, why each record that is in none is left out."""
+    left_out = {it.id: "of the robot editor" for it in records if is_robot_edit(it)}
+    groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for record in (it for it in records if it.id not in left_out):
+        groups[source_of(record), *record.instruction.split()].append(record)
+    tasks = []
+    for task in (Task(folder, group) for group in groups.values()):
+        if cause := task.fault():
+            left_out |= {it.id: cause for it in task.records}
+        else:
+            tasks.append(task)
+    return tasks, left_out
+
+
+def own_results(tasks: Sequence[Task]) -> dict[str, Predictions]:
+    """By what made them. A task's first candidate counts, as its best is the verifier's own choice."""
+    rows: dict[str, dict[str, Path]] = defaultdict(dict)
+    for task in tasks:
+        for record, path in task.results:
+            rows[_maker(record)].setdefault(task.case.id, path)
+    return dict(rows)
+
+
+def _maker(record: Record) -> str:
+    plan = (record.provenance.get("settings") or {}).get("plan", [])
+    editors = sorted({name for step in plan for name in step.get("editors", [])} - {ROBOT})
+    return f"folder ({', '.join(editors)})" if editors else "folder"
