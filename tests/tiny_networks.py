@@ -26,6 +26,13 @@ def pictures(sizes_hw, seed=0):
     return made
 
 
+def feature_sets(count, width):
+    """Two sets of correlated features that differ in mean and spread."""
+    rng = np.random.default_rng(count)
+    a, b = rng.random((2, count, width))
+    return a + a[:, :1], 1.2 * b + np.roll(b, 1, axis=1)
+
+
 def _uniform(rng, shape, low, high):
     return torch.from_numpy(low + (high - low) * rng.random(shape, np.float32))
 
@@ -76,6 +83,7 @@ class _Scripted(torch.nn.Module):
 def write_inception(folder, seed=0):
     """A TorchScript file for the modes clean and legacy_tensorflow. It is quick, and no Inception."""
     folder.mkdir(parents=True, exist_ok=True)
+    _Scripted.__module__ = "tiny_networks"  # runpy's name for this module is no identifier to TorchScript
     with warnings.catch_warnings(action="ignore"):
         torch.jit.script(_Scripted(np.random.default_rng(seed))).save(str(folder / SCRIPTED))
     return folder
