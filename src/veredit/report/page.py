@@ -44,20 +44,26 @@ def write_report(folder: RunFolder) -> Path:
     return folder.report_path
 
 
-@cache
-def _template() -> jinja2.Template:
+def page_environment(*packages: str) -> jinja2.Environment:
+    """For pages in which text stays text. It finds the packages' templates, and then the report's."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("veredit.report"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (*packages, "veredit.report")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["grouped"] = "{:,}".format
+    return environment
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = page_environment()
     environment.filters["url"] = _url
     environment.filters["indented_json"] = partial(json.dumps, indent=2, ensure_ascii=False)
     environment.filters["in_words"] = audit.in_words
     environment.filters["percent"] = audit.percent
-    environment.filters["grouped"] = "{:,}".format
     environment.globals["NO_HAND"] = audit.NO_HAND
     return environment.get_template("report.html.j2")
 

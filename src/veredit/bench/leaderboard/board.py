@@ -12,6 +12,7 @@ NOTHING = "\N{EN DASH}"
 Text = Annotated[str, BeforeValidator(printable)]
 Span = tuple[float, float]
 Fault = Literal["missing", "unreadable", "unscored"]
+Verdict = Literal["better", "doubtful", "tie"]
 
 
 class _Part(BaseModel):
@@ -42,6 +43,15 @@ class Column(_Part):
     def span(self, ends: Span | None, sign: str = "") -> str:
         return f"[{self.number(ends[0], sign)}, {self.number(ends[1], sign)}]" if ends else ""
 
+    def asides(self, figure: "Figure") -> list[str]:
+        """What is said with a figure. The editor's own value is, where it reads differently."""
+        own = self.number(figure.own_value)
+        counts = {"unscored": figure.unscored, "clipped": figure.clipped}
+        return [
+            *([] if own in (NOTHING, self.number(figure.value)) else [f"own {own}"]),
+            *(f"{count:,} {word}" for word, count in counts.items() if count),
+        ]
+
 
 class Figure(_Part):
     """One editor on one metric."""
@@ -63,11 +73,6 @@ class Figure(_Part):
     """Predictions that were made and have no value, on such cases."""
     clipped: int = 0
     """Values beyond the metric's bounds, such as an infinite PSNR."""
-
-    @property
-    def aside(self) -> float | None:
-        """`own_value`, where it rests on other cases than `value`."""
-        return None if self.own_value == self.value else self.own_value
 
 
 class Row(_Part):
@@ -104,11 +109,16 @@ class Comparison(_Part):
     """The first's, in cases."""
     p_value: float
     """Two-sided, and multiplied by the number of pairs in the table."""
-    verdict: Literal["better", "tie"]
+    verdict: Verdict
+    """Doubtful: the first is better on the scored cases, and the unscored ones could undo that."""
 
     @property
     def in_words(self) -> str:
-        return f"{self.first} is better" if self.verdict == "better" else "The data cannot part them"
+        return {
+            "better": f"{self.first} is better",
+            "doubtful": f"{self.first} leads, but unscored cases could undo it",
+            "tie": "The data cannot part them",
+        }[self.verdict]
 
 
 class Table(_Part):
@@ -206,6 +216,10 @@ class Leaderboard(_Part):
         ordered = sorted(self.metrics.values(), key=lambda it: it.name not in leading)
         return [it for it in ordered if it.name in filled and (it.headline or it.name in leading) == headline]
 
+    def published_columns(self, block: Block) -> list[Column]:
+        columns = self.columns(block, headline=True) + self.columns(block, headline=False)
+        return [it for it in columns if any(it.name in row.values for row in block.published)]
+
     def unmeasured_by_reason(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
         for name, reason in self.unmeasured.items():
@@ -219,7 +233,7 @@ class Leaderboard(_Part):
             columns = [it for it in self.columns(block, headline=True) if it.name not in self.unmeasured]
             rows.append(["Rank", "Editor", *(f"{it.name} {it.arrow}" for it in columns), "Failed"])
             for table in block.tables:
-                suffix = f" ({table.title.lower()})" if block.has_masks else ""
+                suffix = " (with masks)" if table.had_masks else ""
                 for row in table.rows:
                     cells = [_cell(it, row.figures[it.name], it.name == table.ranked_by) for it in columns]
                     failed = row.faults["missing"] + row.faults["unreadable"]

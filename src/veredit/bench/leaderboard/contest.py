@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from veredit.bench.leaderboard.board import Comparison, Figure
 from veredit.bench.leaderboard.grid import Floats, Grid, bounds
 from veredit.bench.leaderboard.statistics import LEVEL, TINY, Design, PairedTest
 from veredit.bench.model import Metric
+
+_Verdicts = NDArray[np.str_]
 
 
 class Contest:
@@ -40,25 +43,21 @@ class Contest:
             return figures, []
         draws = draws.clip(*bounds(self.metric))
         ranks = _ranks(self._merits[self._ranked] @ self.shares)
-        p_values = self._p_values(test)
-        leads = p_values[np.ix_(self._ranked, self._ranked)] <= LEVEL
+        p_values, verdicts = self._verdicts(test)
+        leads = verdicts[np.ix_(self._ranked, self._ranked)] == "better"
+        firsts, lasts = 1 + leads.sum(axis=0), len(ranks) - leads.sum(axis=1)
         intervals = self._design.intervals(draws, self.shares, bounds(self.metric))
-        counted = self.shares > 0
-        for place, entry in enumerate(self._ranked):
-            value = float(draws[0, entry])
-            is_own = np.array_equal(counted, ~np.isnan(self._own[entry]) & (self._all_shares > 0))
-            is_own &= not self._unscored[entry].any()
-            figures[entry] = figures[entry].model_copy(
-                update={
-                    "value": value,
-                    "interval": intervals[entry],
-                    "rank": ranks[place],
-                    "rank_range": (1 + int(leads[:, place].sum()), len(ranks) - int(leads[place].sum())),
-                    "own_value": value if is_own else figures[entry].own_value,
-                    "cases": int(counted.sum()),
-                }
-            )
-        return figures, self._comparisons(self._ranked[np.argsort(ranks, stable=True)], draws, p_values)
+        for entry, rank, first, last in zip(self._ranked, ranks, firsts, lasts, strict=True):
+            ranked = {
+                "value": float(draws[0, entry]),
+                "interval": intervals[entry],
+                "rank": rank,
+                "rank_range": (min(rank, int(first)), max(rank, int(last))),
+                "cases": int(np.count_nonzero(self.shares)),
+            }
+            figures[entry] = figures[entry].model_copy(update=ranked)
+        order = self._ranked[np.argsort(ranks, kind="stable")].tolist()
+        return figures, self._comparisons(order, draws, p_values, verdicts)
 
     def _unranked(self, entry: int) -> Figure:
         shares = self._design.shares(self._weights * ~np.isnan(self._own[entry]))
@@ -69,12 +68,19 @@ class Contest:
             clipped=int(self._clipped[entry].sum()),
         )
 
-    def _p_values(self, test: PairedTest) -> Floats:
-        """A lead must hold whatever the unscored predictions deserve, but for cases that all have unscored."""
-        doubts = self._unscored & ~self._unscored.all(axis=0)
-        return test.p_values(self._merits * self._all_shares, (self._merits + doubts) * self._all_shares)
+    def _verdicts(self, test: PairedTest) -> tuple[Floats, _Verdicts]:
+        """(entries, entries) p-values and verdicts, on the row leading the column."""
+        paired = self._merits * self.shares
+        p_values = on_scored = test.p_values(paired, paired)
+        # A lead must hold whatever the unscored predictions deserve. A case that nobody has favours nobody.
+        if (doubts := self._unscored & ~self._unscored.all(axis=0)).any():
+            least, most = self._merits * self._all_shares, (self._merits + doubts) * self._all_shares
+            p_values = test.p_values(least, most)
+        return p_values, np.select([p_values <= LEVEL, on_scored <= LEVEL], ["better", "doubtful"], "tie")
 
-    def _comparisons(self, order: Sequence[int], draws: Floats, p_values: Floats) -> list[Comparison]:
+    def _comparisons(
+        self, order: Sequence[int], draws: Floats, p_values: Floats, verdicts: _Verdicts
+    ) -> list[Comparison]:
         if not (pairs := list(combinations(order, 2))):
             return []
         firsts, seconds = np.transpose(pairs)
@@ -93,7 +99,7 @@ class Contest:
                 ties=merits.shape[1] - wins[pair] - losses[pair],
                 losses=losses[pair],
                 p_value=p_values[first, second],
-                verdict="better" if p_values[first, second] <= LEVEL else "tie",
+                verdict=verdicts[first, second],
             )
             for pair, (first, second) in enumerate(pairs)
         ]

@@ -52,7 +52,7 @@ def _block(board: Leaderboard, block: Block) -> Iterator[str]:
         if table.ranked_by in table.comparisons:
             yield _comparisons(table, board.metrics[table.ranked_by])
     if block.published:
-        shown = [it for it in columns + others if any(it.name in row.values for row in block.published)]
+        shown = board.published_columns(block)
         yield "### Published results"
         yield PUBLISHED
         yield markdown_table(
@@ -129,10 +129,10 @@ def _heading(column: Column) -> str:
 
 def _cell(column: Column, figure: Figure) -> str:
     value = column.number(figure.value)
-    own = "" if figure.aside is None else f"(own: {column.number(figure.aside)})"
-    return " ".join(
-        filter(None, [f"**{value}**" if figure.rank == 1 else value, column.span(figure.interval), own])
-    )
+    parts = [f"**{value}**" if figure.rank == 1 else value, column.span(figure.interval)]
+    if asides := column.asides(figure):
+        parts.append(f"({', '.join(asides)})")
+    return " ".join(filter(None, parts))
 
 
 def _list(texts: Sequence[str]) -> str:

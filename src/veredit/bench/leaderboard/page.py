@@ -1,13 +1,50 @@
-"""`leaderboard.html`."""
+"""`leaderboard.html`: one file, with its pictures in it and no script."""
 
+import base64
+import io
 from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
 
-from markupsafe import escape
+from PIL import Image
 
-from veredit.bench.leaderboard.board import Leaderboard
-from veredit.bench.leaderboard.markdown import as_markdown
+from veredit.bench.leaderboard import charts
+from veredit.bench.leaderboard.board import NOTHING, Leaderboard
+from veredit.bench.leaderboard.legend import PUBLISHED, legend
+from veredit.bench.leaderboard.remarks import counted
 from veredit.bench.model import Case, Entry
+from veredit.core.errors import InputError
+from veredit.core.files import printable
+from veredit.core.images import read_picture
+from veredit.report.page import page_environment
+
+_THUMBNAIL_WH = (320, 320)
 
 
 def as_page(board: Leaderboard, cases: Sequence[Case], entries: Mapping[str, Entry]) -> str:
-    return f'<!doctype html><meta charset="utf-8"><pre>{escape(as_markdown(board))}</pre>'
+    environment = page_environment("veredit.bench.leaderboard")
+    environment.filters["counted"] = counted
+    environment.filters["thumbnail"] = cache(_thumbnail)
+    environment.globals.update(
+        board=board,
+        charts=charts,
+        places={editor.name: place for place, editor in enumerate(board.editors)},
+        NOTHING=NOTHING,
+        PUBLISHED=PUBLISHED,
+    )
+    return environment.get_template("leaderboard.html.j2").render(
+        cases={printable(case.id): case for case in cases}, entries=entries, legend=legend(board)
+    )
+
+
+def _thumbnail(path: Path | None) -> str | None:
+    """A data URL, or None for a picture that can no longer be read."""
+    if path is None:
+        return None
+    try:
+        image = Image.fromarray(read_picture(path).rgb)
+    except InputError:
+        return None
+    image.thumbnail(_THUMBNAIL_WH)
+    image.save(encoded := io.BytesIO(), "JPEG", quality=80)
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"

@@ -31,7 +31,7 @@ def _against_nothing(table: Table, metric: str) -> str | None:
     if min(ranks) >= baseline.rank:
         return f"No editor beats doing nothing on {metric}."
     if baseline.rank_range and baseline.rank_range[0] == 1:
-        return f"No editor is shown to beat doing nothing on {metric}: the lead could be chance."
+        return f"No editor is shown to beat doing nothing on {metric}: the data cannot part them."
     return None
 
 
@@ -48,7 +48,7 @@ def _few_clusters(entries: int, clusters: int) -> str | None:
 
 def _failures(table: Table) -> list[str]:
     counts = {row.editor: row.faults["missing"] + row.faults["unreadable"] for row in table.rows}
-    listed = ", ".join(f"{count:,} of {name}" for name, count in counts.items() if count)
+    listed = ", ".join(f"{count:,} from {name}" for name, count in counts.items() if count)
     return [f"Missing and unreadable predictions count as the worst value: {listed}."] if listed else []
 
 

@@ -61,7 +61,7 @@ class Design:
         return np.concatenate(blocks, axis=2).transpose(0, 2, 1)
 
     def intervals(self, draws: Floats, shares: Floats, limits: Span) -> list[Span | None]:
-        """95%, for (draws, figures). The bootstrap's own are too narrow with few clusters, and are widened."""
+        """95%, for (draws, figures). With few clusters the bootstrap's are too narrow, and are widened."""
         sizes = np.bincount(self.clusters, shares)
         if np.count_nonzero(sizes) < 2 or (ends := percentiles(draws)) is None:
             return [None] * draws.shape[1]
