@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from veredit.core.files import first_bytes, natural_key
 from veredit.formats.tables.rows import BadLine, Row, Table, flatten, listed
 
 _SHARD = re.compile(r"(?P<split>.+?)-\d+-of-(?P<count>\d+).*")
-_BATCH_ROWS = 4
+BATCH_ROWS = 4
 _BUFFER_BYTES = 1 << 20
 
 
@@ -64,21 +65,33 @@ def read_parquet(
     return Table(path, rows)
 
 
-def _stream(shard: Path) -> Iterator[dict[str, Any]]:
+@contextmanager
+def decoding(shard: Path) -> Iterator[None]:
+    """pyarrow can be imported in the block, and its failure to read the shard is an InputError."""
     try:
         import pyarrow as pa
-        import pyarrow.parquet as pq
     except ImportError as error:
         raise UsageError("Reading Parquet needs pyarrow. Run: pip install 'veredit[data]'") from error
     if first_bytes(shard).startswith(b"version https://git-lfs"):
         raise InputError(f"{shard.name} is a Git LFS pointer, not the data. Run `git lfs pull`.")
     try:
-        with pq.ParquetFile(shard, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
-            for group in range(file.num_row_groups):
-                for batch in file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
-                    yield from batch.to_pylist()
+        yield
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{shard.name} is cut off or damaged ({error}). Download it again.") from error
+
+
+def open_parquet(shard: Path) -> Any:
+    """A `ParquetFile` that reads no more than is asked of it."""
+    import pyarrow.parquet as pq
+
+    return pq.ParquetFile(shard, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+
+
+def _stream(shard: Path) -> Iterator[dict[str, Any]]:
+    with decoding(shard), open_parquet(shard) as file:
+        for group in range(file.num_row_groups):
+            for batch in file.iter_batches(BATCH_ROWS, [group], use_threads=False):
+                yield from batch.to_pylist()
 
 
 def _unpack(value: Any, shard: Path, spool: Path | None) -> Any:

@@ -1,0 +1,5 @@
+"""The HumanEdit benchmark. See `docs/humanedit.md`."""
+
+from veredit.bench.humanedit.opening import open_benchmark
+
+__all__ = ["open_benchmark"]

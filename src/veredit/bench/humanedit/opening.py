@@ -1,0 +1,119 @@
+"""HumanEdit's cases, blocks and columns."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from veredit.bench.cache import ScoreCache
+from veredit.bench.humanedit.lining_up import LinedUp, line_up
+from veredit.bench.humanedit.networks import Network, clip_network, dino_network
+from veredit.bench.humanedit.published import CORE_SIZE, FULL_SIZE, published_rows
+from veredit.bench.humanedit.scoring import HumanEditBenchmark
+from veredit.bench.model import Benchmark, Case, Metric, Opening, Sheet
+from veredit.bench.unpacking import prepared, whole_or_part
+from veredit.core.errors import UsageError
+from veredit.formats.humanedit import CATEGORIES, HumanEdit, read_humanedit
+from veredit.metrics.networks.names import CLIP_B32, DINO_S16
+
+_MASK_BLOCKS = {True: "needs a mask", False: "needs no mask"}
+_MEANINGS = {
+    "CLIP-I": "The cosine between the embeddings of the result and the truth",
+    "DINO": "The cosine between the class tokens of the result and the truth",
+    "CLIP-T": "The cosine between the embeddings of the result and its description",
+}
+_DO_NOTHING = (
+    "Every measure takes in the whole picture, most of which no edit should touch. "
+    "So doing nothing scores well, and an editor that is given the mask has an easier task."
+)
+
+
+def open_benchmark(
+    opening: Opening,
+    *,
+    subset: str = "full",
+    clip_model: str | os.PathLike[str] = CLIP_B32,
+    dino_model: str | os.PathLike[str] = DINO_S16,
+) -> Benchmark:
+    """`subset` is `full` or `core`. A model is a name on the hub, a folder, or `none`."""
+    if subset not in ("full", "core"):
+        raise UsageError(f"HumanEdit has no subset {subset!r}. Use full or core.")
+    clip = clip_network(os.fspath(clip_model), opening.device)
+    dino = dino_network(os.fspath(dino_model), opening.device)
+    data = read_humanedit(opening.data)
+    if subset == "core":
+        data = replace(data, tasks=[edit for edit in data.tasks if edit.is_core])
+        if not data.tasks:
+            raise UsageError(f"No row of {opening.data.name} has 1 in a column `CORE`. Use --subset full.")
+    cache = ScoreCache(opening.workspace / "scores.sqlite")
+    folder = opening.workspace.absolute() / "lined-up"
+    edits, notes = prepared(data, opening, partial(line_up, folder=folder, cache=cache))
+
+    core_count = sum(bool(edit.is_core) for edit, _ in edits)
+    core, core_notes = whole_or_part("core", core_count, CORE_SIZE, "HumanEdit's core set")
+    full, full_notes = whole_or_part("full", len(edits), FULL_SIZE, "HumanEdit")
+    main = full if subset == "full" else core
+    kinds = dict.fromkeys([*CATEGORIES, *(edit.kind for edit, _ in edits if edit.kind)])
+    sheet = Sheet(
+        title="HumanEdit",
+        blocks=list(dict.fromkeys([main, core, *_MASK_BLOCKS.values(), *kinds])),
+        metrics=_metrics(clip, dino),
+        ranked_by=["L1"],
+        published=published_rows(full if subset == "full" else None, core),
+        notes=[
+            *(full_notes if subset == "full" else core_notes),
+            *notes,
+            *_framing_notes(edits),
+            _DO_NOTHING,
+        ],
+    )
+    cases = [_case(edit, files, main, core) for edit, files in edits]
+    descriptions = {edit.id: edit.description for edit, _ in edits if edit.description}
+    return HumanEditBenchmark(sheet, cases, descriptions, (clip, dino), cache)
+
+
+def _case(edit: HumanEdit, files: LinedUp, main: str, core: str) -> Case:
+    need = None if edit.needs_mask is None else _MASK_BLOCKS[edit.needs_mask]
+    blocks = (main, core if edit.is_core else None, need, edit.kind)
+    return Case(
+        id=edit.id,
+        source=files.source,
+        instruction=edit.instruction,
+        mask=files.mask,
+        truth=files.truth,
+        blocks=tuple(dict.fromkeys(filter(None, blocks))),
+        cluster=edit.photo,
+        aliases=edit.aliases,
+    )
+
+
+def _metrics(clip: Network, dino: Network) -> list[Metric]:
+    metrics = [
+        Metric(name=name, meaning=f"The mean {kind} difference from the truth.", worst=1, best=0, digits=4)
+        for name, kind in (("L1", "absolute"), ("L2", "squared"))
+    ]
+    for name, meaning in _MEANINGS.items():
+        network = dino if name == "DINO" else clip
+        papers = Metric(name=name, meaning=f"{meaning}, by {network.papers}.", worst=-1, best=1, digits=4)
+        metrics.append(papers)
+        if network.is_another:
+            meaning = f"{meaning}, by {network.name}, which is not the paper's model."
+            metrics.append(replace(papers, name=network.column(name), meaning=meaning, is_ours=True))
+    return metrics
+
+
+def _framing_notes(edits: Sequence[tuple[HumanEdit, LinedUp]]) -> list[str]:
+    notes = []
+    if count := sum(files.is_reframed for _, files in edits):
+        notes.append(
+            f"Sources that were cropped or padded to their truth's frame: {count:,}. The paper does not say "
+            "what it did. Predictions made from the uncropped photos are stretched, and score worse."
+        )
+    if apart := [edit.id for edit, files in edits if not files.is_lined_up]:
+        notes.append(
+            f"Sources that match their truth in no framing, and are used as they are: {len(apart):,}, "
+            f"such as {apart[0]}."
+        )
+    if bare := [edit.id for edit, files in edits if not files.mask]:
+        notes.append(f"Cases whose mask is missing or empty: {len(bare):,}, such as {bare[0]}.")
+    return notes

@@ -1,0 +1,68 @@
+"""From a data set's tasks to those that can be run, with a note of what was left out."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from veredit.bench.model import Opening
+from veredit.bench.sampling import spread
+from veredit.core import progress, threads
+from veredit.core.errors import InputError, UsageError
+from veredit.formats.tables import BadLine
+from veredit.formats.tasks import Stored, Task, TaskSet, unpacked
+
+T = TypeVar("T", bound=Task)
+Ready = TypeVar("Ready")
+Files = Callable[[Stored], Path | None]
+
+_MOST_NAMED = 3
+
+
+def prepared(
+    data: TaskSet[T], opening: Opening, prepare: Callable[[T, Files], Ready]
+) -> tuple[list[tuple[T, Ready]], list[str]]:
+    """The tasks within the limit, each with what `prepare` made of it, and notes for the sheet.
+
+    A task for which `prepare` raises InputError is left out, for every editor alike.
+    """
+    if opening.limit is not None and opening.limit < 1:
+        raise UsageError(f"The limit is {opening.limit}. It must be 1 or more.")
+    tasks = spread(data.tasks, opening.limit, lambda task: task.kind)
+    files = unpacked(tasks, opening.workspace.absolute() / "pictures")
+
+    def attempt(task: T) -> Ready | BadLine:
+        try:
+            return prepare(task, files)
+        except InputError as error:
+            return BadLine(task.line, str(error), task.id)
+
+    with threads.pool(threads.cores()) as pool:
+        outcomes = list(progress.track(pool.map(attempt, tasks), "Reading the cases", len(tasks)))
+    ready = [(task, it) for task, it in zip(tasks, outcomes, strict=True) if not isinstance(it, BadLine)]
+    bad = sorted([*data.bad, *(it for it in outcomes if isinstance(it, BadLine))], key=lambda it: it.line)
+    if not ready:
+        raise InputError(f"No case of {opening.data.name} can be used. {_named(bad)}")
+    notes = [f"Rows left out, as they cannot be used: {len(bad):,}. {_named(bad)}"] if bad else []
+    if data.missing_shards:
+        notes.append(f"Shards that the others' names tell of, and that were not read: {data.missing_shards}.")
+    return ready, notes
+
+
+def file_of(picture: Stored, files: Files, role: str) -> Path:
+    if file := files(picture):
+        return file
+    raise InputError(f"The row has no {role} picture. Download the data again.")
+
+
+def whole_or_part(block: str, count: int, whole: int, data: str) -> tuple[str, list[str]]:
+    """The block's name, and a note unless it has as many cases as the published set."""
+    if count == whole:
+        return block, []
+    return f"part of {block}" if count < whole else f"more than {block}", [
+        f"{data} has {whole:,} cases, and this run has {count:,}. "
+        "The published rows were measured on the whole set, so they are only a rough guide here."
+    ]
+
+
+def _named(bad: Sequence[BadLine]) -> str:
+    return " ".join(f"Line {it.line}: {it.problem}" for it in bad[:_MOST_NAMED])

@@ -1,0 +1,6 @@
+"""HumanEdit's edits, from its shards, a table of paths or a folder. See `docs/humanedit.md`."""
+
+from veredit.formats.humanedit.pairs import Pair, read_pair
+from veredit.formats.humanedit.reading import CATEGORIES, HumanEdit, read_humanedit
+
+__all__ = ["CATEGORIES", "HumanEdit", "Pair", "read_humanedit", "read_pair"]
