@@ -101,10 +101,9 @@ def own_preprocessing(checkpoint: Checkpoint, cure: str) -> Preprocessing:
 def _from_settings(settings: Mapping[str, Any], *, keeps_shape: bool) -> Preprocessing:
     """`keeps_shape` says whether a size that is one number is the shorter side, or both sides."""
     size = settings["size"]
-    if isinstance(size, int):
-        shorter = size if keeps_shape else None
-    else:
-        shorter = size.get("shortest_edge")
+    if isinstance(size, int) and keeps_shape:
+        size = {"shortest_edge": size}
+    shorter = None if isinstance(size, int) else size.get("shortest_edge")
     stretched = _width_and_height(shorter or size)
     if not settings.get("do_resize", True) or (shorter and not settings["do_center_crop"]):
         raise ValueError("it does not give every picture one size")
