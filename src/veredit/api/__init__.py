@@ -4,6 +4,7 @@ from veredit.api.demonstrating import demo
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import EditOptions, edit, plan
 from veredit.api.embodying import Options, embody
+from veredit.api.handedit import HandEditOptions, HandEditScores, score_handedit
 from veredit.api.robots import (
     RobotInfo,
     RobotReport,
@@ -21,6 +22,8 @@ from veredit.chain.plan import PlannedStep
 __all__ = [
     "EditOptions",
     "Finding",
+    "HandEditOptions",
+    "HandEditScores",
     "Options",
     "PlannedStep",
     "RobotInfo",
@@ -37,6 +40,7 @@ __all__ = [
     "plan",
     "remove_robot",
     "reward",
+    "score_handedit",
     "score_preferences",
     "show_robot",
     "train_harmonizer",

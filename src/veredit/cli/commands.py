@@ -11,6 +11,7 @@ from typer import Argument, Option
 from veredit import __version__, api
 from veredit.api.demonstrating import DEMO_FOLDER
 from veredit.cli.edit import edit, plan
+from veredit.cli.handedit import handedit
 from veredit.cli.options import AsJson, Debug, Out, sharing
 from veredit.cli.output import finish, plain_errors, show_record, show_table
 from veredit.cli.robot_options import robot_options
@@ -91,6 +92,7 @@ def embody(
 app.command()(edit)
 app.command()(plan)
 app.command()(verify)
+score.command()(handedit)
 
 
 @app.command()

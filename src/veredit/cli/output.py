@@ -94,6 +94,11 @@ def show_text(text: str) -> None:
     _stdout.print(_plain(text), soft_wrap=True)
 
 
+def show_problem(text: str) -> None:
+    """On standard error, above the bars."""
+    progress.notify(_plain(text))
+
+
 def finish(run: Run, as_json: bool) -> None:
     judged = [it.score for it in run.records if it.result and not it.robot and _is_judged(it)]
     scores = [score for score in judged if score is not None]

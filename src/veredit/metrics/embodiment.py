@@ -73,7 +73,7 @@ def dilated_by_disc(mask: Mask, radius_px: int) -> Mask:
 
 
 def contact_region(roi: Mask, objects: Mask | None, width_px: int) -> Mask:
-    """The objects, dilated so many times by a cross. If there are none, the band that this adds to the ROI."""
+    """The objects, dilated so many times by a cross. Without any, the band that this adds to the ROI."""
     if objects is not None and objects.any():
         return _dilated_by_cross(objects, width_px)
     return _dilated_by_cross(roi, max(width_px, 1)) & ~roi

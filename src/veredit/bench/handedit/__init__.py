@@ -1,0 +1,44 @@
+"""HandEdit's scores, for `veredit score handedit` and as a benchmark. See `docs/handedit.md`."""
+
+import os
+from typing import TYPE_CHECKING
+
+from veredit.bench.handedit.settings import Settings
+from veredit.metrics.networks.names import CLIP_B32, DINOV2_BASE
+
+if TYPE_CHECKING:
+    from veredit.bench.model import Benchmark, Opening
+
+
+def open_benchmark(
+    opening: "Opening",
+    *,
+    judge: str | None = None,
+    judge_url: str | None = None,
+    shape_model: str = DINOV2_BASE,
+    clip_model: str = CLIP_B32,
+    lpips_weights: str | os.PathLike[str] | None = None,
+    fid_weights: str | os.PathLike[str] | None = None,
+    lpips: bool = True,
+    fid: bool = True,
+    shuffle_references: bool = False,
+) -> "Benchmark":
+    """Of a manifest, whose records need no `pred_path`. A model named `none` is switched off."""
+    from veredit.bench.handedit.benchmark import HandEdit
+
+    settings = Settings(
+        device=opening.device,
+        seed=opening.seed,
+        vlm_mode="off" if judge in (None, "none") else "online",
+        vlm_model=judge or Settings.vlm_model,
+        vlm_base_url=judge_url,
+        vlm_sleep=0,
+        shuffle_references=shuffle_references,
+        shape_model=shape_model,
+        clip_model=clip_model,
+        lpips_weights=lpips_weights,
+        fid_weights=fid_weights,
+        disable_lpips=not lpips,
+        disable_fid=not fid,
+    )
+    return HandEdit(opening, settings)
