@@ -21,9 +21,9 @@ _TIPS_A_HAND = 5
 
 
 class Outline:
-    """A silhouette's outer edge, less where the picture's border cuts it."""
+    """A silhouette's outer edge, less where the border cuts it, and less what lies deep inside `whole`."""
 
-    def __init__(self, mask: Mask) -> None:
+    def __init__(self, mask: Mask, whole: Mask | None = None) -> None:
         self.mask = mask
         self.unit_px = math.hypot(*mask.shape) / 100
         span = max(round(_TIP_SPAN * self.unit_px), 1)
@@ -38,6 +38,8 @@ class Outline:
         outward /= np.maximum(np.hypot(*outward.T), 1e-6)[:, None]
         pointed = ((points - (ahead + behind) / 2) * outward).sum(axis=1) / span
         is_free = ((points > 1) & (points < np.subtract(mask.shape[::-1], 1))).all(axis=1)
+        if whole is not None:
+            is_free &= shapes.sample(shapes.eroded(whole, 2), points) == 0
         self.points: Floats = points[is_free]
         self.outward: Floats = outward[is_free]
         self.pointed: Floats = pointed[is_free]

@@ -30,17 +30,18 @@ class HiddenScene:
         weights = is_found / np.maximum(steps, 1) + np.float32(1e-9)
         blend = np.einsum("kn,knc->nc", weights / weights.sum(axis=0), colours.astype(np.float32))
         self._guesses = np.concatenate([colours, blend.round().astype(np.uint8)[None]])
-        self._doubt = np.concatenate([~is_found, ~is_found.any(axis=0)[None]]) * np.float32(1000)
+        self._doubt = ~np.concatenate([is_found, is_found.any(axis=0, keepdims=True)]) * np.float32(1000)
 
-    def distance(self, lab: Rgb) -> Floats:
-        """(H, W) from each pixel of the hole to the guess that it is most like. It is 0 outside the hole."""
-        distances = np.zeros(self._shape, np.float32)
+    def distances(self, lab: Rgb, elsewhere: Floats) -> tuple[Floats, Floats]:
+        """(H, W) from the hole's pixels to the likest guess and to the blend. The rest is `elsewhere`."""
+        to_likest, to_blend = elsewhere.copy(), elsewhere.copy()
         if self._guesses is None:
-            distances.ravel()[self._inside] = np.inf
+            apart = np.full((1, len(self._inside)), np.inf)
         else:
             colours = np.tile(lab.reshape(-1, 3).take(self._inside, axis=0), (len(self._guesses), 1, 1))
-            distances.ravel()[self._inside] = (lab_distance(self._guesses, colours) + self._doubt).min(axis=0)
-        return distances
+            apart = lab_distance(self._guesses, colours) + self._doubt
+        to_likest.ravel()[self._inside], to_blend.ravel()[self._inside] = apart.min(axis=0), apart[-1]
+        return to_likest, to_blend
 
 
 def _ends(known: Mask, rows: Ints, columns: Ints) -> tuple[Ints, Mask]:

@@ -5,10 +5,11 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.metrics.hidden_scene import HiddenScene
-from veredit.metrics.miniature import Edit, lab_distance
+from veredit.metrics.miniature import lab_distance
+from veredit.metrics.undrifting import Edit
 from veredit.vision import boxes, shapes
 
-LEAST_PIXELS = 4
+_LEAST_PIXELS = 4
 _SAME_COLOUR = 9.0
 _SAME_AS_TRUTH = 3.0
 _LIKE_SCENE = 8.0
@@ -27,36 +28,39 @@ def remaining(edit: Edit, human: Mask) -> Mask:
     if not human.any():
         return kept
     window = boxes.window(boxes.whole(np.add(shapes.box(human), [-4, -4, 4, 4]), human.shape))
-    source, result, limb = edit.source[window], edit.result[window], np.ascontiguousarray(human[window])
+    source, result, limb = edit.source[window], edit.result.lab[window], np.ascontiguousarray(human[window])
     inner = shapes.eroded(limb, 1.5)
     before, after = _slopes(source), _slopes(result)
-    distance = edit.from_source[window]
+    distance = edit.result.from_source[window]
     if any(shift := _shift(before, after, inner)):
         after, result = _shifted(after, shift), _shifted(result, shift)
         distance = np.minimum(distance, lab_distance(source, result))
-    is_same = distance < _SAME_COLOUR + edit.noise
+    is_same = distance < _SAME_COLOUR + edit.result.noise
     shared = _summed(before * after)
     energy = _summed(before * before + after * after) / 2
     as_it_was = _agreement(shared, energy, inner & is_same, 1.0) > _AGREEMENT_IF_SAME
     recoloured = _agreement(shared, energy, inner & ~is_same, 0.0) > _AGREEMENT_IF_RECOLOURED
     kept[window] = limb & ((is_same & as_it_was) | recoloured)
     if edit.from_truth is not None:
-        from_truth, from_source = (cv2.blur(it[window], (3, 3)) for it in (edit.from_truth, edit.from_source))
-        kept[window] &= from_truth >= np.minimum(from_source, _SAME_AS_TRUTH + edit.noise)
+        from_truth, from_source = (
+            cv2.blur(it[window], (3, 3)) for it in (edit.from_truth, edit.result.from_source)
+        )
+        kept[window] &= from_truth >= np.minimum(from_source, _SAME_AS_TRUTH + edit.result.noise)
     return kept
 
 
 def removed_share(edit: Edit, human: Mask, kept: Mask, behind: HiddenScene) -> float | None:
     """From 0 to 1, and higher is better. None when `human` is all but empty."""
-    if np.count_nonzero(human) < LEAST_PIXELS:
+    if np.count_nonzero(human) < _LEAST_PIXELS:
         return None
     # A mask often takes in some of the scene, which no editor should be asked to change.
     if edit.truth is None:
-        is_slack = ~shapes.eroded(human, _SLACK_PX) & (behind.distance(edit.source) < _LIKE_SCENE)
+        from_scene, _ = behind.distances(edit.source, np.zeros_like(edit.result.from_source))
+        is_slack = ~shapes.eroded(human, _SLACK_PX) & (from_scene < _LIKE_SCENE)
     else:
-        is_slack = cv2.blur(lab_distance(edit.source, edit.truth), (3, 3)) < _SAME_AS_TRUTH
+        is_slack = cv2.blur(edit.truth.from_source, (3, 3)) < _SAME_AS_TRUTH
     counted = human & ~is_slack
-    if np.count_nonzero(counted) < LEAST_PIXELS:
+    if np.count_nonzero(counted) < _LEAST_PIXELS:
         counted = human
     return 1 - float(kept[counted].mean())
 
@@ -76,7 +80,7 @@ def _summed(pairs: Floats) -> Floats:
 def _agreement(shared: Floats, energy: Floats, among: Mask, if_flat: float) -> Floats:
     """From -1 to 1: how alike the slopes are around each pixel. A flat patch follows the rest of `among`."""
     shared, energy = shared * among, energy * among
-    doubt = _PRIOR * max(np.count_nonzero(among), _WINDOW[0] * _WINDOW[1]) / 10
+    doubt = _PRIOR * max(int(np.count_nonzero(among)), _WINDOW[0] * _WINDOW[1]) / 10
     overall = (float(shared.sum()) + if_flat * doubt) / (float(energy.sum()) + doubt)
     return (cv2.blur(shared, _WINDOW) + _PRIOR * overall) / (cv2.blur(energy, _WINDOW) + _PRIOR)
 

@@ -10,10 +10,11 @@ from veredit.metrics import contact, flicker
 from veredit.metrics.contact import Outline
 from veredit.metrics.flicker import Frame
 from veredit.metrics.hidden_scene import HiddenScene
-from veredit.metrics.miniature import Edit, Scale, lab_distance, settle
+from veredit.metrics.miniature import Scale
 from veredit.metrics.removal import remaining, removed_share
 from veredit.metrics.replacement import VISIBLE_CHANGE
 from veredit.metrics.silhouettes import found_robot, true_robot
+from veredit.metrics.undrifting import Edit, undrift
 from veredit.vision import shapes
 
 __all__ = ["METRICS", "VERSION", "Frame", "flicker_columns", "still_columns"]
@@ -66,21 +67,24 @@ def still_columns(
         return columns
     subjects = shapes.union([mask for mask in (human, robot) if mask is not None], scale.size_wh[::-1])
     small_truth = None if truth is None else scale.picture(truth)
-    edit = settle(scale.picture(source), scale.picture(prediction), small_truth, subjects)
+    edit = undrift(scale.picture(source), scale.picture(prediction), small_truth, subjects)
     limbs = _changed_in_truth(edit) | subjects if human is None else human
     kept, behind = remaining(edit, limbs), HiddenScene(edit.source, limbs)
     if human is not None:
         columns[HUMAN_GONE] = removed_share(edit, human, kept, behind)
 
-    seen = true_robot(edit, limbs, behind, robot)
+    if edit.truth is not None and robot is not None:
+        robot = edit.truth.moved_back(robot)
+    seen = true_robot(edit, behind, robot)
     if predicted_robot is None:
-        found = found_robot(edit, limbs, kept, behind, seen)
+        found = found_robot(edit, kept, behind, seen)
         wanted = robot if seen is None else seen
     else:
-        found = _if_drawn(edit, edit.moved_back(scale.mask(predicted_robot)), kept)
+        found = _if_drawn(edit, edit.result.moved_back(scale.mask(predicted_robot)), kept)
         wanted = seen if robot is None else robot
-    drawn = Outline(np.zeros_like(found) if edit.is_scene_lost else found)
-    target = Outline(limbs if wanted is None else wanted)
+    is_lost = edit.result.is_scene_lost and not (edit.truth and edit.truth.is_scene_lost)
+    drawn = Outline(np.zeros_like(found) if is_lost else found)
+    target = Outline(limbs) if wanted is None else Outline(wanted, robot)
     if objects is not None:
         columns[CONTACT] = contact.contact_error(drawn, target, objects)
     points = np.array(fingertips, float).reshape(-1, 2)
@@ -115,13 +119,14 @@ def _small(scale: Scale, mask: Mask | None) -> Mask | None:
 
 def _changed_in_truth(edit: Edit) -> Mask:
     """It holds the human, when no mask says where that is."""
-    truth = edit.source if edit.truth is None else edit.truth
-    return shapes.opened(lab_distance(edit.source, truth) > VISIBLE_CHANGE, 1.5)
+    if edit.truth is None:
+        return np.zeros(edit.source.shape[:2], bool)
+    return shapes.opened(edit.truth.from_source > VISIBLE_CHANGE, 1.5)
 
 
 def _if_drawn(edit: Edit, claimed: Mask, kept: Mask) -> Mask:
     """A mask over pixels that were left alone is no robot."""
-    is_new = claimed & ~kept & (edit.from_source > VISIBLE_CHANGE)
+    is_new = claimed & ~kept & (edit.result.from_source > VISIBLE_CHANGE)
     return claimed & (np.count_nonzero(is_new) >= _LEAST_DRAWN * np.count_nonzero(claimed))
 
 
