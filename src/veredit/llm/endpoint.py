@@ -35,10 +35,12 @@ class Endpoint:
         return _MASKED_KEY.sub("[key]", line).rstrip(".")
 
 
-def find_endpoint(model: str, url: str | None, vendor_url: str, key_variable: str) -> Endpoint:
+def find_endpoint(
+    model: str, url: str | None, vendor_url: str, key_variable: str, key: str | None = None
+) -> Endpoint:
     url = (url or vendor_url).strip().rstrip("/")
     _check_url(url, key_variable)
-    key = os.environ.get(key_variable, "").strip()
+    key = (key or os.environ.get(key_variable, "")).strip()
     if not key and url == vendor_url:
         raise ChatSetupError(
             f"{key_variable} is not set. Set it to your key, or name a server of your own with --base-url."

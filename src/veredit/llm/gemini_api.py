@@ -39,10 +39,10 @@ def gemini_client(endpoint: Endpoint, timeout_s: float, **http_options: Any) -> 
 
 
 class GeminiApi:
-    def __init__(self, model: str, base_url: str | None, timeout_s: float) -> None:
+    def __init__(self, model: str, base_url: str | None, timeout_s: float, key: str | None = None) -> None:
         require("google.genai", "api", f"gemini:{model}")
         url = base_url or os.environ.get("GOOGLE_GEMINI_BASE_URL")
-        self.endpoint = find_endpoint(model, url, _VENDOR_URL, "GEMINI_API_KEY")
+        self.endpoint = find_endpoint(model, url, _VENDOR_URL, "GEMINI_API_KEY", key)
         self._timeout_s = timeout_s
         self._lock = threading.Lock()
         self._made: Client | None = None

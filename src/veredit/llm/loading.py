@@ -26,6 +26,7 @@ def load_chat(
     name: str,
     *,
     base_url: str | None = None,
+    key: str | None = None,
     adapter: str | Path | None = None,
     device: str = "auto",
     concurrency: int | None = None,
@@ -41,6 +42,7 @@ def load_chat(
 
     Args:
         base_url: The server. By default `OPENAI_BASE_URL` or `GOOGLE_GEMINI_BASE_URL`, or else the vendor's.
+        key: The server's. By default `OPENAI_API_KEY` or `GEMINI_API_KEY`.
         adapter: A folder saved by peft, for a local model.
         device: Where a local model runs.
         concurrency: The most calls at once. By default 4 to a server, and 1 to a local model.
@@ -78,6 +80,6 @@ def load_chat(
         raise ChatSetupError(
             f"An adapter cannot be sent to {name}. Use a transformers: model, or load it into the server."
         )
-    api = (OpenAiApi if kind == "openai" else GeminiApi)(model, base_url, timeout_s)
+    api = (OpenAiApi if kind == "openai" else GeminiApi)(model, base_url, timeout_s, key)
     hosted = Hosted(api, Patience(timeout_s, tries, backoff_s))
     return Chat(name, hosted, concurrency=concurrency or _HOSTED_CONCURRENCY, cache=replies)

@@ -36,10 +36,10 @@ def openai_client(endpoint: Endpoint, timeout_s: float) -> "openai.OpenAI":
 
 
 class OpenAiApi:
-    def __init__(self, model: str, base_url: str | None, timeout_s: float) -> None:
+    def __init__(self, model: str, base_url: str | None, timeout_s: float, key: str | None = None) -> None:
         require("openai", "api", f"openai:{model}")
         url = base_url or os.environ.get("OPENAI_BASE_URL")
-        self.endpoint = find_endpoint(model, url, _VENDOR_URL, "OPENAI_API_KEY")
+        self.endpoint = find_endpoint(model, url, _VENDOR_URL, "OPENAI_API_KEY", key)
         self._timeout_s = timeout_s
 
     @cached_property
