@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from veredit.core.files import first_bytes
-from veredit.formats.tables import BadLine, Row, column_name, read_table
+from veredit.formats.tables import BadLine, Row, as_text, column_name, read_table
 from veredit.formats.tables.json_values import is_json, json_values, unwrapped
 from veredit.formats.tables.rows import flatten
 from veredit.formats.tables.text import read_text
@@ -27,6 +27,9 @@ class Record(Row):
         """The value and name of the first of these columns that is not empty."""
         name = next((name for name in columns if self.cells.get(name) not in (None, [], "[]")), columns[0])
         return self.cells.get(name), name
+
+    def text(self, *columns: str) -> str | None:
+        return (as_text(*self.filled(*columns)) or "").strip() or None
 
 
 class Records:

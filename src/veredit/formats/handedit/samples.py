@@ -10,7 +10,7 @@ from typing import Any
 from veredit.formats.handedit.instructions import instruction_for
 from veredit.formats.handedit.records import Record
 from veredit.formats.handedit.targets import scope_named, scope_of, target_of
-from veredit.formats.tables import BadLine, CellError, as_list, as_number, as_path, as_text
+from veredit.formats.tables import BadLine, CellError, as_list, as_number, as_path
 from veredit.formats.tables.cells import is_empty
 
 DATASET, TASK = "HandEdit", "handedit"
@@ -81,15 +81,11 @@ def sample_of(record: Record, folder: Path) -> Sample | BadLine:
     """Relative paths start at `folder`."""
     id = None
     try:
-        if (id := text_in(record, "id")) is None:
+        if (id := record.text("id")) is None:
             raise CellError("The line has no `id`. Give each line its own.")
         return _sample(record, id, folder)
     except CellError as error:
         return BadLine(record.line, str(error), id)
-
-
-def text_in(record: Record, *columns: str) -> str | None:
-    return (as_text(*record.filled(*columns)) or "").strip() or None
 
 
 def paths_in(record: Record, *columns: str) -> list[Any]:
@@ -108,8 +104,8 @@ def _sample(record: Record, id: str, folder: Path) -> Sample:
     files: dict[str, Any] = {name: _path(record, columns, folder) for name, columns in PATHS.items()}
     if files["src"] is None:
         raise CellError("The line has no `src_path`. Give the picture that was edited.")
-    target = (written := text_in(record, *TARGET)) and target_of(written)
-    scope = scope_named(written) if (written := text_in(record, *SCOPE)) else target and scope_of(target)
+    target = (written := record.text(*TARGET)) and target_of(written)
+    scope = scope_named(written) if (written := record.text(*SCOPE)) else target and scope_of(target)
     masks = paths_in(record, *REF_MASKS)
     views = [
         (path, as_path(masks[at], REF_MASKS[0], folder) if at < len(masks) else None, str(ref))
@@ -119,16 +115,16 @@ def _sample(record: Record, id: str, folder: Path) -> Sample:
     return Sample(
         line=record.line,
         id=id,
-        dataset=text_in(record, "dataset") or DATASET,
-        task=text_in(record, "task") or TASK,
+        dataset=record.text("dataset") or DATASET,
+        task=record.text("task") or TASK,
         scope=scope,
         target=target,
-        instruction=text_in(record, "instruction") or instruction_for(scope, target, text_in(record, *_LOOK)),
+        instruction=record.text("instruction") or instruction_for(scope, target, record.text(*_LOOK)),
         refs=tuple(view[0] for view in views),
         ref_masks=tuple(view[1] for view in views),
         written_refs=tuple(view[2] for view in views),
         fields=record.fields,
-        clip=text_in(record, "clip"),
+        clip=record.text("clip"),
         frame=_frame(record.cells.get("frame")),
         fingertips=_points(record.cells.get("fingertips_px")),
         **files,
