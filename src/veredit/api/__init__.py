@@ -1,5 +1,6 @@
 """Every command, as a function. Importing this loads no model and no heavy library."""
 
+from veredit.api.benchmarking import BenchRun, bench, score_coie, score_gedit, score_humanedit, score_imgedit
 from veredit.api.demonstrating import demo
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import EditOptions, edit, plan
@@ -17,10 +18,13 @@ from veredit.api.robots import (
 from veredit.api.runs import Run
 from veredit.api.training import train_harmonizer
 from veredit.api.verifying import VerifyOptions, reward, score_preferences, verifier, verify, verify_manifest
+from veredit.bench.running.entrants import Entrant
 from veredit.chain.plan import PlannedStep
 
 __all__ = [
+    "BenchRun",
     "EditOptions",
+    "Entrant",
     "Finding",
     "HandEditOptions",
     "HandEditScores",
@@ -31,6 +35,7 @@ __all__ = [
     "Run",
     "VerifyOptions",
     "add_robot",
+    "bench",
     "demo",
     "doctor",
     "edit",
@@ -40,7 +45,11 @@ __all__ = [
     "plan",
     "remove_robot",
     "reward",
+    "score_coie",
+    "score_gedit",
     "score_handedit",
+    "score_humanedit",
+    "score_imgedit",
     "score_preferences",
     "show_robot",
     "train_harmonizer",

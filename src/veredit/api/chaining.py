@@ -26,14 +26,13 @@ from veredit.editors.base import Editor
 from veredit.editors.loading import Workshop
 from veredit.editors.names import HOSTED, LOCAL, ROBOT
 from veredit.editors.robot import asks_for_robot
-from veredit.editors.settings import Budget, EditorSettings
+from veredit.editors.settings import REPLIES, Budget, EditorSettings
 from veredit.embody.settings import DEFAULT_INPAINTER
 from veredit.verify.verifier import Verifier
 from veredit.vision.restoring import load_restorer
 
 Given = dict[str, Any]
 
-_REPLIES = ".replies"
 _FOR_ROBOTS = {
     "fov_deg": "--fov", "poses": "--poses", "background": "--background", "mano": "--mano",
     "harmonizer": "--harmonizer", "base": "--base", "limits": "--limit",
@@ -156,14 +155,12 @@ def _verifier(judge: Any, given: Given, url: str | None) -> Verifier:
 
 
 def _editor_settings(given: Given, url: str | None, out: Path) -> EditorSettings:
-    if given.get("max_calls", 0) < 0:
-        raise UsageError(f"The cap on calls must be 0 or more, not {given['max_calls']}.")
     return EditorSettings(
         **{name: given[name] for name in ("device", "inpainter", "precision", "offload") if name in given},
         loras=tuple(os.fspath(it) for it in listed(given.get("loras", ()))),
         base_url=url,
         extra=given.get("editor_options", {}),
-        replies=out / _REPLIES,
+        replies=out / REPLIES,
         budget=Budget(given.get("max_calls")),
     )
 

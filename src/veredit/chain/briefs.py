@@ -63,7 +63,7 @@ def briefed(
             mask=step.mask or (None if is_beyond_mask else mask),
             references=step.references or shares.get(at, ()),
         )
-        briefs.append(Brief(step, editors_of(step), is_target, tuple(map(_reference, step.references))))
+        briefs.append(Brief(step, editors_of(step), is_target, tuple(map(read_reference, step.references))))
     return briefs
 
 
@@ -74,7 +74,8 @@ def _dealt(references: tuple[Path, ...], takers: Sequence[int]) -> dict[int, tup
     return dict.fromkeys(takers, references)
 
 
-def _reference(path: Path) -> Rgb:
+def read_reference(path: Path) -> Rgb:
+    """With its alpha as a fourth channel, where it has one. Raises UsageError."""
     try:
         picture = read_picture(path)
     except InputError as error:

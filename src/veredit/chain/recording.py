@@ -38,6 +38,8 @@ class Order:
     """All that the result depends on, as JSON."""
     notes: tuple[str, ...]
     budget: Budget
+    name: str | None = None
+    """What the record is shown as, in place of its input's name."""
 
 
 class _KeepEarlierError(Exception):
@@ -205,6 +207,7 @@ def _judged(verdict: Verdict) -> dict[str, Any]:
 def _blank(path: Path, copy: str, order: Order) -> Record:
     """`copy` holds the content's hash, so the id follows the content and not the place."""
     instruction = printable(order.instruction)
+    provenance = {"veredit": __version__, "input": printable(str(path)), "settings": order.settings}
     return Record(
         id=stable_id(printable(path.stem[:24]), copy, instruction, order.settings),
         source=copy,
@@ -212,5 +215,5 @@ def _blank(path: Path, copy: str, order: Order) -> Record:
         instruction=instruction,
         status="failed",
         notes=[printable(note) for note in order.notes],
-        provenance={"veredit": __version__, "input": printable(str(path)), "settings": order.settings},
+        provenance=provenance | ({"name": printable(order.name)} if order.name else {}),
     )

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from veredit import __version__, api
 from veredit.api.demonstrating import DEMO_FOLDER
+from veredit.cli.bench import SCORES, bench
 from veredit.cli.edit import edit, plan
 from veredit.cli.handedit import handedit
 from veredit.cli.options import AsJson, Debug, Out, sharing
@@ -92,7 +93,10 @@ def embody(
 app.command()(edit)
 app.command()(plan)
 app.command()(verify)
+app.command()(bench)
 score.command()(handedit)
+for name, command in SCORES.items():
+    score.command(name)(command)
 
 
 @app.command()

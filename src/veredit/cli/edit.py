@@ -4,10 +4,10 @@ import json
 import sys
 from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from veredit import api
 from veredit.api.editing import DEFAULT_PLANNER
@@ -22,6 +22,7 @@ from veredit.cli.options import (
     Matcher,
     Out,
     Principles,
+    editor_option,
     sharing,
 )
 from veredit.cli.output import finish, plain_errors, show_record, show_text
@@ -88,7 +89,7 @@ def _chain_options(
         paste=paste,
         restore=restore,
         restorer=restorer,
-        editor_options=dict(map(_option, option or [])),
+        editor_options=dict(map(editor_option, option or [])),
         loras=lora or [],
         precision=precision,
         offload=offload,
@@ -101,17 +102,6 @@ def _chain_options(
         detector=detector,
         matcher=matcher,
     )
-
-
-def _option(text: str) -> tuple[str, Any]:
-    """The value as JSON if it is that, and otherwise as text."""
-    name, equals, value = text.partition("=")
-    if not (name.strip() and equals):
-        raise BadParameter(f"Give NAME=VALUE, such as guidance_scale=4, not {text!r}.", param_hint="--option")
-    try:
-        return name.strip(), json.loads({"True": "true", "False": "false"}.get(value, value))
-    except ValueError:
-        return name.strip(), value
 
 
 @sharing(_chain_options, robot_options)

@@ -2,11 +2,12 @@
 
 import functools
 import inspect
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 Command = Callable[..., None]
 
@@ -25,6 +26,17 @@ Matcher = Annotated[str, Option(metavar="MODEL", help="SigLIP, on the hub or in 
 Device = Annotated[str, Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, ...")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
+
+
+def editor_option(text: str) -> tuple[str, Any]:
+    """The value as JSON if it is that, and otherwise as text."""
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        raise BadParameter(f"Give NAME=VALUE, such as guidance_scale=4, not {text!r}.", param_hint="--option")
+    try:
+        return name.strip(), json.loads({"True": "true", "False": "false"}.get(value, value))
+    except ValueError:
+        return name.strip(), value
 
 
 def sharing(*gatherers: Callable[..., Any]) -> Callable[[Command], Command]:

@@ -18,6 +18,7 @@ from veredit.core.files import printable
 from veredit.core.record import Record, Step
 
 _INTERRUPTED = 130
+_WIDEST = 1000
 _STYLES = {
     **dict.fromkeys(("accepted", "ok", "yes"), "green"),
     **dict.fromkeys(("rejected", "unverified", "note", "unknown"), "yellow"),
@@ -118,11 +119,16 @@ def _is_judged(record: Record) -> bool:
     return record.provenance.get("settings", {}).get("verify", True)
 
 
-def show_table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> None:
-    table = Table(*headings, box=None, show_header=bool(headings), pad_edge=False)
+def show_table(
+    rows: Iterable[Sequence[str]], headings: Sequence[str] = (), *, of_figures: bool = False
+) -> None:
+    """A table `of_figures` is folded only to fit a terminal, and never in a pipe or a log."""
+    table = Table(*map(_plain, headings), box=None, show_header=bool(headings), pad_edge=False)
     for row in rows:
         table.add_row(*(Text(_plain(cell), _STYLES.get(cell, ""), overflow="fold") for cell in row))
-    _stdout.print(table)
+    if of_figures and not _stdout.is_terminal:
+        table.width = _stdout.measure(table, options=_stdout.options.update_width(_WIDEST)).maximum
+    _stdout.print(table, crop=table.width is None)
 
 
 def _plain(text: str) -> str:

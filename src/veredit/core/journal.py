@@ -29,6 +29,10 @@ class Journal:
             parsed = (self._parse(line, index) for index, line in enumerate(file))
             return list({record.id: record for record in parsed if record}.values())
 
+    def has(self, id: str) -> bool:
+        self._catch_up()
+        return printable(id) in self._line_of
+
     def add(self, record: Record) -> None:
         text = json.dumps(record.model_dump(mode="json"), ensure_ascii=False)
         line = printable(text).translate(_LINE_BREAKS).encode() + b"\n"

@@ -127,8 +127,10 @@ class RunFolder:
 
     def add_unless_worse(self, record: Record) -> Record:
         """Like `add`, but a failure does not take the place of a result. Gives the record back."""
-        if record.result or not self.has_result(record.id):
-            self.add(record)
+        with _writing(self.path), self._lock:
+            # Reading every record for each new failure would take quadratic time.
+            if record.result or not (self._journal.has(record.id) and self.has_result(record.id)):
+                self._journal.add(record)
         return record
 
     def has_result(self, id: str) -> bool:

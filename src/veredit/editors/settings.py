@@ -5,22 +5,33 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from veredit.core.errors import UsageError
 from veredit.editors.base import OutOfCallsError
 
 Precision = Literal["auto", "float32", "float16", "bfloat16"]
 Offload = Literal["none", "model", "sequential"]
+
+REPLIES = ".replies"
+"""In a run folder: where paid replies are kept."""
 
 
 class Budget:
     """Counts the calls that may cost money, over a whole run."""
 
     def __init__(self, most: int | None = None) -> None:
+        if most is not None and most < 0:
+            raise UsageError(f"The cap on calls must be 0 or more, not {most}.")
         self.most, self.spent = most, 0
+        self.refusal: OutOfCallsError | None = None
+        """Set once a call was refused."""
 
     def spend(self) -> None:
         """Call it before each one. Raises OutOfCallsError in place of going over."""
         if self.most is not None and self.spent >= self.most:
-            raise OutOfCallsError(f"The cap of {self.most} on calls is reached. Raise --max-calls to go on.")
+            self.refusal = OutOfCallsError(
+                f"The cap of {self.most} on calls is reached. Raise --max-calls to go on."
+            )
+            raise self.refusal
         self.spent += 1
 
 

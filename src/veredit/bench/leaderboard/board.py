@@ -44,11 +44,11 @@ class Column(_Part):
         return f"[{self.number(ends[0], sign)}, {self.number(ends[1], sign)}]" if ends else ""
 
     def asides(self, figure: "Figure") -> list[str]:
-        """What is said with a figure. The editor's own value is, where it reads differently."""
-        own = self.number(figure.own_value)
+        """What is said with a figure: the editor's own value where it has faults, and counts."""
+        has_own = figure.own_value is not None and (figure.failed or figure.unscored or figure.value is None)
         counts = {"unscored": figure.unscored, "clipped": figure.clipped}
         return [
-            *([] if own in (NOTHING, self.number(figure.value)) else [f"own {own}"]),
+            *([f"own {self.number(figure.own_value)}"] if has_own else []),
             *(f"{count:,} {word}" for word, count in counts.items() if count),
         ]
 
@@ -138,12 +138,13 @@ class Table(_Part):
 
 
 class PublishedRow(_Part):
-    """From a paper. It was measured on other data."""
+    """From a paper."""
 
     name: Text
     had_masks: bool
     source: Text
     values: dict[Text, float]
+    caveat: str = "Measured on other data."
 
 
 class Block(_Part):

@@ -13,6 +13,9 @@ from veredit.bench.model import Case, Entry, Metric
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+_ROUNDING = 1e-5
+"""A cosine of 1.000001 is clipped too, and is not worth a count."""
+
 
 def fault_of(entry: Entry, id: str) -> tuple[Fault, str] | None:
     """What went wrong with a case, and why."""
@@ -57,7 +60,7 @@ class Grid:
             raw[:, index] = np.array(table, np.float64).reshape(len(cases), len(names)).T
         raw[:, _failed(faults)] = np.nan
         low, high = np.reshape([bounds(metric) for metric in metrics], (-1, 2)).T[..., None, None]
-        clipped = (raw < low) | (raw > high)
+        clipped = (raw < low - _ROUNDING) | (raw > high + _ROUNDING)
         return cls(metrics, entries, cases, faults, raw.clip(low, high), clipped, _applies(raw, faults))
 
     def part(self, entries: Sequence[int], cases: Sequence[int]) -> "Grid":

@@ -58,7 +58,9 @@ def _unscored(table: Table, metric: str) -> list[str]:
         figure = row.figures[metric]
         lacking = f"{row.editor} has no {metric} for {counted(figure.unscored, 'prediction')}"
         if figure.unscored and figure.rank:
-            remarks.append(f"{lacking}. Such cases are left out for every editor.")
+            remarks.append(
+                f"{lacking}. Such cases are left out for every editor, and {figure.cases:,} remain."
+            )
         elif figure.unscored:
             remarks.append(f"{lacking}, which is too many to rank it.")
         elif row.faults["unscored"]:

@@ -1,0 +1,234 @@
+"""The commands that rank editors on a benchmark."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from veredit.api.runs import OnRecord, PathLike, listed
+from veredit.bench import catalogue
+from veredit.bench.model import Opening
+from veredit.bench.running.entrants import (
+    SINGLE_PASS,
+    EditorChoice,
+    Entrant,
+    Mode,
+    four_ways,
+    in_modes,
+    refuse_namesakes,
+)
+from veredit.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from veredit.bench.leaderboard import Leaderboard
+    from veredit.bench.predictions import Given
+
+Editors = EditorChoice | Entrant | Sequence[EditorChoice | Entrant] | Mapping[str, EditorChoice | Entrant]
+Predictions = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Mapping[str, PathLike]]
+
+
+@dataclass(frozen=True)
+class BenchRun:
+    folder: Path
+    page: Path
+    """`leaderboard.html`. The Markdown, CSV and JSON lie beside it."""
+    leaderboard: "Leaderboard"
+    gains: list[list[str]] | None = None
+    """CoIE's comparison with a baseline row, headings first."""
+
+    @property
+    def exit_status(self) -> int:
+        """1 if a prediction is missing, unreadable or unscored, and 0 otherwise."""
+        return int(any(editor.causes for editor in self.leaderboard.editors))
+
+
+def bench(
+    benchmark: PathLike,
+    data: PathLike | None = None,
+    *,
+    out: PathLike,
+    editors: Editors = (),
+    predictions: Predictions = (),
+    limit: int | None = None,
+    masks: bool | Iterable[str] = False,
+    modes: Mode | Sequence[Mode] = (),
+    four_way: bool = False,
+    tuned: EditorChoice | Entrant | None = None,
+    baseline: str | None = None,
+    max_calls: int | None = None,
+    retry_failed: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    on_record: OnRecord | None = None,
+    debug: bool = False,
+    **options: Any,
+) -> BenchRun:
+    """Run editors on a benchmark, score them with any ready-made predictions, and write a leaderboard.
+
+    The same call again goes on where it stopped. `docs/bench.md` has the details.
+
+    Args:
+        benchmark: `handedit`, `humanedit`, `coie`, `gedit` or `imgedit`; or a run folder, without `data`.
+        editors: Each as `edit` takes one, or an `Entrant`. A mapping gives them their names.
+        predictions: Each a folder of pictures, a run folder, or a table of id and result. A mapping gives
+            them their names, and may also hold paths by id.
+        limit: The most cases, spread over the categories.
+        masks: Whether editors get each case's mask and predictions were made with it; or the names of those
+            for which that holds. They are ranked apart.
+        modes: How to run each editor that has no mode of its own. Several give a row each.
+        four_way: Run the one editor in a single pass and as a chain, and `tuned` as a chain with and without
+            a restorer.
+        baseline: For `coie`, the row over which the others' gains are given. `four_way` has its own.
+        max_calls: The most calls to each hosted editor or function of your own.
+        retry_failed: Try the cases again for which an editor gave nothing.
+        options: The benchmark's own, such as `judge` or `subset`.
+
+    Raises:
+        VereditError: The call, the data or the folder cannot be used.
+    """
+    from veredit.bench.conducting import Field, conduct
+    from veredit.bench.running.runner import Conditions, Runner
+    from veredit.verify.verifier import Verifier
+
+    out = Path(out).expanduser().absolute()
+    name, place = _chosen(os.fspath(benchmark), data, out)
+    if limit is not None and limit < 1:
+        raise UsageError(f"The limit is {limit}. It must be 1 or more.")
+    given, entrants = _named_predictions(predictions), _entrants(editors)
+    masked = _masked(masks, [*given, *(it.title for it in entrants)])
+    entrants = [replace(it, masks=it.masks or it.title in masked) for it in entrants]
+    entrants = _arranged(entrants, [modes] if isinstance(modes, str) else modes, four_way, tuned)
+    titles = [*given, *(it.title for it in entrants)]
+    refuse_namesakes(titles)
+    _check_baseline(baseline, name, titles)
+
+    conditions = Conditions(
+        out=out,
+        verifier=Verifier(device=device, seed=seed),
+        seed=seed,
+        device=device,
+        max_calls=max_calls,
+        retry_failed=retry_failed,
+        debug=debug,
+    )
+    entered = Field(runners=[Runner(it, conditions) for it in entrants], predictions=given, masked=masked)
+    opening = Opening(data=place, workspace=out / f"benchmark-{name}", limit=limit, seed=seed, device=device)
+    opened = catalogue.open_benchmark(name, opening, {k: v for k, v in options.items() if v is not None})
+    board, page = conduct(opened, entered, out, opening.workspace, seed, on_record)
+    if name != "coie":
+        return BenchRun(out, page, board)
+    return BenchRun(out, page, board, _gains(board, baseline or (SINGLE_PASS if four_way else None), out))
+
+
+def score_humanedit(data: PathLike, predictions: Predictions = (), **arguments: Any) -> BenchRun:
+    """`bench` on HumanEdit's Parquet shards or folders. See `docs/humanedit.md`."""
+    return _score("humanedit", data, predictions, arguments)
+
+
+def score_coie(data: PathLike, predictions: Predictions = (), **arguments: Any) -> BenchRun:
+    """`bench` on compound instructions for a folder of portraits. See `docs/coie.md`."""
+    return _score("coie", data, predictions, arguments)
+
+
+def score_gedit(data: PathLike, predictions: Predictions = (), **arguments: Any) -> BenchRun:
+    """`bench` on GEdit-Bench, which needs a `judge`. See `docs/gedit.md`."""
+    return _score("gedit", data, predictions, arguments)
+
+
+def score_imgedit(data: PathLike, predictions: Predictions = (), **arguments: Any) -> BenchRun:
+    """`bench` on ImgEdit's basic suite, which needs a `judge`. See `docs/gedit.md`."""
+    return _score("imgedit", data, predictions, arguments)
+
+
+def _score(name: str, data: PathLike, predictions: Predictions, arguments: dict[str, Any]) -> BenchRun:
+    out = arguments.pop("out", None) or Path("runs", name)
+    return bench(name, data, predictions=predictions, out=out, **arguments)
+
+
+def _chosen(benchmark: str, data: PathLike | None, out: Path) -> tuple[str, Path]:
+    from veredit.core.runfolder import is_run_folder
+
+    if data is None and is_run_folder(Path(benchmark).expanduser()):
+        benchmark, data = catalogue.RUN, benchmark
+    name = catalogue.known(benchmark)
+    if data is None:
+        raise UsageError(f"Say where the data lies, as in `veredit bench {name} PATH`. It is not downloaded.")
+    place = Path(data).expanduser().absolute()
+    if not place.exists():
+        raise UsageError(f"{data} does not exist. Give the path of the benchmark's data.")
+    if place.resolve() == out.resolve():
+        raise UsageError(f"{data} is the benchmark's data, which is only read. Name another folder with -o.")
+    return name, place
+
+
+def _entrants(editors: Editors) -> list[Entrant]:
+    if isinstance(editors, Mapping):
+        return [replace(_entrant(it), name=name) for name, it in editors.items()]
+    is_several = isinstance(editors, Sequence) and not isinstance(editors, str)
+    return [_entrant(it) for it in (editors if is_several else [editors])]  # type: ignore[union-attr]
+
+
+def _entrant(editor: Any) -> Entrant:
+    return editor if isinstance(editor, Entrant) else Entrant(editor)
+
+
+def _named_predictions(predictions: Predictions) -> dict[str, "Given"]:
+    if not isinstance(predictions, Mapping):
+        paths = listed(predictions)
+        refuse_namesakes(names := [name_for(it) for it in paths])
+        predictions = dict(zip(names, paths, strict=True))
+    return {
+        name: it if isinstance(it, Mapping) else Path(it).expanduser() for name, it in predictions.items()
+    }
+
+
+def name_for(predictions: PathLike) -> str:
+    """Of a row that was given none."""
+    path = Path(os.path.abspath(predictions))  # noqa: PTH100
+    return path.stem if path.is_file() else path.name
+
+
+def _masked(masks: bool | Iterable[str], names: Sequence[str]) -> set[str]:
+    if isinstance(masks, bool):
+        return set(names) if masks else set()
+    masked = {masks} if isinstance(masks, str) else set(masks)
+    for name in sorted(masked - set(names)):
+        raise UsageError(f"--masked names no row: {name}. The rows are: {', '.join(names) or 'none'}.")
+    return masked
+
+
+def _arranged(
+    entrants: list[Entrant], modes: Sequence[Mode], four_way: bool, tuned: EditorChoice | Entrant | None
+) -> list[Entrant]:
+    if not four_way:
+        if tuned is not None:
+            raise UsageError("--tuned belongs to the four-way comparison. Add --four-way.")
+        if modes and not entrants:
+            raise UsageError("--mode says how an editor is run. Add --editor, or leave it out.")
+        return in_modes(entrants, modes)
+    if len(entrants) != 1 or modes:
+        raise UsageError("--four-way takes one --editor and no --mode. Name a fine-tuned one with --tuned.")
+    return four_ways(
+        entrants[0], None if tuned is None else replace(_entrant(tuned), masks=entrants[0].masks)
+    )
+
+
+def _check_baseline(baseline: str | None, benchmark: str, names: Sequence[str]) -> None:
+    if baseline is not None and benchmark != "coie":
+        raise UsageError("--baseline is for coie's table of gains. Leave it out.")
+    if baseline is not None and baseline not in names:
+        raise UsageError(f"--baseline names no row: {baseline}. The rows are: {', '.join(names) or 'none'}.")
+
+
+def _gains(board: "Leaderboard", baseline: str | None, out: Path) -> list[list[str]] | None:
+    from veredit.bench.coie import gains
+    from veredit.formats.tables.writing import markdown_table, markdown_text, writing
+
+    if baseline is None:
+        return None
+    table: list[list[str]] = gains(board, baseline)
+    headings, *rows = ([markdown_text(cell) for cell in row] for row in table)
+    with writing(out / "gains.md") as file:
+        file.write(markdown_table(headings, rows))
+    return table

@@ -1,0 +1,165 @@
+"""Finds the pictures that an editor made elsewhere, and tells which case each belongs to."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from veredit.bench.model import Case
+from veredit.core.errors import UsageError
+from veredit.core.files import file_digest
+from veredit.core.record import Record
+from veredit.core.runfolder import RunFolder, is_run_folder
+from veredit.formats.manifests import ID, RESULT, picture_columns
+from veredit.formats.tables import BadLine, CellError, as_path, as_text, read_table
+
+_PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif", ".gif"}
+_PREDICTION = (*picture_columns("pred", "prediction"), *RESULT)
+
+Given = Path | Mapping[str, str | os.PathLike[str]]
+
+_Offer = Path | str
+"""A picture, or why there is none."""
+
+
+@dataclass
+class Found:
+    predictions: dict[str, Path] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    """By case: why it has no prediction."""
+    notes: list[str] = field(default_factory=list)
+
+
+def find_predictions(given: Given, cases: Sequence[Case], workspace: Path) -> Found:
+    """From a folder of pictures, a run folder, a table of id and result, or paths by id.
+
+    The benchmark's own pictures in `workspace` are never taken for predictions.
+
+    Raises:
+        VereditError: It cannot be read, or has nothing for any case.
+    """
+    notes: list[str] = []
+    if isinstance(given, Mapping):
+        offers = _by_name({id: [Path(path)] for id, path in given.items()}, cases)
+    elif is_run_folder(given):
+        offers = _in_run_folder(RunFolder.open(given), cases)
+    elif given.is_dir():
+        offers = _by_name(_in_folder(given, workspace), cases)
+    elif given.suffix.lower() in _PICTURES or not given.exists():
+        raise UsageError(
+            f"{given} {'is one picture' if given.exists() else 'does not exist'}. As predictions, give a "
+            "folder of pictures, a run folder, or a table of id and result."
+        )
+    else:
+        offers = _by_name(_in_table(given, notes), cases)
+    if not any(offers.values()):
+        raise UsageError(
+            f"{'The mapping' if isinstance(given, Mapping) else given} has no prediction for any of the "
+            f"{len(cases)} cases. Name each after its case, as in {cases[0].id}.png, or give a table of "
+            "id and result. The output folder's cases.jsonl lists the ids."
+        )
+    found = Found(notes=notes)
+    for id, offered in offers.items():
+        if isinstance(only := _only(offered), Path):
+            found.predictions[id] = only
+        else:
+            found.failures[id] = only
+    return found
+
+
+def _only(offers: Sequence[_Offer]) -> _Offer:
+    """Choosing among several would favour the editor, or wrong it."""
+    pictures = list(dict.fromkeys(it for it in offers if isinstance(it, Path)))
+    if len(pictures) > 1:
+        return f"It has {len(pictures)} predictions, such as {pictures[0]} and {pictures[1]}. Keep one."
+    if not pictures:
+        return offers[-1] if offers else "No prediction is named after it."
+    return pictures[0] if os.path.isfile(pictures[0]) else f"{pictures[0]} does not exist."  # noqa: PTH113
+
+
+def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> dict[str, Sequence[_Offer]]:
+    """A whole name counts before the end of a longer path, and the source's own name counts last."""
+    endings: dict[str, list[_Offer]] = defaultdict(list)
+    for name, offers in named.items():
+        parts = PurePosixPath(name).parts
+        for start in range(1, len(parts)):
+            endings["/".join(parts[start:])] += offers
+    ids = {case.id for case in cases}
+    uses = Counter(name for case in cases for name in {case.id, *case.aliases, case.source.stem})
+
+    def offers_for(case: Case) -> Sequence[_Offer]:
+        names = [case.id, *(it for it in case.aliases if it not in ids)]
+        names += [case.source.stem] * (uses[case.source.stem] == 1)
+        return next((index[name] for index in (named, endings) for name in names if name in index), ())
+
+    return {case.id: offers_for(case) for case in cases}
+
+
+def _in_folder(folder: Path, workspace: Path) -> dict[str, list[_Offer]]:
+    named: dict[str, list[_Offer]] = defaultdict(list)
+    for path in sorted(_pictures(folder.absolute(), {workspace.resolve()})):
+        named[path.relative_to(folder.absolute()).with_suffix("").as_posix()].append(path)
+    return named
+
+
+def _pictures(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited:
+        return
+    visited.add(real)
+    try:
+        entries = [it for it in folder.iterdir() if not it.name.startswith(".")]
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
+    for entry in entries:
+        if entry.suffix.lower() in _PICTURES:
+            yield entry
+        elif entry.is_dir() and not is_run_folder(entry):
+            yield from _pictures(entry, visited)
+
+
+def _in_table(path: Path, notes: list[str]) -> dict[str, list[_Offer]]:
+    table = read_table(path, {*ID, *_PREDICTION})
+    ids, results = table.require(ID), table.require(("result", *_PREDICTION))
+    named: dict[str, list[_Offer]] = defaultdict(list)
+    bad = [row for row in table.rows if isinstance(row, BadLine)]
+    for row in (it for it in table.rows if not isinstance(it, BadLine)):
+        try:
+            id = as_text(row.first(ids), "id")
+            result = as_path(row.first(results), "result", path.absolute().parent)
+        except CellError as error:
+            bad.append(BadLine(row.line, str(error)))
+        else:
+            named[(id or "").strip()].append(result or f"Line {row.line} of {path.name} names no result.")
+    if bad:
+        notes.append(
+            f"{len(bad)} of the lines of {path.name} cannot be used. Line {bad[0].line}: {bad[0].problem}"
+        )
+    return named
+
+
+def _in_run_folder(folder: RunFolder, cases: Sequence[Case]) -> dict[str, Sequence[_Offer]]:
+    """By the record's id, or else by its source's content and its instruction. A rejected edit counts."""
+    by_id: dict[str, list[_Offer]] = {}
+    by_task: dict[tuple[str, str], list[_Offer]] = defaultdict(list)
+    for record in folder.records():
+        by_id[record.id] = [_offer(folder, record)]
+        by_task[_task(folder.resolve(record.source), record.instruction)].append(_offer(folder, record))
+    return {
+        case.id: by_id.get(case.id)
+        or by_task.get(_task(case.source, case.instruction))
+        or next((by_id[it] for it in case.aliases if it in by_id), ())
+        for case in cases
+    }
+
+
+def _offer(folder: RunFolder, record: Record) -> _Offer:
+    return folder.resolve(record.result) if record.result else record.reason or "Nothing was made."
+
+
+def _task(source: Path, instruction: str) -> tuple[str, str]:
+    content = str(source)
+    with suppress(OSError):
+        content = file_digest(source)
+    return content, " ".join(instruction.split())

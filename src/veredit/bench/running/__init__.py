@@ -1,0 +1,1 @@
+"""Runs editors over a benchmark's cases, into one run folder."""
