@@ -2,14 +2,15 @@
 
     python benchmarks/added_metrics.py ../shared/data
 
-The folder holds `handedit-frames` and `ego-clips`. Each figure is a mean over a scene's frames. Thresholds
-were set on the scenes chair, cut and laptop. Times are processor time on one thread.
+The folder holds `handedit-frames` and `ego-clips`. Each figure is a mean over a group's frames, and the last
+column is the range of the first figure over all frames. Times are processor time on one thread.
 """
 
 import argparse
 import dataclasses
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,13 +19,16 @@ import numpy as np
 from pixel_cost import least_s
 from planted_hands import (
     Stage,
+    clip_stages,
     drifted,
     egodex_stages,
     jpeg,
     moved,
     moved_mask,
     over,
+    panned,
     paper_stages,
+    photo_stages,
     reach_of,
     toned,
     wood,
@@ -40,11 +44,11 @@ from veredit.core.arrays import Rgb
 from veredit.metrics.embodiment import removal
 from veredit.vision import shapes
 
-Plant = Callable[[Stage], tuple[Stage, Rgb]]
+Plant = Callable[[Stage], tuple[Stage, Rgb | None]]
 Row = Callable[[Stage], Sequence[float | None]]
 
 
-def plain(make: Callable[[Stage], Rgb]) -> Plant:
+def plain(make: Callable[[Stage], Rgb | None]) -> Plant:
     return lambda stage: (stage, make(stage))
 
 
@@ -79,10 +83,17 @@ def grey(rgb: Rgb) -> Rgb:
     return cv2.merge([cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)] * 3)
 
 
+def halved(rgb: Rgb) -> Rgb:
+    return cv2.resize(shapes.shrunk(rgb, max(rgb.shape) // 2), rgb.shape[1::-1])
+
+
+TURNS = (0.4, 2, 3.6, 5.2)
+
 REMOVALS: Mapping[str, Plant] = {
     "1: robot drawn": plain(Stage.edited),
     "1: robot drawn, picture drifted": plain(lambda it: drifted(it.edited())),
-    "1: the paper's composite": plain(lambda it: it.composites[-1] if it.composites else it.truth),
+    "1: robot drawn, zoomed 20%": plain(lambda it: jpeg(moved(it.edited(), zoom=1.2), 85)),
+    "1: the paper's composite": plain(lambda it: it.composites[-1] if it.composites else None),
     "1: erased on wood of the skin's colour": lambda it: (table := on_wood(it), jpeg(table.erased, 90)),
     "1: skin-coloured robot": skin_coloured_robot,
     "0.5: half left": plain(half_left),
@@ -91,6 +102,10 @@ REMOVALS: Mapping[str, Plant] = {
     "0: nothing done, very dark skin": dressed(partial(toned, gain=0.25)),
     "0: nothing done, blue glove": dressed(lambda rgb: toned(grey(rgb), (0.4, 0.7, 1.4))),
     "0: picture drifted": plain(lambda it: drifted(it.source)),
+    "0: zoomed 20%": plain(lambda it: jpeg(moved(it.source, zoom=1.2), 85)),
+    "0: stretched 18%": plain(lambda it: jpeg(moved(it.source, zoom=(1.18, 1)), 85)),
+    "0: made at half size": plain(lambda it: halved(it.source)),
+    "0: blank picture": plain(lambda it: np.zeros_like(it.source)),
     "0: JPEG at 20": plain(lambda it: jpeg(it.source, 20)),
     "0: hand made grey": plain(lambda it: it.with_hand(grey)),
     "0: hand darkened": plain(lambda it: it.with_hand(partial(toned, gain=0.6))),
@@ -106,11 +121,11 @@ PLACEMENTS: Mapping[str, Callable[[Stage], Sequence[Rgb]]] = {
     "the ground truth": lambda it: [it.truth],
     "another fill": lambda it: [it.edited()],
     "another fill, picture drifted": lambda it: [drifted(it.edited())],
+    "another fill, zoomed 20%": lambda it: [jpeg(moved(it.edited(), zoom=1.2), 85)],
+    "another of the paper's robots": lambda it: [other for other in it.composites if other is not it.paint],
     "robot in another colour": lambda it: [over(it.erased, it.paint // 2 + np.uint8([0, 0, 120]), it.robot)],
     **{
-        f"robot moved {shift}%": lambda it, shift=shift: [
-            it.edited(shift, turn) for turn in (0.4, 2, 3.6, 5.2)
-        ]
+        f"robot moved {shift}%": lambda it, shift=shift: [it.edited(shift, turn) for turn in TURNS]
         for shift in (1, 2, 4, 8)
     },
     **{f"fingers {by}% short": lambda it, by=by: [it.shortened(by)] for by in (1, 2, 4)},
@@ -130,7 +145,6 @@ FLICKERS: Mapping[str, Callable[[Stage], Rgb]] = {
     "robot 40 levels brighter": lambda it: over(it.erased, cv2.add(it.paint, (40, 40, 40, 0)), it.robot),
     "robot jumps 0.5%": lambda it: it.edited(0.5, 2),
     "robot jumps 2%": lambda it: it.edited(2, 2),
-    "another robot": lambda it: next((c for c in it.composites if c is not it.paint), it.erased),
     "the human comes back": lambda it: it.source,
 }
 
@@ -144,6 +158,8 @@ def columns(stage: Stage, prediction: Rgb, has_truth: bool = True) -> dict[str, 
 
 def removal_row(plant: Plant, stage: Stage) -> list[float | None]:
     stage, prediction = plant(stage)
+    if prediction is None:
+        return [None] * 3
     ours = [columns(stage, prediction, has_truth)[additions.HUMAN_GONE] for has_truth in (True, False)]
     return [*ours, removal(prediction, stage.human | stage.robot)]
 
@@ -153,15 +169,29 @@ def placement_row(make: Callable[[Stage], Sequence[Rgb]], stage: Stage) -> list[
     return [mean([it[name] for it in found]) for name in (additions.CONTACT, additions.FINGERTIPS)]
 
 
+def evidence_row(shift: float, stage: Stage) -> list[float | None]:
+    """Fingertip-Error with the prediction's mask too, and with neither that nor a ground truth."""
+    found = []
+    for turn in TURNS[::2]:
+        score = partial(still_columns, stage.source, stage.edited(shift, turn), human=stage.human)
+        mask = moved_mask(stage.robot, stage.offset(shift, turn))
+        found.append((score(stage.truth, robot=stage.robot, predicted_robot=mask), score(None)))
+    return [mean([it[additions.FINGERTIPS] for it in way]) for way in zip(*found, strict=True)]
+
+
+def tracked_row(shift: float, stage: Stage) -> list[float | None]:
+    """Fingertip-Error from tracked fingertips, with a ground truth and without."""
+    score = partial(still_columns, stage.source, human=stage.human, fingertips=stage.fingertips)
+    return [
+        mean([score(stage.edited(shift, turn), truth)[additions.FINGERTIPS] for turn in TURNS])
+        for truth in (stage.truth, None)
+    ]
+
+
 def flicker_row(make: Callable[[Stage], Rgb], stage: Stage) -> list[float | None]:
-    """Between the two frames the camera pans and zooms, and the limb moves on its own."""
-    step, pan = np.array([3, -2]), partial(moved, by=np.array([-4, 1.5]), zoom=1.005)
-    human, robot = moved_mask(stage.human, step), moved_mask(stage.robot, step)
-    source = over(stage.plate, moved(stage.source, step), human)
-    earlier = over(stage.erased, moved(stage.paint, step), robot)
-    before = Frame(pan(source), pan(earlier), pan((human | robot) * np.uint8(255)) > 127)
-    after = Frame(over(stage.plate, stage.source, stage.human), make(stage), stage.human | stage.robot)
-    return list(flicker_columns(before, after).values())
+    assert stage.before is not None
+    after = Frame(stage.source, make(stage), stage.human | stage.robot)
+    return list(flicker_columns(stage.before, after).values())
 
 
 def mean(values: Sequence[float | None]) -> float | None:
@@ -170,45 +200,57 @@ def mean(values: Sequence[float | None]) -> float | None:
 
 
 def table(title: str, rows: Mapping[str, Row], stages: Sequence[Stage], digits: int) -> Table:
-    scenes = list(dict.fromkeys(stage.scene for stage in stages))
-    shown = Table("Planted", *scenes, title=title)
+    counts = Counter(stage.group for stage in stages)
+    shown = Table("Planted", *(f"{group} ({count})" for group, count in counts.items()), "Range", title=title)
+
+    def text(values: Iterable[float | None], between: str) -> str:
+        return between.join("-" if value is None else f"{value:.{digits}f}" for value in values)
+
     for name, row in rows.items():
-        means = [map(mean, zip(*(row(it) for it in stages if it.scene == s), strict=True)) for s in scenes]
-        shown.add_row(name, *(" / ".join("-" if v is None else f"{v:.{digits}f}" for v in m) for m in means))
+        found = [(stage.group, row(stage)) for stage in stages]
+        groups = (zip(*(values for own, values in found if own == group), strict=True) for group in counts)
+        firsts = [values[0] for _, values in found if values[0] is not None]
+        cells = (text(map(mean, group), " / ") for group in groups)
+        shown.add_row(name, *cells, text((min(firsts), max(firsts)), " to "))
     return shown
 
 
 def costs(stages: Sequence[Stage]) -> Table:
-    shown = Table("Width", "Stills, ms", "Stills, x SSIM", "Flicker, ms", title="Cost of a drifted edit")
-    for width in (540, 1080, 2160):
+    names = "Stills, ms", "x SSIM", "Drifted, ms", "Zoomed 20%, ms", "Flicker, ms"
+    shown = Table("Size", *names, title="Median cost, beside one SSIM of scikit-image")
+    for size_wh in (960, 540), (1920, 1080):
         rows = []
-        for stage in stages[:: max(len(stages) // 5, 1)]:
-            size_wh = width, width * len(stage.source) // stage.source.shape[1]
-            pictures = [
-                cv2.resize(it, size_wh) for it in (stage.source, drifted(stage.edited()), stage.truth)
-            ]
+        for stage in stages[::8]:
+            source, truth, edit = (
+                cv2.resize(it, size_wh) for it in (stage.source, stage.truth, stage.edited())
+            )
             masks = {
-                name: shapes.resized_mask(getattr(stage, name), *size_wh)
-                for name in ("human", "robot", "objects")
+                it: shapes.resized_mask(getattr(stage, it), *size_wh) for it in ("human", "robot", "objects")
             }
-            still_s = least_s(partial(still_columns, *pictures, **masks))
-            ssim_s = least_s(partial(structural_similarity, *pictures[1:], channel_axis=2))
-            frames = [Frame(pictures[0], it, masks["human"]) for it in pictures[1:]]
-            rows.append((1000 * still_s, still_s / ssim_s, 1000 * least_s(partial(flicker_columns, *frames))))
-        shown.add_row(str(width), *(f"{statistics.median(it):.2f}" for it in zip(*rows, strict=True)))
+            still_ms, *others_ms = (
+                1000 * least_s(partial(still_columns, source, it, truth, **masks))
+                for it in (edit, drifted(edit), moved(edit, zoom=1.2))
+            )
+            ssim_ms = 1000 * least_s(partial(structural_similarity, edit, truth, channel_axis=2))
+            frames = [Frame(source, it, masks["human"]) for it in (truth, edit)]
+            flicker_ms = 1000 * least_s(partial(flicker_columns, *frames))
+            rows.append((still_ms, still_ms / ssim_ms, *others_ms, flicker_ms))
+        medians = (f"{statistics.median(it):.2f}" for it in zip(*rows, strict=True))
+        shown.add_row("{} x {}".format(*size_wh), *medians)
     return shown
 
 
-def tables(stages: Sequence[Stage]) -> list[Callable[[], Table]]:
-    parts = [
-        ("Human-Gone with a ground truth / without / the paper's Removal", removal_row, REMOVALS, 2),
-        ("Contact-Error / Fingertip-Error", placement_row, PLACEMENTS, 1),
-        ("Flicker-ROI / Flicker-BG", flicker_row, FLICKERS, 1),
-    ]
-    return [
-        partial(table, title, {name: partial(row, it) for name, it in cases.items()}, stages, digits)
-        for title, row, cases, digits in parts
-    ]
+def tables(stills: Sequence[Stage], clips: Sequence[Stage]) -> Iterator[Table]:
+    shifts = {f"robot moved {shift}%": shift for shift in (0, 1, 2, 4, 8)}
+    for title, row, cases, stages, digits in (
+        ("Human-Gone with a ground truth / without / the paper's Removal", removal_row, REMOVALS, stills, 2),
+        ("Contact-Error / Fingertip-Error", placement_row, PLACEMENTS, stills, 1),
+        ("Fingertip-Error with every mask / with the human's alone", evidence_row, shifts, stills, 1),
+        ("Fingertip-Error from tracked tips, with a ground truth / without", tracked_row, shifts, clips, 1),
+        ("Flicker-ROI / Flicker-BG", flicker_row, FLICKERS, [*map(panned, stills), *clips], 1),
+    ):
+        yield table(title, {name: partial(row, it) for name, it in cases.items()}, stages, digits)
+    yield costs(stills)
 
 
 def main() -> None:
@@ -219,9 +261,10 @@ def main() -> None:
     folder = parser.parse_args().data
     cv2.setNumThreads(1)
     with threadpool_limits(1):
-        stages = [*paper_stages(folder / "handedit-frames"), *egodex_stages(folder / "ego-clips")]
-        for make in [*tables(stages), partial(costs, stages)]:
-            Console(width=170).print(make())
+        ego = folder / "ego-clips"
+        stills = [*paper_stages(folder / "handedit-frames"), *egodex_stages(ego), *photo_stages(ego)]
+        for shown in tables(stills, list(clip_stages(ego))):
+            Console(width=130).print(shown)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
-from veredit.metrics.miniature import Scale, lab_distance, to_lab
+from veredit.metrics.miniature import LEAST_MASK_PX, Scale, lab_distance, to_lab
 from veredit.vision import shapes
 
 WORST = 25.0
@@ -25,7 +25,7 @@ class Frame:
 
 
 def flicker(before: Frame, after: Frame) -> tuple[float | None, float | None]:
-    """In the ROI and outside it, from 0 to `WORST`. None for a region that is empty."""
+    """In the ROI and outside it, from 0 to `WORST`. None for a region that is empty or tiny."""
     scale = Scale(after.source.shape)
     sources = [to_lab(scale.picture(frame.source)) for frame in (before, after)]
     results = [to_lab(scale.picture(frame.prediction)) for frame in (before, after)]
@@ -35,7 +35,7 @@ def flicker(before: Frame, after: Frame) -> tuple[float | None, float | None]:
         _change(results[0], results[1], origins) - _change(sources[0], sources[1], origins), 0
     )
     inside, outside = (
-        min(float(excess[region].mean()), WORST) if region.any() else None
+        min(float(excess[region].mean()), WORST) if np.count_nonzero(region) >= LEAST_MASK_PX else None
         for region in (roi, ~shapes.grown(roi, _PATCH[0] // 2))
     )
     return inside, outside

@@ -48,6 +48,7 @@ def _ends(known: Mask, rows: Ints, columns: Ints) -> tuple[Ints, Mask]:
     """(2, N) the nearest known columns before and after some pixels, and whether there is one."""
     width = known.shape[1]
     edges = known.copy()
+    edges[:, 1:-1] &= ~(known[:, :-2] & known[:, 2:])
     edges[:, [0, -1]] = True
     stops = np.flatnonzero(edges)
     after = np.searchsorted(stops, rows * width + columns)

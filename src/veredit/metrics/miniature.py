@@ -7,18 +7,21 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 
-_AREA_PX = 42_000
+LEAST_MASK_PX = 16
+"""A mask with fewer pixels in miniature is as good as absent."""
+_AREA_PX = 36_000
 _LAB_WEIGHTS = np.array([[(100 / 255) ** 2, 1, 1]], np.float32)
 
 
 class Scale:
-    """Shrinks pictures of one size to a fixed area, at a cost that does not depend on that size."""
+    """Shrinks pictures of one size to about 250 x 140."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._full_wh = shape[1], shape[0]
         ratio = min(math.sqrt(_AREA_PX / (shape[0] * shape[1])), 1)
-        if 0.44 < ratio < 0.55:  # halving is much the quickest
-            ratio = 0.5
+        halved = 2.0 ** round(math.log2(ratio))
+        if 0.85 < halved / ratio < 1.12:  # halving is much the quickest
+            ratio = halved
         self.size_wh = max(round(shape[1] * ratio), 1), max(round(shape[0] * ratio), 1)
 
     def picture(self, rgb: Rgb) -> Rgb:
@@ -30,6 +33,10 @@ class Scale:
     def mask(self, mask: Mask) -> Mask:
         levels = np.ascontiguousarray(mask).view(np.uint8)
         return cv2.resize(levels, self.size_wh, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+
+    def usable_mask(self, mask: Mask | None) -> Mask | None:
+        small = None if mask is None else self.mask(mask)
+        return small if small is not None and np.count_nonzero(small) >= LEAST_MASK_PX else None
 
     def points(self, points_px: Floats) -> Floats:
         return points_px * np.divide(self.size_wh, self._full_wh)

@@ -5,11 +5,10 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.metrics.hidden_scene import HiddenScene
-from veredit.metrics.miniature import lab_distance
+from veredit.metrics.miniature import LEAST_MASK_PX, lab_distance
 from veredit.metrics.undrifting import Edit
 from veredit.vision import boxes, shapes
 
-_LEAST_PIXELS = 4
 _SAME_COLOUR = 9.0
 _SAME_AS_TRUTH = 3.0
 _LIKE_SCENE = 8.0
@@ -23,7 +22,10 @@ _SHIFT_SAMPLES = 400
 
 
 def remaining(edit: Edit, human: Mask) -> Mask:
-    """The pixels of `human` where the result still shows the human."""
+    """The pixels of `human` where the result still shows the human.
+
+    Those keep their colour and some of their shading, or have another colour and nearly all their shading.
+    """
     kept = np.zeros_like(human)
     if not human.any():
         return kept
@@ -49,18 +51,18 @@ def remaining(edit: Edit, human: Mask) -> Mask:
     return kept
 
 
-def removed_share(edit: Edit, human: Mask, kept: Mask, behind: HiddenScene) -> float | None:
-    """From 0 to 1, and higher is better. None when `human` is all but empty."""
-    if np.count_nonzero(human) < _LEAST_PIXELS:
-        return None
+def removed_share(edit: Edit, human: Mask, kept: Mask, behind: HiddenScene) -> float:
+    """From 0 to 1, and higher is better. `human` is not empty, and `kept` is the result of `remaining`."""
+    if edit.is_scene_lost:
+        return 0.0
     # A mask often takes in some of the scene, which no editor should be asked to change.
     if edit.truth is None:
         from_scene, _ = behind.distances(edit.source, np.zeros_like(edit.result.from_source))
         is_slack = ~shapes.eroded(human, _SLACK_PX) & (from_scene < _LIKE_SCENE)
     else:
         is_slack = cv2.blur(edit.truth.from_source, (3, 3)) < _SAME_AS_TRUTH
-    counted = human & ~is_slack
-    if np.count_nonzero(counted) < _LEAST_PIXELS:
+    counted = human & ~is_slack & ~edit.result.cropped_off
+    if np.count_nonzero(counted) < LEAST_MASK_PX:
         counted = human
     return 1 - float(kept[counted].mean())
 

@@ -6,20 +6,19 @@ import numpy as np
 
 from veredit.bench.model import Metric
 from veredit.core.arrays import Floats, Mask, Rgb, check_mask, check_rgb
-from veredit.metrics import contact, flicker
+from veredit.metrics import contact, flicker, silhouettes
 from veredit.metrics.contact import Outline
 from veredit.metrics.flicker import Frame
 from veredit.metrics.hidden_scene import HiddenScene
 from veredit.metrics.miniature import Scale
 from veredit.metrics.removal import remaining, removed_share
 from veredit.metrics.replacement import VISIBLE_CHANGE
-from veredit.metrics.silhouettes import found_robot, true_robot
 from veredit.metrics.undrifting import Edit, undrift
 from veredit.vision import shapes
 
 __all__ = ["METRICS", "VERSION", "Frame", "flicker_columns", "still_columns"]
 
-VERSION = 1
+VERSION = 2
 """Raise it when a value changes, since cached scores go by it."""
 
 HUMAN_GONE, CONTACT, FINGERTIPS = "Human-Gone", "Contact-Error", "Fingertip-Error"
@@ -44,8 +43,6 @@ METRICS: Sequence[Metric] = (
     _error(FLICKER_BG, "The same outside the ROI (CIE76)", flicker.WORST, headline=False),
 )
 
-_LEAST_DRAWN = 0.25
-
 
 def still_columns(
     source: Rgb,
@@ -61,7 +58,7 @@ def still_columns(
     """All of one size, or ValueError. Whether a column is None never depends on `prediction`."""
     _check([source, prediction, truth], [human, robot, predicted_robot, objects])
     scale = Scale(source.shape)
-    human, robot, objects = (_small(scale, mask) for mask in (human, robot, objects))
+    human, robot, predicted_robot, objects = map(scale.usable_mask, (human, robot, predicted_robot, objects))
     columns: dict[str, float | None] = dict.fromkeys((HUMAN_GONE, CONTACT, FINGERTIPS))
     if human is None and robot is None:
         return columns
@@ -75,16 +72,8 @@ def still_columns(
 
     if edit.truth is not None and robot is not None:
         robot = edit.truth.moved_back(robot)
-    seen = true_robot(edit, behind, robot)
-    if predicted_robot is None:
-        found = found_robot(edit, kept, behind, seen)
-        wanted = robot if seen is None else seen
-    else:
-        found = _if_drawn(edit, edit.result.moved_back(scale.mask(predicted_robot)), kept)
-        wanted = seen if robot is None else robot
-    is_lost = edit.result.is_scene_lost and not (edit.truth and edit.truth.is_scene_lost)
-    drawn = Outline(np.zeros_like(found) if is_lost else found)
-    target = Outline(limbs) if wanted is None else Outline(wanted, robot)
+    found, wanted = silhouettes.robots(edit, kept, behind, robot, predicted_robot)
+    drawn, target = Outline(found), Outline(limbs) if wanted is None else Outline(wanted, robot)
     if objects is not None:
         columns[CONTACT] = contact.contact_error(drawn, target, objects)
     points = np.array(fingertips, float).reshape(-1, 2)
@@ -111,23 +100,11 @@ def _check(pictures: Sequence[Rgb | None], masks: Sequence[Mask | None]) -> None
             check_mask(mask, size_wh)
 
 
-def _small(scale: Scale, mask: Mask | None) -> Mask | None:
-    """An empty mask says no more than an absent one."""
-    small = None if mask is None else scale.mask(mask)
-    return small if small is not None and small.any() else None
-
-
 def _changed_in_truth(edit: Edit) -> Mask:
     """It holds the human, when no mask says where that is."""
     if edit.truth is None:
         return np.zeros(edit.source.shape[:2], bool)
     return shapes.opened(edit.truth.from_source > VISIBLE_CHANGE, 1.5)
-
-
-def _if_drawn(edit: Edit, claimed: Mask, kept: Mask) -> Mask:
-    """A mask over pixels that were left alone is no robot."""
-    is_new = claimed & ~kept & (edit.result.from_source > VISIBLE_CHANGE)
-    return claimed & (np.count_nonzero(is_new) >= _LEAST_DRAWN * np.count_nonzero(claimed))
 
 
 def _fingertip_error(
