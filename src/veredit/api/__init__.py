@@ -6,6 +6,7 @@ from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import EditOptions, edit, plan
 from veredit.api.embodying import Options, embody
 from veredit.api.handedit import HandEditOptions, HandEditScores, score_handedit
+from veredit.api.handedit_manifest import BuiltManifest, build_handedit_manifest
 from veredit.api.robots import (
     RobotInfo,
     RobotReport,
@@ -23,6 +24,7 @@ from veredit.chain.plan import PlannedStep
 
 __all__ = [
     "BenchRun",
+    "BuiltManifest",
     "EditOptions",
     "Entrant",
     "Finding",
@@ -36,6 +38,7 @@ __all__ = [
     "VerifyOptions",
     "add_robot",
     "bench",
+    "build_handedit_manifest",
     "demo",
     "doctor",
     "edit",

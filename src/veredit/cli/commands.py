@@ -13,6 +13,7 @@ from veredit.api.demonstrating import DEMO_FOLDER
 from veredit.cli.bench import SCORES, bench
 from veredit.cli.edit import edit, plan
 from veredit.cli.handedit import handedit
+from veredit.cli.handedit_manifest import TakingLists, handedit_manifest
 from veredit.cli.options import AsJson, Debug, Out, sharing
 from veredit.cli.output import finish, plain_errors, show_record, show_table
 from veredit.cli.robot_options import robot_options
@@ -95,6 +96,7 @@ app.command()(plan)
 app.command()(verify)
 app.command()(bench)
 score.command()(handedit)
+score.command(cls=TakingLists)(handedit_manifest)
 for name, command in SCORES.items():
     score.command(name)(command)
 

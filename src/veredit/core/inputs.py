@@ -11,11 +11,13 @@ from veredit.core.images.decode import open_picture, picture_format
 from veredit.core.runfolder import SUBFOLDERS, is_run_folder
 from veredit.core.video import is_video
 
-_MEDIA_SUFFIXES = {
+PICTURE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif"),
+}
+VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),
 }
-_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 Claim: TypeAlias = Callable[[Path], Sequence[Path] | None]
 """Gives the inputs that stand for a file or for all that is in a folder, or None to treat it as usual."""
@@ -78,7 +80,7 @@ def _search(folder: Path, visited: set[Path], claim: Claim, *, descend: bool = T
     # The folder that was named may be the output too. Veredit's files then lie two levels down.
     ours = SUBFOLDERS if is_run_folder(folder) else ()
     for entry in sorted(folder.iterdir(), key=lambda entry: natural_key(entry.name)):
-        if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
+        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
             continue
         is_folder = entry.is_dir()
         if is_folder and (not descend or is_run_folder(entry)):
@@ -93,7 +95,7 @@ def _search(folder: Path, visited: set[Path], claim: Claim, *, descend: bool = T
 
 
 def _is_media(path: Path) -> bool:
-    if path.suffix.lower() in _MEDIA_SUFFIXES:
+    if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
         return True
     try:
         media_kind(path)

@@ -43,7 +43,7 @@ def instruction_for(scope: str | None, target: str | None, look: str | None = No
         looks.append(f"on {_ARM_LOOKS[arm]}" if arm in _ARM_LOOKS else None)
     else:
         robot = f"{name} robot hands"
-        build = "each one floats free with nothing behind its wrist"
+        build = "each one floats free with no arm behind it"
     look = " ".join(look.split()).rstrip(".") if look else looks[0] and ", ".join(filter(None, looks))
     return " ".join(
         [

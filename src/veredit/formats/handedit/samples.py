@@ -97,7 +97,8 @@ def paths_in(record: Record, *columns: str) -> list[Any]:
         with suppress(ValueError, RecursionError):
             return as_list(json.loads(value))
     parts = as_list(value.strip())
-    return parts if all(is_empty(part) or PurePath(part).suffix for part in parts) else [value]
+    is_list = len(parts) > 1 or value.rstrip().endswith("]")
+    return parts if is_list and all(is_empty(it) or PurePath(it).suffix for it in parts) else [value]
 
 
 def _sample(record: Record, id: str, folder: Path) -> Sample:

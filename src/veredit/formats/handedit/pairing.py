@@ -1,0 +1,80 @@
+"""A folder's files, by the id in their names."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Self
+
+from veredit.core.errors import UsageError
+from veredit.core.inputs import PICTURE_SUFFIXES, SYSTEM_FOLDERS, VIDEO_SUFFIXES
+
+
+class IdPattern:
+    """Its first group is the id, or all that it matches if it has no group.
+
+    >>> IdPattern(r"(\\d{6})").id_of("pred_000012_v2.png"), IdPattern(r"[a-z]+").id_of("07.png")
+    ('000012', None)
+    """
+
+    def __init__(self, pattern: str) -> None:
+        try:
+            self._pattern = re.compile(pattern)
+        except re.error as error:
+            raise UsageError(
+                f"--id-pattern {pattern} is no regular expression: {error}. "
+                r"Write it as '(\d{6})', with the quotes."
+            ) from error
+
+    def __str__(self) -> str:
+        return self._pattern.pattern
+
+    def id_of(self, name: str) -> str | None:
+        match = self._pattern.search(PurePath(name).stem)
+        return (match and match[min(self._pattern.groups, 1)]) or None
+
+
+@dataclass(frozen=True)
+class Folder:
+    files: dict[str, list[Path]]
+    """Absolute, by id. An id has more than one where the pattern cannot tell them apart."""
+    without_id: list[Path]
+
+    @classmethod
+    def read(cls, root: Path, flag: str, pattern: IdPattern, *, recursive: bool) -> Self:
+        """Its pictures, or its videos if it has no picture. Hidden files are passed over.
+
+        Raises:
+            UsageError: It is no folder or cannot be read, or the pattern fits none of its names.
+        """
+        try:
+            paths = list(_files(root.resolve(), set(), recursive=recursive))
+        except OSError as error:
+            raise UsageError(
+                f"{flag}: {error.filename or root} cannot be read: {error.strerror}. Give a readable folder."
+            ) from error
+        pictures = [path for path in paths if path.suffix.lower() in PICTURE_SUFFIXES]
+        folder = cls({}, [])
+        for path in pictures or [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]:
+            id = pattern.id_of(path.name)
+            (folder.files.setdefault(id, []) if id else folder.without_id).append(path)
+        if folder.without_id and not folder.files:
+            raise UsageError(
+                f"{flag}: the pattern {pattern} finds no id in any name in {root}, such as "
+                f"{folder.without_id[0].name}. Give an --id-pattern that does: '(.+)' takes the whole name."
+            )
+        return folder
+
+
+def _files(folder: Path, visited: set[Path], *, recursive: bool) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited:
+        return  # a link that leads back up
+    visited.add(real)
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+            continue
+        if not entry.is_dir():
+            yield folder / entry.name
+        elif recursive:
+            yield from _files(folder / entry.name, visited, recursive=True)
