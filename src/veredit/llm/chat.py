@@ -56,6 +56,11 @@ class Chat:
         self._lock = threading.Lock()
         self._in_flight: dict[str, Future[_Talk]] = {}
 
+    @property
+    def identity(self) -> object:
+        """A JSON value that changes whenever the replies may: the model, its server, its weights."""
+        return self._backend.identity
+
     def ask(
         self,
         messages: Sequence[Message],

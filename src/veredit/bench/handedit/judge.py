@@ -72,7 +72,7 @@ class HandEditJudge:
         if self._log is None:
             return columns_of(self._verdict(questions, line_up))
         content = Request(tuple(it.message for it in questions), temperature=0, seed=0, max_tokens=0)
-        key = request_key(content, self._chat.name, self._chat.adapter, line_up.right)
+        key = request_key(content, self._chat.identity, line_up.right)
         if (verdict := self._log.get(key)) is None:
             verdict = self._verdict(questions, line_up)
             self._log.add(key, {"id": sample.id, "model": self._chat.name, **verdict})

@@ -25,6 +25,7 @@ class VerdictLog:
         self._path = path
         self._lock = threading.Lock()
         self._offsets: dict[str, int] = {}
+        lines = 0
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a+b") as file:
@@ -32,11 +33,16 @@ class VerdictLog:
                 for line in file:
                     with suppress(ValueError, LookupError, TypeError):
                         self._offsets[json.loads(line)["key"]] = offset
-                    offset += len(line)
+                    offset, lines = offset + len(line), lines + bool(line.strip())
         except OSError as error:
             raise UsageError(
                 f"The judge's answers cannot be kept in {path}: {error.strerror}. Choose a writable file."
             ) from error
+        if lines and not self._offsets:
+            progress.notify(
+                f"No line of {path.name} says which pictures it is about, so the judge is asked anew. "
+                "To use its scores by id, give it as --vlm-offline-jsonl with --vlm-mode merge."
+            )
 
     def get(self, key: str) -> dict[str, Any] | None:
         with self._lock, suppress(OSError, ValueError, LookupError, TypeError), self._path.open("rb") as file:

@@ -45,6 +45,8 @@ def number_between(value: Any, name: str, low: int, high: int) -> float | None:
 def completed(given: Mapping[str, Any]) -> dict[str, Any]:
     """A value or None for each of `NAMES`. Totals that are not given are worked out from the ratings.
 
+    A wrong choice caps the match, unless `SC` is given, with which the ratings would then disagree.
+
     Raises:
         CellError: A value is out of its range, or of the wrong kind.
 
@@ -57,7 +59,7 @@ def completed(given: Mapping[str, Any]) -> dict[str, Any]:
     verdict |= {name: as_text(given.get(name), name) or None for name in (CHOSEN, RIGHT, *REASONS)}
     verdict[SHOWN] = _whole(as_number(given.get(SHOWN), SHOWN))
     verdict[IS_RIGHT] = _is_right(given.get(IS_RIGHT), verdict[CHOSEN], verdict[RIGHT] or "A")
-    if verdict[IS_RIGHT] == 0 and verdict[MATCH] is not None:
+    if verdict[IS_RIGHT] == 0 and verdict[MATCH] is not None and verdict["SC"] is None:
         verdict[MATCH] = min(verdict[MATCH], _MOST_MATCH_IF_WRONG)
     for total, names in (("SC", SEMANTIC), ("PQ", PERCEPTUAL)):
         ratings = [verdict[name] for name in names]
