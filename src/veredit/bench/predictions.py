@@ -86,6 +86,8 @@ def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> di
         parts = PurePosixPath(name).parts
         for start in range(1, len(parts)):
             endings["/".join(parts[start:])] += offers
+    if any("/" in alias and alias in named for case in cases for alias in case.aliases):
+        endings.clear()  # the benchmark's own layout, where GEdit's `cn/key` must not stand in for `en/key`
     ids = {case.id for case in cases}
     uses = Counter(name for case in cases for name in {case.id, *case.aliases, case.source.stem})
 

@@ -98,6 +98,8 @@ def _show(run: Callable[..., api.BenchRun], as_json: bool, debug: bool) -> None:
             show_text(
                 f"{editor.name}, {cause.count:,} {cause.fault}, such as {cause.examples[0]}: {cause.reason}"
             )
+        for note in editor.notes:
+            show_text(f"{editor.name}: {note}")
     if len(board.editors) == 1:
         show_text(f"Add --editor or --predictions. The cases are in {done.folder / 'cases.jsonl'}.")
     show_text(f"Leaderboard: {done.page}")

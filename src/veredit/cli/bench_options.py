@@ -105,7 +105,8 @@ def _dealt(
     shares: list[list[str]] = [[] for _ in entrants]
     for text in texts or ():
         name, equals, value = text.partition("=")
-        takers = [at for at, it in enumerate(entrants) if equals and it.title == name]
+        is_named = "=" in value if setting == "options" else equals
+        takers = [at for at, it in enumerate(entrants) if is_named and it.title == name]
         if not takers:
             value, takers = text, [at for at, it in enumerate(entrants) if it.takes(setting)]
         if not takers:

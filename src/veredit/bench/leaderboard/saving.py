@@ -11,6 +11,7 @@ from veredit.bench.leaderboard.editors import SAFE_NAME
 from veredit.bench.leaderboard.markdown import as_markdown
 from veredit.bench.leaderboard.spreadsheet import write_spreadsheet
 from veredit.bench.model import Case, Entry
+from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.files import printable
 from veredit.formats.tables.writing import writing
@@ -27,8 +28,14 @@ def write_leaderboard(
     from veredit.bench.leaderboard.page import as_page
 
     by_name = {printable(entry.name): entry for entry in entries}
-    for name in _earlier_folders(folder / "leaderboard.json") - {editor.folder for editor in board.editors}:
+    earlier = _earlier_rows(folder / "leaderboard.json")
+    for name in earlier.keys() - {editor.folder for editor in board.editors}:
         _remove_samples(folder / "scores" / name)
+    if gone := [name for name in earlier.values() if name not in by_name]:
+        progress.notify(
+            f"The earlier leaderboard also had {', '.join(map(repr, gone))}. Name all rows in one command to "
+            "rank them together: nothing that was made or scored is done twice."
+        )
     # The JSON is first, so that it lists every folder of scores even if the rest is cut short.
     _write(folder / "leaderboard.json", board.model_dump_json(indent=1) + "\n")
     for editor in board.editors:
@@ -45,18 +52,19 @@ def _write(path: Path, text: str) -> None:
         file.write(printable(text))
 
 
-def _earlier_folders(path: Path) -> set[str]:
+def _earlier_rows(path: Path) -> dict[str, str]:
+    """Their names, by their folders."""
     try:
         earlier = json.loads(path.read_bytes())
     except (OSError, ValueError):
-        return set()
+        return {}
     if not isinstance(earlier, dict) or earlier.get("format") != FORMAT:
         raise UsageError(
             f"{path} is not Veredit's, and would be overwritten. Move it, or choose another folder."
         )
     with suppress(KeyError, TypeError):
-        return {it["folder"] for it in earlier["editors"] if SAFE_NAME.fullmatch(it["folder"])}
-    return set()
+        return {it["folder"]: it["name"] for it in earlier["editors"] if SAFE_NAME.fullmatch(it["folder"])}
+    return {}
 
 
 def _remove_samples(folder: Path) -> None:

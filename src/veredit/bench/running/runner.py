@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from veredit.bench.leaderboard.remarks import counted
 from veredit.bench.model import Case
 from veredit.bench.predictions import Found
 from veredit.bench.running import identity
@@ -85,15 +86,19 @@ class Runner:
 
     def found(self, folder: RunFolder, cases: Sequence[Case], stored: Mapping[str, Record]) -> Found:
         found, notes = Found(), [_FAVOURED] * (self.entrant.mode == "full")
-        for case in cases:
-            record = stored.get(self._task(case))
+        records = {case.id: stored.get(self._task(case)) for case in cases}
+        for id, record in records.items():
             if record is None or _is_unfinished(record):
-                found.failures[case.id] = _NOT_RUN
+                found.failures[id] = _NOT_RUN
             elif picture := _picture(folder, record):
-                found.predictions[case.id] = picture
+                found.predictions[id] = picture
                 notes += [it for it in record.notes if it == NO_REFERENCES]
             else:
-                found.failures[case.id] = record.reason or "Nothing was made."
+                found.failures[id] = record.reason or "Nothing was made."
+        if count := sum(_has_failure(it) and not _is_unfinished(it) for it in records.values() if it):
+            notes.append(
+                f"It failed {counted(count, 'case')} in whole or in part. --retry-failed tries again."
+            )
         found.notes = list(dict.fromkeys(notes))
         return found
 
@@ -103,8 +108,10 @@ class Runner:
     def _is_done(self, folder: RunFolder, record: Record | None) -> bool:
         if record is None or _is_unfinished(record):
             return False
+        if self._conditions.retry_failed and _has_failure(record):
+            return False
         picture = _picture(folder, record)
-        return picture.is_file() if picture else not self._conditions.retry_failed
+        return picture is None or picture.is_file()
 
     def _record(self, folder: RunFolder, case: Case) -> Record:
         entrant, conditions = self.entrant, self._conditions
@@ -163,6 +170,10 @@ def by_task(folder: RunFolder) -> dict[str, Record]:
 
 def _is_unfinished(record: Record) -> bool:
     return record.provenance.get("failure") in _UNFINISHED
+
+
+def _has_failure(record: Record) -> bool:
+    return record.result is None or any(step.status == "failed" for step in record.steps)
 
 
 def _picture(folder: RunFolder, record: Record) -> Path | None:
