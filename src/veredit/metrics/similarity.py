@@ -89,7 +89,7 @@ def _ssim_total(a: NDArray[np.uint8], b: NDArray[np.uint8]) -> float:
             above = (np.float32(cross) + _STEADY_MEANS) * (np.float32(covariance) + _STEADY_SPREADS)
             below = (np.float32(own) + _STEADY_MEANS) * (np.float32(variances) + _STEADY_SPREADS)
             row += above / below
-        total += row
+        total += float(row)
     return total
 
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from veredit.bench.cache import cache_key
-from veredit.bench.handedit.reading import digest_of, is_clip, read_grey_mask
+from veredit.bench.handedit.decoding import read_grey_mask
+from veredit.bench.handedit.reading import digest_of, is_clip
 from veredit.bench.handedit.scene import roi_of
 from veredit.bench.handedit.settings import Settings
 from veredit.bench.model import ALL, Case, Opening

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from veredit.bench.cache import ScoreCache, cache_key
+from veredit.bench.handedit.decoding import read_grey_mask
 from veredit.bench.handedit.models import Network
 from veredit.bench.handedit.parts import VERSION
-from veredit.bench.handedit.reading import digest_of, read_grey_mask
+from veredit.bench.handedit.reading import digest_of
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import InputError
 from veredit.core.images import read_picture

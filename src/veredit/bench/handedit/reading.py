@@ -5,35 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from veredit.bench.handedit.decoding import read_grey_mask, read_rgb
 from veredit.core.arrays import Mask
 from veredit.core.errors import InputError
 from veredit.core.files import file_digest, first_bytes
-from veredit.core.images import picture_format, read_picture
-from veredit.core.images.decode import open_picture, to_8_bits, upright_samples
+from veredit.core.images import picture_format
 from veredit.formats.handedit import Sample
 from veredit.formats.handedit.samples import PATHS
 
 PICTURES = ("src", "pred", "gt")
 
 Arrays = dict[str, NDArray[Any]]
-
-
-def read_grey_mask(path: Path) -> tuple[Mask, bool]:
-    """What is brighter than half, and whether the file has marks though none is so bright."""
-    with open_picture(path) as image:
-        values, alpha = upright_samples(image, path)
-    # Some tools save 0 and 255 in 16 bits.
-    grey = to_8_bits(values) if values.dtype == np.uint8 or values.max() > 255 else values.astype(np.uint8)
-    if grey.ndim == 3:
-        grey = np.asarray(Image.fromarray(grey[..., :3]).convert("L"))
-    mask = grey > 127
-    has_cut_out = alpha is not None and alpha.min() < alpha.max()
-    is_misread = (not mask.any() and (has_cut_out or grey.any())) or (has_cut_out and mask.all())
-    return mask, bool(is_misread)
 
 
 def digest_of(path: Path) -> str:
@@ -103,7 +87,7 @@ class Reading:
         for role, path in self._usable():
             try:
                 if (key := (path, role in PICTURES)) not in decoded:
-                    decoded[key] = read_picture(path).rgb if role in PICTURES else self._mask(path)
+                    decoded[key] = read_rgb(path) if role in PICTURES else self._mask(path)
                 arrays[role] = decoded[key]
             except InputError as error:
                 self.fail(role, error)
