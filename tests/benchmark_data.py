@@ -65,7 +65,7 @@ def save(path, picture):
 
 
 def humanedit_rows(count=6):
-    """`photo0` and so on, one category after another. Every third is in core, and every second needs a mask."""
+    """`photo0` and so on, one category after another. Every third is in core; every second needs a mask."""
     return [
         {
             "IMAGE_ID": f"photo{number}",
@@ -104,12 +104,8 @@ def gedit_rows():
 def arrow_table(rows):
     pictures = {name for row in rows for name, value in row.items() if isinstance(value, np.ndarray | dict)}
     cells = [{k: embedded(v) if isinstance(v, np.ndarray) else v for k, v in row.items()} for row in rows]
-    return pa.table(
-        {
-            name: pa.array([it[name] for it in cells], PICTURE if name in pictures else None)
-            for name in rows[0]
-        }
-    )
+    types = {"CORE": pa.int32(), "MASK": pa.int32()} | dict.fromkeys(pictures, PICTURE)
+    return pa.table({name: pa.array([it[name] for it in cells], types.get(name)) for name in rows[0]})
 
 
 def write_parquet(folder, rows, shards=2, rows_a_group=2):

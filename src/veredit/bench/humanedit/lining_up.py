@@ -10,7 +10,7 @@ from veredit.core.files import first_bytes
 from veredit.core.images import write_mask, write_rgb
 from veredit.formats.humanedit import HumanEdit, read_pair
 
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True)

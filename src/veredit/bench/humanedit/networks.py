@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path
 
 import numpy as np
 
@@ -33,14 +33,19 @@ class Network:
     def flag(self) -> str:
         return f"--{self.role.lower()}-model"
 
-    @property
+    @cached_property
     def is_another(self) -> bool:
         """A folder counts as the paper's model if it has that model's name, as downloads of it do."""
-        names = {PurePath(self.papers).name, "models--" + self.papers.replace("/", "--")}
-        return self.name.casefold() != OFF and names.isdisjoint(PurePath(self.name).parts)
+        path = Path(self.name)
+        is_copy = path.is_dir() and (
+            path.name == Path(self.papers).name or f"models--{self.papers.replace('/', '--')}" in path.parts
+        )
+        return self.name != self.papers and self.name.casefold() != OFF and not is_copy
 
     def column(self, papers_column: str) -> str:
-        short = PurePath(self.name).name or self.name
+        short = Path(self.name).name
+        if short in ("", Path(self.papers).name):
+            short = self.name
         return f"{papers_column} ({short})" if self.is_another else papers_column
 
     @cached_property

@@ -100,7 +100,8 @@ class HumanEditBenchmark:
         """The descriptions' vectors, by case."""
         column = self._clip.column("CLIP-T")
         if not self._descriptions:
-            scores.unmeasured[column] = "The data describes no result. Add a column `OUTPUT_DESCRIPTION`."
+            cause = "The data describes no result. Add a column `OUTPUT_DESCRIPTION`."
+            scores.unmeasured[column] = f"{cause} {scores.unmeasured.get(column, '')}".strip()
         elif clip:
             try:
                 by_text = clip.of_texts(set(self._descriptions.values()))

@@ -12,7 +12,7 @@ from veredit.core.errors import InputError
 from veredit.core.files import file_digest
 from veredit.core.images import read_picture
 from veredit.formats.tasks import Task
-from veredit.llm import ChatError, ChatSetupError
+from veredit.llm import ChatError
 
 
 class _UnusableError(Exception):
@@ -20,7 +20,7 @@ class _UnusableError(Exception):
 
 
 class JudgedBenchmark:
-    """`sheet` has the papers' columns, and `papers_judge` names the model that filled them."""
+    """`sheet` has the papers' columns, and `papers_judge` names the official one."""
 
     def __init__(
         self, sheet: Sheet, cases: Sequence[Case], judge: Judge, judge_name: str, papers_judge: str
@@ -29,7 +29,7 @@ class JudgedBenchmark:
         self.included: Mapping[str, Predictions] = {}
         self._unmeasured: dict[str, str] = {}
         if judge_name == EVIDENCE:
-            cure = f"It needs a vision-language model as --judge. The papers used {papers_judge}."
+            cure = f"It needs a vision-language model as --judge. The official one is {papers_judge}."
             self._unmeasured = {metric.name: cure for metric in sheet.metrics}
             sheet = replace(
                 sheet,
@@ -40,16 +40,9 @@ class JudgedBenchmark:
 
     def score(self, predictions: Predictions) -> Scores:
         scores = Scores(models=self._judge.models(), unmeasured=dict(self._unmeasured))
-        fatal: list[ChatSetupError] = []
 
         def rate(case: Case) -> Rating:
-            if fatal:
-                raise fatal[0]
-            try:
-                return self._judge(_shown(case, predictions[case.id]))
-            except ChatSetupError as error:
-                fatal.append(error)
-                raise
+            return self._judge(_shown(case, predictions[case.id]))
 
         with threads.pool(self._judge.concurrency) as pool:
             futures = {case.id: pool.submit(rate, case) for case in self.cases if case.id in predictions}
@@ -97,12 +90,12 @@ def _shown(case: Case, prediction: Path) -> Shown:
 def _judge_note(name: str, papers: str) -> str:
     if name == EVIDENCE:
         return (
-            f"The judge was Veredit's verifier. The published rows were judged by {papers}, in other "
-            "columns, and cannot be compared with these. The verifier cannot check every kind of request, "
-            "such as a style or a pose."
+            f"The judge was Veredit's verifier, and the official one is {papers}. The published rows have "
+            "other columns, and cannot be compared with these. The verifier cannot check every kind of "
+            "request, such as a style or a pose."
         )
     return (
-        f"The judge was {name}, with Veredit's own prompts. The published rows were judged by {papers}, with "
+        f"The judge was {name}, with Veredit's own prompts. The official judge is {papers}, with "
         "other prompts. Either difference can move a score by more than the gaps between those rows, so "
         "compare editors within this run, and score a published editor here to have an anchor."
     )

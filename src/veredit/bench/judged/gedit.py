@@ -64,11 +64,16 @@ _AVERAGING = (
 
 
 def open_gedit(
-    opening: Opening, *, judge: str | None = None, judge_url: str | None = None, language: str = "en"
+    opening: Opening,
+    *,
+    judge: str | None = None,
+    judge_url: str | None = None,
+    judge_concurrency: int | None = None,
+    language: str = "en",
 ) -> Benchmark:
     """`judge` is a chat model's name, or `evidence`. `language` is `en` or `cn`."""
     language = language_code(language)
-    rater = load_judge(judge, judge_url, opening, _rate, "openai:gpt-4.1")
+    rater = load_judge(judge, judge_url, judge_concurrency, opening, _rate, "openai:gpt-4.1")
     if judge == EVIDENCE and language != "en":
         raise UsageError("The verifier reads English only. Use --language en, or a chat model as --judge.")
     title = f"GEdit-Bench-{language.upper()}"
@@ -99,7 +104,7 @@ def _published(block: str) -> list[Published]:
 
 
 def _rate(chat: Chat, shown: Shown, seed: int) -> Rating:
-    """As in the official script, the result takes the source's size, and is alone when its quality is judged."""
+    """As in the official script, the result takes the source's size, and its quality is judged alone."""
     size_wh = shown.source.shape[1], shown.source.shape[0]
     result = np.asarray(Image.fromarray(shown.result).resize(size_wh, Image.Resampling.BICUBIC))
     both = {"The source": shown.source, "The result": result}

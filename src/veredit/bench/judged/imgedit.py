@@ -36,9 +36,15 @@ _AVERAGING = (
 )
 
 
-def open_imgedit(opening: Opening, *, judge: str | None = None, judge_url: str | None = None) -> Benchmark:
+def open_imgedit(
+    opening: Opening,
+    *,
+    judge: str | None = None,
+    judge_url: str | None = None,
+    judge_concurrency: int | None = None,
+) -> Benchmark:
     """`judge` is a chat model's name, or `evidence`."""
-    rater = load_judge(judge, judge_url, opening, _rate, "openai:gpt-4o")
+    rater = load_judge(judge, judge_url, judge_concurrency, opening, _rate, "openai:gpt-4o")
     tasks, notes = prepared(read_imgedit(opening.data), opening, source_of)
     main, size_notes = whole_or_part("full", len(tasks), SIZE, "ImgEdit's basic suite")
     blocks = [main, *TYPES]
@@ -61,7 +67,7 @@ def open_imgedit(opening: Opening, *, judge: str | None = None, judge_url: str |
 def _rate(chat: Chat, shown: Shown, seed: int) -> Rating:
     both = {"The source": shown.source, "The result": shown.result}
     marks = RUBRICS[str(shown.case.stratum)].ask(chat, both, shown.case.instruction, seed)
-    # The official prompts ask for this cap. Without it, an untouched picture would get 3.67.
+    # The official prompts ask for this cap. A judge that ignores it gives an untouched picture 3.67.
     capped = {key.title(): min(mark, marks.values["adherence"]) for key, mark in marks.values.items()}
     return Rating(
         {"Score": fmean(capped.values()), **capped}, {"reason": marks.reason, "marks": marks.values}

@@ -1,16 +1,17 @@
 """The two kinds of judge: a chat model with a benchmark's own forms, or Veredit's verifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Protocol
 
+from veredit import __version__
 from veredit.bench.cache import ScoreCache, cache_key
 from veredit.bench.model import Case, Metric, Opening
 from veredit.core.arrays import Rgb
-from veredit.core.errors import UsageError
-from veredit.llm import Chat, is_chat_name, load_chat
+from veredit.core.errors import InputError, UsageError
+from veredit.llm import Chat, ChatError, ChatSetupError, is_chat_name, load_chat
 
 if TYPE_CHECKING:
     from veredit.verify.verifier import Verifier
@@ -69,16 +70,20 @@ class Judge(Protocol):
         """Raises ChatError or InputError where it has no rating."""
 
 
-def load_judge(name: str | None, url: str | None, opening: Opening, rate: Rate, papers: str) -> Judge:
-    """`papers` is the judge that the published rows had, as a name for `--judge`."""
+def load_judge(
+    name: str | None, url: str | None, concurrency: int | None, opening: Opening, rate: Rate, papers: str
+) -> Judge:
+    """`papers` is the official judge, as a name for `--judge`."""
     if not name or not (name == EVIDENCE or is_chat_name(name)):
         raise UsageError(
             f"{f'{name!r} names no judge' if name else 'This benchmark is scored by a judge'}. "
-            f"Pass --judge with {_CHOICES}; the papers used {papers}. Without a key, --judge {EVIDENCE} "
-            "uses Veredit's verifier, whose scores cannot be compared with theirs."
+            f"Pass --judge with {_CHOICES}; the official one is {papers}. Without a key, --judge {EVIDENCE} "
+            "uses Veredit's verifier, whose scores cannot be compared with published ones."
         )
     if name != EVIDENCE:
-        return _ChatJudge(load_chat(name, base_url=url, device=opening.device), rate, opening.seed)
+        with _naming_our_flags():
+            chat = load_chat(name, base_url=url, device=opening.device, concurrency=concurrency)
+        return _ChatJudge(chat, rate, opening.seed)
     if url:
         raise UsageError(
             f"The judge {EVIDENCE} has no use for --judge-url. Leave it out, or name {_CHOICES}."
@@ -97,7 +102,18 @@ class _ChatJudge:
         return {"judge": self._chat.name}
 
     def __call__(self, shown: Shown) -> Rating:
-        return self._rate(self._chat, shown, self._seed)
+        with _naming_our_flags():
+            return self._rate(self._chat, shown, self._seed)
+
+
+@contextmanager
+def _naming_our_flags() -> Iterator[None]:
+    """The chat client's advice names the flags of `verify`, which here are an editor's."""
+    try:
+        yield
+    except (ChatError, ChatSetupError) as error:
+        advice = str(error).replace("--base-url", "--judge-url")
+        raise type(error)(advice.replace("--concurrency", "--judge-concurrency")) from None
 
 
 class _EvidenceJudge:
@@ -120,9 +136,11 @@ class _EvidenceJudge:
         from veredit.verify.model import Edit
 
         instruction = shown.case.instruction
-        key = cache_key("verdict", version("veredit"), self._verifier.describe(), shown.digests, instruction)
+        key = cache_key("verdict", __version__, self._verifier.describe(), shown.digests, instruction)
         if (kept := self._cache.get(key)) is None:
             verdict = self._verifier.verify(Edit(shown.source, shown.result, instruction)).verdict
+            if verdict.score is None:
+                raise InputError(verdict.reason or "The verifier gave no score.")
             kept = {"score": verdict.score, "status": verdict.status, "reason": verdict.reason or ""}
             self._cache.put(key, kept)
         values = kept["score"], float(kept["status"] == "accepted")

@@ -16,7 +16,7 @@ _ROLES = {
     "truth": ("output", "edited", "target", "gt"),
     "mask_img": ("mask", "mask_01"),
 }
-"""By column. Of two files the earlier word counts: `mask_01` is the converter's copy, which lacks the alpha."""
+"""By column. Of two files the earlier word counts: `mask_01` is the converter's copy, without alpha."""
 _WORDS = [word for words in _ROLES.values() for word in words]
 _ROLE = rf"(?P<word>{'|'.join(_WORDS)})(?:_image|_img)?s?"
 _LAYOUTS = [

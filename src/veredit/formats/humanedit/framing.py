@@ -20,6 +20,7 @@ _SAME = 1.5  # a misfit that ends the search
 _LINED_UP = 12.0
 _CLEARLY = 0.8
 _FEWEST_MATCHES = 8
+_SLIGHT = 0.005  # of a side: so small a shift is not worth resampling the photo
 
 
 @dataclass(frozen=True)
@@ -36,25 +37,26 @@ class Framing:
 def find_framing(photo: Rgb, truth: Rgb, edited: Mask | None) -> Framing:
     """The whole photo, unless another window fits clearly better. `edited` has the truth's size."""
     small_photo, small_truth = (_grey(picture, _MATCHED_PX) for picture in (photo, truth))
-    scale = np.tile(np.divide(small_photo.shape[::-1], photo.shape[1::-1]), 2)
+    scale = np.divide(small_photo.shape[::-1], photo.shape[1::-1])
     target = shapes.shrunk(small_truth, _COMPARED_PX)
     kept = np.ones(target.shape, bool)
     if edited is not None and edited.mean() < 0.95:
         kept = ~shapes.resized_mask(edited, *target.shape[::-1])
 
     def tried(window: Window) -> Framing:
-        view, covered = seen_through(small_photo, tuple(window * scale), target.shape[::-1])
+        view, covered = seen_through(small_photo, _scaled(window, scale), target.shape[::-1])
         apart = np.minimum(cv2.absdiff(view, target), _CAP)[covered & kept]
         return Framing(window, float(apart.mean()) if apart.size > 0.2 * kept.sum() else _CAP)
 
-    best = tried((0, 0, photo.shape[1], photo.shape[0]))
+    best = whole = tried((0, 0, photo.shape[1], photo.shape[0]))
     for window in _windows(photo, truth, small_photo, small_truth):
         other = tried(window)
         if other.is_found and other.misfit < _CLEARLY * best.misfit:
             best = other
         if best.misfit < _SAME:
             break
-    return best
+    shift = np.abs(np.subtract(best.window, whole.window)) / np.tile(photo.shape[1::-1], 2)
+    return Framing(whole.window, best.misfit) if shift.max() < _SLIGHT else best
 
 
 def seen_through(photo: Rgb, window: Window, size_wh: tuple[int, ...]) -> tuple[Rgb, Mask]:
@@ -66,8 +68,8 @@ def seen_through(photo: Rgb, window: Window, size_wh: tuple[int, ...]) -> tuple[
     if (stop > start).all():
         box = np.clip([start / zoom + near, stop / zoom + near], 0, limit).ravel()
         place = np.s_[start[1] : stop[1], start[0] : stop[0]]
-        view[place] = Image.fromarray(photo).resize(tuple(stop - start), Image.Resampling.BICUBIC, tuple(box))
-        covered[place] = True
+        part = Image.fromarray(photo).resize(tuple(stop - start), Image.Resampling.BICUBIC, tuple(box))
+        view[place], covered[place] = np.asarray(part), True
     return view, covered
 
 
@@ -76,7 +78,7 @@ def _grey(picture: Rgb, longer_side_px: int) -> Rgb:
 
 
 def _windows(photo: Rgb, truth: Rgb, small_photo: Rgb, small_truth: Rgb) -> Iterator[Window]:
-    """The cheap guesses first: the centre crop, the padded whole, then matched points, then a sliding crop."""
+    """The cheap guesses first: the centre crop, the padded whole, then matched points or a sliding crop."""
     photo_wh, truth_wh = np.array(photo.shape[1::-1], float), np.array(truth.shape[1::-1], float)
     crop_wh, padded_wh = (truth_wh * pick(photo_wh / truth_wh) for pick in (min, max))
     for size_wh in (crop_wh, padded_wh):
@@ -91,6 +93,10 @@ def _windows(photo: Rgb, truth: Rgb, small_photo: Rgb, small_truth: Rgb) -> Iter
 
 def _window(corner: Floats, size_wh: Floats) -> Window:
     return float(corner[0]), float(corner[1]), float(corner[0] + size_wh[0]), float(corner[1] + size_wh[1])
+
+
+def _scaled(window: Window, scale: Floats) -> Window:
+    return _window(window[:2] * scale, np.subtract(window[2:], window[:2]) * scale)
 
 
 def _matched(truth: Rgb, photo: Rgb) -> tuple[Floats, Floats] | None:

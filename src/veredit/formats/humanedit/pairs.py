@@ -35,17 +35,25 @@ def read_pair(source: Path, truth: Path, mask: Path | None = None) -> Pair:
     size_wh = result.shape[1], result.shape[0]
     stored = read_picture(mask) if mask else None
     hole = hole_in(stored) if stored else None
-    edited = None if hole is None else shapes.resized_mask(hole, *size_wh)
+    # HumanEdit's masks are in the truth's frame. Other people draw theirs on the photo.
+    is_on_photo = stored is not None and stored.rgb.shape == photo.shape != result.shape
+    edited = None if hole is None or is_on_photo else shapes.resized_mask(hole, *size_wh)
     framing = find_framing(photo, result, edited)
     is_reframed = framing.window != (0, 0, photo.shape[1], photo.shape[0])
     if is_reframed:
         photo, covered = seen_through(photo, framing.window, size_wh)
         if (padding := ~covered if edited is None else ~covered & ~edited).any():
             photo[padding] = np.median(result[padding], axis=0)
-    if stored and hole is None:
-        hole = _edited_tone(binarise(stored.rgb, lossy=True), photo, result)
+
+    def in_frame(region: Mask) -> Mask:
+        if is_reframed and is_on_photo:
+            return seen_through(region * np.uint8(255), framing.window, size_wh)[0] > 127
+        return shapes.resized_mask(region, photo.shape[1], photo.shape[0])
+
     if hole is not None:
-        hole = shapes.resized_mask(hole, photo.shape[1], photo.shape[0])
+        hole = in_frame(hole)
+    elif stored:
+        hole = _edited_tone(in_frame(binarise(stored.rgb, lossy=True)), photo, result)
     return Pair(photo, hole if hole is not None and hole.any() else None, is_reframed, framing.is_found)
 
 

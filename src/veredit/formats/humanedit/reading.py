@@ -93,6 +93,7 @@ def _edit(cells: Cells) -> HumanEdit:
     aliases = [f"{id}{mark}{word}" for word in ("output", "edited", "result") for mark in "_-"]
     aliases += [name for number in numbers for name in (f"{number}_{id}", f"{id}_{number}")]
     aliases += [f"{kind}/{id}", f"{kind}_{id}", f"{id}_{kind}"] if kind else []
+    aliases += [source.stem] if isinstance(source, Path) else []
     return HumanEdit(
         line=cells.row.line,
         id=id,

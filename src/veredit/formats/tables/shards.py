@@ -100,32 +100,33 @@ def _picture_columns(schema: Any) -> list[str]:
 
 
 def _cells(shard: Path, wanted: set[Embedded]) -> Iterator[tuple[Embedded, Any]]:
-    if not wanted:
-        return
-    rows, columns = {it.row for it in wanted}, sorted({it.column for it in wanted})
-    with decoding(shard):
-        for start, batch in _batches(shard, rows, columns):
-            for row in sorted(rows.intersection(range(start, start + batch.num_rows))):
-                for column in columns:
-                    if (picture := Embedded(shard, row, column)) in wanted:
-                        yield picture, batch[column][row - start].as_py()
+    """One column after another, since a Parquet page may hold a whole row group's pictures."""
+    read = _arrow_cells if shard.suffix == ".arrow" else _parquet_cells
+    for column in sorted({it.column for it in wanted}):
+        with decoding(shard):
+            for row, cell in read(shard, column, {it.row for it in wanted if it.column == column}):
+                yield Embedded(shard, row, column), cell
 
 
-def _batches(shard: Path, rows: set[int], columns: list[str]) -> Iterator[tuple[int, Any]]:
-    """Runs of rows with the number of their first. Each row group is read as far as its last wanted row."""
-    if shard.suffix == ".arrow":
-        yield 0, _mapped(shard)
-        return
+def _arrow_cells(shard: Path, column: str, rows: set[int]) -> Iterator[tuple[int, Any]]:
+    for row in sorted(rows):
+        # Mapped anew, or else every page that was read would stay resident.
+        yield row, _mapped(shard)[column][row].as_py()
+
+
+def _parquet_cells(shard: Path, column: str, rows: set[int]) -> Iterator[tuple[int, Any]]:
+    """Each row group is read as far as its last wanted row."""
     with open_parquet(shard) as file:
         stop = 0
         for group in range(file.num_row_groups):
             start, stop = stop, stop + file.metadata.row_group(group).num_rows
-            last = max(rows.intersection(range(start, stop)), default=-1)
-            batches = file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False) if last >= 0 else ()
-            for batch in batches:
-                yield start, batch
-                if (start := start + batch.num_rows) > last:
-                    break
+            if not (inside := rows.intersection(range(start, stop))):
+                continue
+            batches = file.iter_batches(BATCH_ROWS, [group], [column], use_threads=False)
+            cells = (cell for batch in batches for cell in batch[column])
+            for row, cell in zip(range(start, max(inside) + 1), cells, strict=False):
+                if row in inside:
+                    yield row, cell.as_py()
 
 
 def _stem(picture: Embedded) -> str:
