@@ -126,6 +126,9 @@ def judging(
         Option(metavar="NAME", help="openai:MODEL, gemini:MODEL, transformers:MODEL_OR_FOLDER or evidence."),
     ] = None,
     judge_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
+    judge_concurrency: Annotated[
+        int | None, Option(metavar="N", help="GEdit, ImgEdit: calls at once.")
+    ] = None,
 ) -> Arguments:
     return locals()
 
