@@ -42,6 +42,7 @@ from veredit.bench.handedit import additions
 from veredit.bench.handedit.additions import Frame, flicker_columns, still_columns
 from veredit.core.arrays import Rgb
 from veredit.metrics.embodiment import removal
+from veredit.metrics.replacement import colour_distance
 from veredit.vision import shapes
 
 Plant = Callable[[Stage], tuple[Stage, Rgb | None]]
@@ -85,6 +86,17 @@ def grey(rgb: Rgb) -> Rgb:
 
 def halved(rgb: Rgb) -> Rgb:
     return cv2.resize(shapes.shrunk(rgb, max(rgb.shape) // 2), rgb.shape[1::-1])
+
+
+def swapped(stage: Stage) -> tuple[Stage, Rgb]:
+    """An edit that moves exactly as the footage does, which a robot on tracked joints does not."""
+    assert stage.before is not None
+    earlier, now = (cv2.cvtColor(it.source, cv2.COLOR_RGB2BGR) for it in (stage.before, stage))
+    return dataclasses.replace(stage, before=dataclasses.replace(stage.before, prediction=earlier)), now
+
+
+def brighter(levels: int, stage: Stage) -> Rgb:
+    return over(stage.erased, cv2.add(stage.paint, (levels, levels, levels, 0)), stage.robot)
 
 
 TURNS = (0.4, 2, 3.6, 5.2)
@@ -137,15 +149,15 @@ PLACEMENTS: Mapping[str, Callable[[Stage], Sequence[Rgb]]] = {
     "all noise": lambda it: [np.random.default_rng(0).integers(0, 256, it.source.shape, np.uint8)],
 }
 
-FLICKERS: Mapping[str, Callable[[Stage], Rgb]] = {
-    "steady": Stage.edited,
-    "steady, JPEG at 80": lambda it: jpeg(it.edited(), 80),
-    "picture 10% brighter": lambda it: toned(it.edited(), 1.1),
-    "picture warmer": lambda it: toned(it.edited(), (1.08, 1, 0.92)),
-    "robot 40 levels brighter": lambda it: over(it.erased, cv2.add(it.paint, (40, 40, 40, 0)), it.robot),
-    "robot jumps 0.5%": lambda it: it.edited(0.5, 2),
-    "robot jumps 2%": lambda it: it.edited(2, 2),
-    "the human comes back": lambda it: it.source,
+FLICKERS: Mapping[str, Plant] = {
+    "steady, red and blue swapped": swapped,
+    "steady robot": plain(Stage.edited),
+    "steady robot, JPEG at 80": plain(lambda it: jpeg(it.edited(), 80)),
+    "picture 10% brighter": plain(lambda it: toned(it.edited(), 1.1)),
+    "picture warmer": plain(lambda it: toned(it.edited(), (1.08, 1, 0.92))),
+    **{f"robot {levels} levels brighter": plain(partial(brighter, levels)) for levels in (10, 20, 40)},
+    **{f"robot jumps {shift}%": plain(partial(Stage.edited, shift=shift, turn=2)) for shift in (0.5, 1, 2)},
+    "the human comes back": untouched,
 }
 
 
@@ -188,10 +200,13 @@ def tracked_row(shift: float, stage: Stage) -> list[float | None]:
     ]
 
 
-def flicker_row(make: Callable[[Stage], Rgb], stage: Stage) -> list[float | None]:
+def flicker_row(plant: Plant, stage: Stage) -> list[float | None]:
+    stage, prediction = plant(stage)
     assert stage.before is not None
-    after = Frame(stage.source, make(stage), stage.human | stage.robot)
-    return list(flicker_columns(stage.before, after).values())
+    assert prediction is not None
+    after = Frame(stage.source, prediction, stage.human | stage.robot)
+    unmoved = colour_distance(stage.before.prediction, after.prediction)[stage.before.roi | after.roi]
+    return [*flicker_columns(stage.before, after).values(), float(unmoved.mean())]
 
 
 def mean(values: Sequence[float | None]) -> float | None:
@@ -247,7 +262,13 @@ def tables(stills: Sequence[Stage], clips: Sequence[Stage]) -> Iterator[Table]:
         ("Contact-Error / Fingertip-Error", placement_row, PLACEMENTS, stills, 1),
         ("Fingertip-Error with every mask / with the human's alone", evidence_row, shifts, stills, 1),
         ("Fingertip-Error from tracked tips, with a ground truth / without", tracked_row, shifts, clips, 1),
-        ("Flicker-ROI / Flicker-BG", flicker_row, FLICKERS, [*map(panned, stills), *clips], 1),
+        (
+            "Flicker-ROI / Flicker-BG / plain difference in the ROI",
+            flicker_row,
+            FLICKERS,
+            [*map(panned, stills), *clips],
+            1,
+        ),
     ):
         yield table(title, {name: partial(row, it) for name, it in cases.items()}, stages, digits)
     yield costs(stills)

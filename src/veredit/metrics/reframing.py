@@ -13,7 +13,7 @@ _LEAST_SIDE_PX = 32
 _LEAST_SHIFT_PX = 0.3
 _MOST_ZOOM = 2.0
 _POOR_FIT = 0.12
-_STILL = np.eye(2, 3)
+_STILL: Floats = np.eye(2, 3)
 
 
 class Framing:

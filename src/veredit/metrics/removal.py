@@ -42,7 +42,9 @@ def remaining(edit: Edit, human: Mask) -> Mask:
     energy = _summed(before * before + after * after) / 2
     as_it_was = _agreement(shared, energy, inner & is_same, 1.0) > _AGREEMENT_IF_SAME
     recoloured = _agreement(shared, energy, inner & ~is_same, 0.0) > _AGREEMENT_IF_RECOLOURED
-    kept[window] = limb & ((is_same & as_it_was) | recoloured)
+    shows = (is_same & as_it_was) | recoloured
+    # Resampling and JPEG mix the scene into a limb's edge, so that goes with what lies just inside it.
+    kept[window] = limb & (shows | (~inner & shapes.grown(shows & inner, 1.5)))
     if edit.from_truth is not None:
         from_truth, from_source = (
             cv2.blur(it[window], (3, 3)) for it in (edit.from_truth, edit.result.from_source)

@@ -18,7 +18,7 @@ from veredit.vision import shapes
 
 __all__ = ["METRICS", "VERSION", "Frame", "flicker_columns", "still_columns"]
 
-VERSION = 2
+VERSION = 3
 """Raise it when a value changes, since cached scores go by it."""
 
 HUMAN_GONE, CONTACT, FINGERTIPS = "Human-Gone", "Contact-Error", "Fingertip-Error"
@@ -110,8 +110,7 @@ def _changed_in_truth(edit: Edit) -> Mask:
 def _fingertip_error(
     drawn: Outline, target: Outline, limbs: Mask, points_px: Floats, *, is_robot: bool
 ) -> float | None:
-    if not len(points_px):
-        return contact.fingertip_error(drawn, target, contact.likely_tips(target, limbs))
-    if is_robot and len(tips := contact.tips_at(target, points_px)):
-        return contact.fingertip_error(drawn, target, tips)
-    return contact.point_error(drawn, points_px)
+    if len(points_px) and not is_robot:
+        return contact.point_error(drawn, points_px)
+    tips = contact.tips_at(target, points_px)
+    return contact.fingertip_error(drawn, target, tips if len(tips) else contact.likely_tips(target, limbs))
