@@ -121,6 +121,7 @@ def _blank(
         notes=[printable(note) for note in episode.notes] if episode else [],
         provenance={"veredit": __version__, "input": printable(str(source.path)), "settings": chosen}
         | {part: {"repo": it.repo, "commit": it.commit, "licence": it.licence} for part, it in models.items()}
+        | ({"robot_path": printable(robot.name)} if robot.name != robot.label else {})
         | ({"dataset": source.dataset, "episode": printable(source.name)} if source.dataset else {}),
     )
 
