@@ -9,7 +9,7 @@ from typing import Any
 
 from veredit.bench.runs.omissions import omissions
 from veredit.bench.runs.references import reference_views
-from veredit.bench.runs.robot_edits import asked_robot, usable_edits
+from veredit.bench.runs.robot_edits import asked_robot, own_models, usable_edits
 from veredit.bench.runs.trajectories import paired_frames, read_trajectory
 from veredit.bench.runs.unpacking import Unpacker, is_clip
 from veredit.core import progress
@@ -49,7 +49,7 @@ def export_handedit(
     The run folder is only read. Each sample's `pred_path` is `predictions/<id>.png` in `out`.
 
     Args:
-        robot: Takes this robot's edits alone. For a robot that was never added, give its URDF.
+        robot: Takes this robot's edits alone. Give its URDF, if that has moved.
         frames_per_clip: The most valid frames to take from a clip, in neighbouring pairs.
         edits_per_robot: Takes only the first so many.
 
@@ -65,14 +65,14 @@ def export_handedit(
         raise UsageError(f"{out} is part of the run folder, which is only read. Name another folder.")
     records = folder.records()
     label, model = (None, None) if robot is None else asked_robot(os.fspath(robot), records)
-    edits, left_out = usable_edits(records, label)
+    edits, left_out = usable_edits(records, label, model)
     exporter = _Exporter(folder, out, frames_per_clip, left_out)
     try:
         lines = exporter.lines(edits, model, edits_per_robot)
         if not lines:
             raise UsageError(
-                f"{folder.path} has no accepted robot edit to serve as ground truth. {' '.join(exporter.notes)} "
-                "Its report.html gives the reasons: mend those, and run `veredit embody` again."
+                f"{folder.path} has no accepted robot edit to serve as ground truth. "
+                f"{' '.join(exporter.notes)} Mend what its report.html names, and run `veredit embody` again."
             )
         write_manifest(out / MANIFEST, lines)
     except OSError as error:
@@ -103,7 +103,7 @@ class _Exporter:
             elif own := self._samples(record):
                 taken[label].append(record)
                 samples += [(label, line) for line in own]
-        shared = {label: self._of_robot(label, its, model) for label, its in taken.items() if its}
+        shared = {label: self._of_robot(its[0], model) for label, its in taken.items() if its}
         return [line | shared[label] for label, line in samples]
 
     def _samples(self, record: Record) -> list[Line]:
@@ -139,15 +139,17 @@ class _Exporter:
                 line["fingertips_px"] = tips_px
             yield line
 
-    def _of_robot(self, label: str, records: Sequence[Record], model: Embodiment | None) -> Line:
+    def _of_robot(self, record: Record, model: Embodiment | None) -> Line:
+        label = str(record.robot)
         scope, target = HAND_ARM if "+" in label else HAND_ONLY, target_of(label)
         try:
-            views = reference_views(records, self._out, model)
+            views = reference_views(record, self._out, model)
         except VereditError as error:
             views = []
+            cure = " Name it with --robot, as for `veredit embody`." * any(own_models(record))
             self._unseen.append(
                 f"{label} has no reference views, so editors are not shown it and Fidelity-ID-clip is empty. "
-                f"Give the URDF that the edits were made with as --robot. {error}"
+                f"{error}{cure}"
             )
         return {
             "dataset": "Veredit",

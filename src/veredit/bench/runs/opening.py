@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from veredit.bench import catalogue
-from veredit.bench.model import ALL, Benchmark, Case, Opening, Predictions, Scores, Sheet
+from veredit.bench.model import ALL, Benchmark, Opening, Predictions, Scores, Sheet
 from veredit.bench.runs.exporting import FRAMES_PER_CLIP, export_handedit
 from veredit.bench.runs.omissions import omissions
 from veredit.bench.runs.robot_edits import is_robot_edit
@@ -47,7 +47,7 @@ def open_benchmark(
 
     Args:
         edits: Which to take of a folder with both. `auto` takes the robot edits if one was accepted.
-        robot: Takes this robot's edits alone. For a robot that was never added, give its URDF.
+        robot: Takes this robot's edits alone. Give its URDF, if that has moved.
         frames_per_clip: The most frames to take from a clip, 8 by default.
         options: HandEdit's; or `judge`, `judge_url`, `detector`, `matcher` and `segmenter`.
     """
@@ -73,17 +73,23 @@ def open_benchmark(
     return _of_other_edits(opening, folder, records, {k: v for k, v in given.items() if v is not None})
 
 
-@dataclass(frozen=True)
 class _Exported:
     """A HandEdit benchmark, with what only the run folder knows."""
 
-    sheet: Sheet
-    cases: Sequence[Case]
-    included: Mapping[str, Predictions]
-    scorer: Benchmark
+    def __init__(self, opened: Benchmark, title: str, notes: Sequence[str]) -> None:
+        self._opened, self._title, self._notes = opened, title, notes
+        # A source's frames share a folder, whichever robot is drawn into them.
+        self.cases = [replace(it, cluster=it.source.parent.name) for it in opened.cases]
+        self.included: Mapping[str, Predictions] = {}
+
+    @property
+    def sheet(self) -> Sheet:
+        """HandEdit's own notes grow once its models are loaded."""
+        sheet = self._opened.sheet
+        return replace(sheet, title=self._title, notes=[*self._notes, *sheet.notes])
 
     def score(self, predictions: Predictions) -> Scores:
-        return self.scorer.score(predictions)
+        return self._opened.score(predictions)
 
 
 def _of_robot_edits(
@@ -101,11 +107,9 @@ def _of_robot_edits(
         edits_per_robot=opening.limit,
     )
     opened = catalogue.open_benchmark("handedit", replace(opening, data=export.manifest), options)
-    notes = [_OWN_TRUTH, *export.notes, *hints, *opened.sheet.notes]
-    sheet = replace(opened.sheet, title=f"HandEdit on {opening.data.resolve().name}", notes=notes)
-    # A source's frames share a folder, whichever robot is drawn into them.
-    cases = [replace(it, cluster=it.source.parent.name) for it in opened.cases]
-    return _Exported(sheet, cases, {}, opened)
+    return _Exported(
+        opened, f"HandEdit on {opening.data.resolve().name}", [_OWN_TRUTH, *export.notes, *hints]
+    )
 
 
 def _of_other_edits(

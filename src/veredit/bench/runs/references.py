@@ -1,12 +1,13 @@
-"""Reference views of the robot that some records were made with."""
+"""Reference views of the robot that a record was made with."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from veredit import __version__
-from veredit.core.errors import UsageError
+from veredit.bench.runs.robot_edits import digests_of, own_models
+from veredit.core.errors import UsageError, VereditError
 from veredit.core.files import replacing, stable_id
 from veredit.core.images import write_mask, write_rgb
 from veredit.core.record import Record
@@ -15,52 +16,56 @@ from veredit.robots.embodiments import Embodiment, find_robot
 _INDEX = "views.json"
 
 
-def reference_views(
-    records: Sequence[Record], out: Path, given: Embodiment | None
-) -> list[tuple[Path, Path]]:
-    """Each view with its mask. Views that were drawn once are kept, and need the robot no longer.
+class View(NamedTuple):
+    picture: Path
+    mask: Path
+
+
+def reference_views(record: Record, out: Path, given: Embodiment | None) -> list[View]:
+    """Views that were drawn once are kept, and need the robot no longer.
 
     Raises:
-        VereditError: The robot cannot be loaded, or is not the one that the records were made with.
+        VereditError: The robot cannot be loaded, or is not the one that the record was made with.
     """
-    label, models = str(records[0].robot), {_own_models(it) for it in records}
-    folder = out / "references" / stable_id(label, sorted(models, key=str), __version__)
-    with suppress(OSError, ValueError):
-        views = _paths(folder, json.loads((folder / _INDEX).read_bytes()))
-        if all(path.is_file() for view in views for path in view):
-            return views
-    robot = given or find_robot(label)
-    if (robot.hand.digest, robot.arm and robot.arm.digest) not in models:
-        raise UsageError(f"The model that is called {label} here is not the one that made the edits.")
-    names = _draw(robot, folder)
-    with replacing(folder / _INDEX) as temporary:
-        temporary.write_text(json.dumps(names), "utf-8")
-    return _paths(folder, names)
+    folder = out / "references" / stable_id(str(record.robot), own_models(record), __version__)
+    return kept_views(folder) or draw_views(_robot_of(record, given), folder)
 
 
-def _own_models(record: Record) -> tuple[str | None, str | None]:
-    """The digests of a user's own hand and arm."""
-    settings = record.provenance.get("settings") or {}
-    return settings.get("hand"), settings.get("arm")
+def _robot_of(record: Record, given: Embodiment | None) -> Embodiment:
+    for name in filter(None, (given and given.name, record.provenance.get("robot_path"), record.robot)):
+        with suppress(VereditError):
+            if digests_of(robot := find_robot(str(name))) == own_models(record):
+                return robot
+    raise UsageError("The model that made its edits has moved or changed.")
 
 
-def _paths(folder: Path, names: Sequence[str]) -> list[tuple[Path, Path]]:
-    return [(folder / f"{name}.png", folder / f"{name}-mask.png") for name in names]
+def kept_views(folder: Path) -> list[View]:
+    """Empty, unless all are there."""
+    try:
+        views = [_view(folder, name) for name in json.loads((folder / _INDEX).read_bytes())]
+    except (OSError, ValueError, TypeError):
+        return []
+    return views if all(path.is_file() for view in views for path in view) else []
 
 
-def _draw(robot: Embodiment, folder: Path) -> list[str]:
+def draw_views(robot: Embodiment, folder: Path) -> list[View]:
     from veredit.robots.arms import load_pair
     from veredit.robots.hand import load_hand
     from veredit.robots.showing.views import hand_views, pair_views
 
-    names = []
+    views = {}
     for side in ("right", "left"):
-        views = (
+        drawn = (
             pair_views(load_pair(robot, side)) if robot.arm else hand_views(load_hand(robot.hand.name, side))
         )
-        for name, rgb, mask in views:
-            names.append(f"{side}-{name}")
-            picture_path, mask_path = _paths(folder, names)[-1]
-            write_rgb(picture_path, rgb)
-            write_mask(mask_path, mask)
-    return names
+        for name, rgb, mask in drawn:
+            view = views[f"{side}-{name}"] = _view(folder, f"{side}-{name}")
+            write_rgb(view.picture, rgb)
+            write_mask(view.mask, mask)
+    with replacing(folder / _INDEX) as temporary:
+        temporary.write_text(json.dumps(list(views)), "utf-8")
+    return list(views.values())
+
+
+def _view(folder: Path, name: str) -> View:
+    return View(folder / f"{name}.png", folder / f"{name}-mask.png")

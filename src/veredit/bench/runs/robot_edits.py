@@ -1,8 +1,9 @@
 """Which of a folder's records can be ground truth for a HandEdit benchmark."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import Any
 
 from veredit.core.errors import UsageError, VereditError
 from veredit.core.record import Record
@@ -10,6 +11,9 @@ from veredit.editors.names import ROBOT
 from veredit.robots.embodiments import Embodiment, find_robot
 
 MASKS = ("edit", "human", "robot")
+
+Digests = tuple[str | None, str | None]
+"""Of a user's own hand and arm. None for one of Veredit's."""
 
 
 def is_robot_edit(record: Record) -> bool:
@@ -31,14 +35,40 @@ def asked_robot(name: str, records: Sequence[Record]) -> tuple[str, Embodiment |
     return label, found
 
 
-def usable_edits(records: Sequence[Record], robot: str | None) -> tuple[list[Record], dict[str, str]]:
-    """In the folder's order; and by id, why each other record is left out."""
+def settings_of(record: Record) -> Mapping[str, Any]:
+    """Empty for a record that another program wrote in its own way."""
+    settings = record.provenance.get("settings")
+    return settings if isinstance(settings, dict) else {}
+
+
+def own_models(record: Record) -> Digests:
+    settings = settings_of(record)
+    return settings.get("hand"), settings.get("arm")
+
+
+def digests_of(robot: Embodiment) -> Digests:
+    return robot.hand.digest, robot.arm.digest if robot.arm else None
+
+
+def usable_edits(
+    records: Sequence[Record], robot: str | None, model: Embodiment | None
+) -> tuple[list[Record], dict[str, str]]:
+    """In the folder's order; and by id, why each other record is left out.
+
+    Where a user's robot changed between edits, its version is `model`, or else the last one.
+    """
     left_out = {it.id: cause for it in records if (cause := _fault(it, robot))}
+    sound = [it for it in records if it.id not in left_out]
+    versions = {it.robot: own_models(it) for it in sound}
+    if model and digests_of(model) in map(own_models, sound):
+        versions[robot] = digests_of(model)
     best: dict[tuple[str, str | None], Record] = {}
-    for record in sorted(records, key=lambda it: -(it.score or 0)):
-        if record.id not in left_out and best.setdefault((source_of(record), record.robot), record) != record:
+    for record in sorted(sound, key=lambda it: -(it.score or 0)):
+        if own_models(record) != versions[record.robot]:
+            left_out[record.id] = "of another version of the robot"
+        elif best.setdefault((source_of(record), record.robot), record) is not record:
             left_out[record.id] = "of a source and robot that another edit shows as well or better"
-    return [it for it in records if it.id not in left_out], left_out
+    return [it for it in sound if it.id not in left_out], left_out
 
 
 def source_of(record: Record) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from veredit import language
 from veredit.bench.model import ALL, Case, Predictions
-from veredit.bench.runs.robot_edits import is_robot_edit, source_of
+from veredit.bench.runs.robot_edits import is_robot_edit, settings_of, source_of
 from veredit.chain.planning import category
 from veredit.core.errors import InputError
-from veredit.core.files import stable_id
+from veredit.core.files import file_digest, stable_id
 from veredit.core.images import read_picture
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
@@ -44,10 +44,10 @@ class Task:
         first = self.records[0]
         accepted = [pair for pair in self.results if pair[0].status == "accepted"]
         return Case(
-            id=stable_id(self.instruction, source_of(first)),
+            id=stable_id(self.instruction, *_inputs(self.folder, first)),
             source=self.folder.resolve(first.source),
             instruction=self.instruction,
-            mask=self._given_mask(),
+            mask=_users_mask(self.folder, first),
             truth=max(accepted, key=lambda pair: pair[0].score or 0)[1] if accepted else None,
             blocks=(ALL, self.category),
             cluster=source_of(first),
@@ -57,7 +57,7 @@ class Task:
     @property
     def lacks_inputs(self) -> bool:
         """Whether it was run with a mask or references, of which a chain keeps only digests."""
-        plans = ((it.provenance.get("settings") or {}).get("plan", []) for it in self.records)
+        plans = (settings_of(it).get("plan", []) for it in self.records)
         return any(step.get("mask") or step.get("references") for plan in plans for step in plan)
 
     def fault(self) -> str | None:
@@ -65,20 +65,29 @@ class Task:
             return "with an instruction that asks for nothing"
         source = self.folder.resolve(self.records[0].source)
         try:
-            if not (self.results and source.is_file()):  # a result shows that the source could be read
+            # A result shows that the source could be read, and its folder's name that it is unchanged.
+            if not (self.results and file_digest(source).startswith(source.parent.name)):
                 read_picture(source)
-        except InputError:
-            return "with a source that is missing, damaged or a video"
+            if mask := _users_mask(self.folder, self.records[0]):
+                read_picture(mask)
+        except (InputError, OSError):
+            return "with a source or a mask that is missing, damaged or a video"
         return None
 
-    def _given_mask(self) -> Path | None:
-        """Only `verify` keeps the user's mask. A chain's `edit` mask is its answer, and is never given."""
-        given = (self.folder.resolve(it.masks["edit"]) for it in self.records if _has_users_mask(it))
-        return next(filter(Path.is_file, given), None)
+
+def _users_mask(folder: RunFolder, record: Record) -> Path | None:
+    """Only `verify` keeps it. A chain's `edit` mask is its answer, and is never given."""
+    return folder.resolve(record.masks["edit"]) if {"edit", "changed"} <= record.masks.keys() else None
 
 
-def _has_users_mask(record: Record) -> bool:
-    return "edit" in record.masks and "changed" in record.masks
+def _inputs(folder: RunFolder, record: Record) -> tuple[str, ...]:
+    """What tells its task from others with the same instruction."""
+    if not (mask := _users_mask(folder, record)):
+        return (source_of(record),)
+    try:
+        return source_of(record), file_digest(mask)
+    except OSError:
+        return source_of(record), record.id
 
 
 def usable_tasks(folder: RunFolder, records: Sequence[Record]) -> tuple[list[Task], dict[str, str]]:
@@ -86,7 +95,7 @@ def usable_tasks(folder: RunFolder, records: Sequence[Record]) -> tuple[list[Tas
     left_out = {it.id: "of the robot editor" for it in records if is_robot_edit(it)}
     groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for record in (it for it in records if it.id not in left_out):
-        groups[source_of(record), *record.instruction.split()].append(record)
+        groups[" ".join(record.instruction.split()), *_inputs(folder, record)].append(record)
     tasks = []
     for task in (Task(folder, group) for group in groups.values()):
         if cause := task.fault():
@@ -106,6 +115,6 @@ def own_results(tasks: Sequence[Task]) -> dict[str, Predictions]:
 
 
 def _maker(record: Record) -> str:
-    plan = (record.provenance.get("settings") or {}).get("plan", [])
+    plan = settings_of(record).get("plan", [])
     editors = sorted({name for step in plan for name in step.get("editors", [])} - {ROBOT})
     return f"folder ({', '.join(editors)})" if editors else "folder"

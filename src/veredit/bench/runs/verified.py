@@ -81,7 +81,7 @@ class VerifiedBenchmark:
         """Measure L1. Gives the id of each case that can be judged, and a key of what is in it."""
         for case in (it for it in self.cases if it.id in predictions):
             path = predictions[case.id]
-            digests = [_digest(it) for it in (case.source, path, case.truth)]
+            digests = [_digest(it) for it in (case.source, path, case.mask, case.truth)]
             key = cache_key(_VERSION, "L1", digests)
             if (values := self._cache.get(key)) is None:
                 try:
@@ -92,7 +92,7 @@ class VerifiedBenchmark:
                 values = {_L1.name: _distance(prediction, case.truth)}
                 self._cache.put(key, values)
             scores.values[case.id] = values
-            yield case.id, cache_key(digests[:2], case.instruction)
+            yield case.id, cache_key(digests[:3], case.instruction)
 
     def _judge(
         self, cases: Sequence[Case], predictions: Predictions, contents: Mapping[str, str], scores: Scores
@@ -103,7 +103,7 @@ class VerifiedBenchmark:
         outcomes = {it.id: kept for it in cases if (kept := self._cache.get(keys[it.id]))}
         # The verifier remembers its last few sources.
         new = sorted((it for it in cases if it.id not in outcomes), key=lambda it: it.source)
-        edits = (Job(it.source, predictions[it.id], it.instruction).load() for it in new)
+        edits = (Job(it.source, predictions[it.id], it.instruction, mask=it.mask).load() for it in new)
         checks = progress.track(self._verifier.verify_all(edits), "Verifying", len(new))
         for case, checked in zip(new, checks, strict=True):
             if (verdict := checked.verdict).score is not None:
