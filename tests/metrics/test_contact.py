@@ -35,6 +35,12 @@ def test_covering_the_object_is_an_error_even_with_the_right_contact():
     assert contact.contact_error(Outline(block(40) | block(20, 34, 50, 110)), finger(40), THING) > 5
 
 
+def test_contact_where_the_true_robot_is_merely_hard_to_see_is_no_error():
+    both = block(40) | block(40, 120, 52, 60)
+    assert contact.contact_error(Outline(both), Outline(block(40), both), THING) == 0
+    assert contact.contact_error(Outline(both), Outline(block(40)), THING) > 3
+
+
 def test_no_robot_is_worst():
     tips = contact.likely_tips(finger(40), block(40))
     assert contact.fingertip_error(NOTHING, finger(40), tips) == contact.WORST

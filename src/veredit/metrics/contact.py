@@ -21,10 +21,13 @@ _TIPS_A_HAND = 5
 
 
 class Outline:
-    """A silhouette's outer edge, less where the border cuts it, and less what lies deep inside `whole`."""
+    """A silhouette's outer edge, less where the border cuts it, and less what lies deep inside `whole`.
+
+    `whole` is the robot's own mask, where `mask` is only the part that stands out from the scene.
+    """
 
     def __init__(self, mask: Mask, whole: Mask | None = None) -> None:
-        self.mask = mask
+        self.mask = mask if whole is None else whole
         self.unit_px = math.hypot(*mask.shape) / 100
         span = max(round(_TIP_SPAN * self.unit_px), 1)
         loops, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)

@@ -18,7 +18,7 @@ from veredit.vision import shapes
 
 __all__ = ["METRICS", "VERSION", "Frame", "flicker_columns", "still_columns"]
 
-VERSION = 3
+VERSION = 4
 """Raise it when a value changes, since cached scores go by it."""
 
 HUMAN_GONE, CONTACT, FINGERTIPS = "Human-Gone", "Contact-Error", "Fingertip-Error"
