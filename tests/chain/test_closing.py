@@ -1,4 +1,6 @@
-"""The verdict on a whole chain, with the default judge."""
+"""The verdict on a whole chain."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -7,6 +9,8 @@ from skimage import data
 
 from veredit import api
 from veredit.core.images import read_mask, write_mask, write_rgb
+from veredit.verify.judges import EvidenceJudge
+from veredit.verify.model import Verdict
 
 
 @pytest.fixture
@@ -68,3 +72,31 @@ def test_what_a_change_of_the_whole_picture_spares_is_no_fault(tmp_path, open_mo
     instruction = "make it black and white but keep the cup"
     (record,) = api.edit(tmp_path / "cup.png", instruction, out=tmp_path / "out").records
     assert record.status == "accepted", record.reason
+
+
+@pytest.mark.parametrize("status", ["accepted", "unverified", "rejected"])
+def test_a_judges_own_word_on_the_whole_stands(edit, status):
+    def judge(evidence):
+        is_whole = len({it.subject for it in evidence.questions} - {None}) > 1
+        return Verdict(status if is_whole else "accepted", 6, [], "So I say.")
+
+    judge.concurrency = 1
+    verifier = api.verifier(judge, detector="none", matcher="none", segmenter="none")
+    record = edit("brighten the picture, then mirror it", judge=verifier)
+    assert (record.status, record.reason, record.score) == (status, "So I say.", 6)
+
+
+@pytest.mark.parametrize(("paste", "status"), [(True, "accepted"), (False, "rejected")])
+def test_small_faults_add_up_only_where_whole_replies_are_taken(edit, paste, status):
+    class Stern(EvidenceJudge):
+        def __call__(self, evidence):
+            verdict = super().__call__(evidence)
+            is_whole = len({it.subject for it in evidence.questions} - {None}) > 1
+            return replace(verdict, status="rejected", score=4.5) if is_whole else verdict
+
+    def brighter(image: np.ndarray, instruction):
+        return (255 * (image / 255) ** 0.8).astype(np.uint8)
+
+    verifier = api.verifier(Stern(), detector="none", matcher="none", segmenter="none")
+    record = edit(plan=["brighten the picture"] * 2, editor=brighter, judge=verifier, paste=paste)
+    assert ([it.status for it in record.steps], record.status) == (["accepted"] * 2, status)

@@ -8,6 +8,7 @@ from veredit.chain.hindsight import in_hindsight
 from veredit.chain.loop import Chain, Link
 from veredit.chain.plan import joined
 from veredit.chain.stepping import NOT_VERIFIED, with_keeps
+from veredit.chain.tries import RANKS
 from veredit.core.errors import InputError
 from veredit.core.record import Principle
 from veredit.verify import scoring
@@ -60,7 +61,7 @@ def _whole(chain: Chain, instruction: str, verifier: Verifier) -> Verdict:
 
 
 def _together(verdicts: Sequence[Verdict]) -> Verdict:
-    worst = min(verdicts, key=lambda it: ("rejected", "unverified", "accepted").index(it.status))
+    worst = min(verdicts, key=lambda it: RANKS[it.status])
     scores = [it.score for it in verdicts]
     return replace(
         worst,

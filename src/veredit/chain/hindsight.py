@@ -25,7 +25,7 @@ _UNDONE_FROM_AFAR = ("remove", "count")
 def in_hindsight(
     verdict: Verdict, evidence: Evidence, links: Sequence[Link], *, is_measured: bool
 ) -> Verdict:
-    """`is_measured` says that the judge goes by measurements alone, and has no opinion of its own."""
+    """`is_measured` says that the judge goes by measurements: its one opinion is that small faults add up."""
     owners = [link for link in links for _ in link.brief.changes]
     subjects = {it.subject for it in evidence.questions if it.kind == "follow"} - {None}
     if verdict.score is None or len(owners) != len(subjects):
@@ -42,15 +42,13 @@ def in_hindsight(
 
     principles = [revised(it) for it in verdict.principles]
     outcome, reason = status.decide(principles, UNCHECKED_CURE)
-    was_failed = any(it.passed is False for it in verdict.principles)
-    if verdict.status == "rejected" and not (was_failed or is_measured):
+    has_own_opinion = status.decide(verdict.principles, UNCHECKED_CURE)[0] != verdict.status
+    if has_own_opinion and not (is_measured and _cannot_add_up(links)):
         return replace(verdict, principles=principles)
+    if principles == verdict.principles and not has_own_opinion:
+        return verdict
     scores = [it.verdict.score for it in links if it.verdict.score is not None]
-    if (
-        outcome != "rejected"
-        and scores
-        and (principles != verdict.principles or verdict.status == "rejected")
-    ):
+    if outcome != "rejected" and scores:
         verdict = replace(verdict, score=midway(scores), spread=None)
     return replace(verdict, status=outcome, reason=reason, principles=principles)
 
@@ -73,16 +71,19 @@ def _request(principle: Principle, answer: Answer, link: Link, links: Sequence[L
 
 
 def _general(principle: Principle, question: Question, answer: Answer, links: Sequence[Link]) -> Principle:
-    """Faults add up only where whole replies are taken. Otherwise each step left the rest as it was."""
     targets = (definite(it.target) for link in links for it in link.brief.changes if it.target)
     is_bystander = question.check == "kept" and not any(it in question.text for it in targets)
     is_doubted = principle.passed is False and answer.passed is False and not is_bystander
-    kept = [it.best for it in links if it.is_kept and it.best]
-    if not (is_doubted and all(it.is_good and it.is_confined for it in kept)) or question.kind == "follow":
+    if not (is_doubted and _cannot_add_up(links)) or question.kind == "follow":
         return principle
     return _amended(
         principle, None, f"No step failed this by itself. Taken all at once: {principle.evidence}"
     )
+
+
+def _cannot_add_up(links: Sequence[Link]) -> bool:
+    """Faults add up only where whole replies are taken. Otherwise each step left the rest as it was."""
+    return all(it.best.is_good and it.best.is_confined for it in links if it.is_kept and it.best)
 
 
 def _overwriting(link: Link, links: Sequence[Link]) -> Link | None:

@@ -7,7 +7,7 @@ from veredit.core.arrays import Rgb
 from veredit.verify.model import Verdict
 from veredit.verify.scoring import USABLE
 
-_RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
+RANKS = {"failed": 0, "rejected": 1, "unverified": 2, "accepted": 3}
 _CONVINCING = 7.0
 _MOST_FEEDBACK = 4
 
@@ -57,7 +57,7 @@ def is_settled(tries: list[Try]) -> bool:
 
 
 def _rank(it: Try) -> tuple[int, bool, float]:
-    return _RANKS[it.verdict.status], it.is_usable, -1 if it.verdict.score is None else it.verdict.score
+    return RANKS[it.verdict.status], it.is_usable, -1 if it.verdict.score is None else it.verdict.score
 
 
 def feedback_on(tries: list[Try]) -> tuple[str, ...]:
