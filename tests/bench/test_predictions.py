@@ -45,6 +45,13 @@ def test_pictures_are_matched_by_name_and_never_guessed(find, tmp_path, files, e
     assert found.failures.keys() == {"007", "v1.2", "c"} - expected.keys()
 
 
+def test_accents_match_however_they_are_stored(tmp_path):
+    case = Case(id="caf\u00e9", source=tmp_path / "source.png", instruction="")
+    assert list(find_predictions(touch(tmp_path, "cafe\u0301.png"), [case], tmp_path / "w").predictions) == [
+        case.id
+    ]
+
+
 def test_a_link_to_a_parent_is_followed_once(find, tmp_path):
     (touch(tmp_path / "made", "c.png") / "again").symlink_to(tmp_path / "made")
     assert list(find(tmp_path / "made").predictions) == ["c"]

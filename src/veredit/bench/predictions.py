@@ -1,6 +1,7 @@
 """Finds the pictures that an editor made elsewhere, and tells which case each belongs to."""
 
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from veredit.bench.model import Case
 from veredit.core.errors import UsageError
 from veredit.core.files import file_digest
+from veredit.core.inputs import PICTURE_SUFFIXES, SYSTEM_FOLDERS
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder, is_run_folder
 from veredit.formats.manifests import ID, RESULT, picture_columns
 from veredit.formats.tables import BadLine, CellError, as_path, as_text, read_table
 
-_PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif", ".gif"}
 _PREDICTION = (*picture_columns("pred", "prediction"), *RESULT)
 
 Given = Path | Mapping[str, str | os.PathLike[str]]
@@ -42,12 +43,12 @@ def find_predictions(given: Given, cases: Sequence[Case], workspace: Path) -> Fo
     """
     notes: list[str] = []
     if isinstance(given, Mapping):
-        offers = _by_name({id: [Path(path)] for id, path in given.items()}, cases)
+        offers = _by_name({str(id): [Path(path)] for id, path in given.items()}, cases)
     elif is_run_folder(given):
         offers = _in_run_folder(RunFolder.open(given), cases)
     elif given.is_dir():
         offers = _by_name(_in_folder(given, workspace), cases)
-    elif given.suffix.lower() in _PICTURES or not given.exists():
+    elif given.suffix.lower() in PICTURE_SUFFIXES or not given.exists():
         raise UsageError(
             f"{given} {'is one picture' if given.exists() else 'does not exist'}. As predictions, give a "
             "folder of pictures, a run folder, or a table of id and result."
@@ -81,9 +82,11 @@ def _only(offers: Sequence[_Offer]) -> _Offer:
 
 def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> dict[str, Sequence[_Offer]]:
     """A whole name counts before the end of a longer path, and the source's own name counts last."""
+    whole: dict[str, list[_Offer]] = defaultdict(list)
     endings: dict[str, list[_Offer]] = defaultdict(list)
     for name, offers in named.items():
-        parts = PurePosixPath(name).parts
+        whole[_composed(name)] += offers
+        parts = PurePosixPath(_composed(name)).parts
         for start in range(1, len(parts)):
             endings["/".join(parts[start:])] += offers
     if any("/" in alias and alias in named for case in cases for alias in case.aliases):
@@ -94,9 +97,15 @@ def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> di
     def offers_for(case: Case) -> Sequence[_Offer]:
         names = [case.id, *(it for it in case.aliases if it not in ids)]
         names += [case.source.stem] * (uses[case.source.stem] == 1)
-        return next((index[name] for index in (named, endings) for name in names if name in index), ())
+        names = list(map(_composed, names))
+        return next((index[name] for index in (whole, endings) for name in names if name in index), ())
 
     return {case.id: offers_for(case) for case in cases}
+
+
+def _composed(name: str) -> str:
+    """macOS gives a file's accents as characters of their own."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _in_folder(folder: Path, workspace: Path) -> dict[str, list[_Offer]]:
@@ -115,9 +124,9 @@ def _pictures(folder: Path, visited: set[Path]) -> Iterator[Path]:
     except OSError as error:
         raise UsageError(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
     for entry in entries:
-        if entry.suffix.lower() in _PICTURES:
+        if entry.suffix.lower() in PICTURE_SUFFIXES:
             yield entry
-        elif entry.is_dir() and not is_run_folder(entry):
+        elif entry.is_dir() and entry.name not in SYSTEM_FOLDERS and not is_run_folder(entry):
             yield from _pictures(entry, visited)
 
 
