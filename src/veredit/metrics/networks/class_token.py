@@ -1,19 +1,25 @@
 """A vision transformer that computes its class token and nothing else.
 
 It equals transformers' `ViTModel` and `Dinov2Model` but for rounding. It is quicker because the positions are
-resampled once, the layer scales are folded into the weights, and the last block attends from one token.
+resampled once, the layer scales are folded into the weights, the last block attends from one token, and the
+others can multiply in integers.
 """
 
 import math
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from veredit.metrics.networks.checkpoints import Tensors
+from veredit.metrics.networks.integer_linear import IntegerLinear
+
+_Layer: TypeAlias = Callable[[Tensor], Tensor]
+_Maker: TypeAlias = Callable[[Tensor, Tensor], _Layer]
 
 # From the names in the hub's files, and those of transformers' modules, to one set.
 _RENAMINGS = {
@@ -34,82 +40,111 @@ class ClassToken:
     """From normalised (N, 3, H, W) to (N, D). A missing weight raises KeyError."""
 
     def __init__(
-        self, config: Mapping[str, Any], tensors: Tensors, size_wh: tuple[int, int], device: torch.device
+        self, config: Mapping[str, Any], tensors: Tensors, size_wh: tuple[int, int], *, in_integers: bool
     ) -> None:
         if config.get("hidden_act", "gelu") != "gelu":
             raise ValueError(f"its activation is {config['hidden_act']}, and DINO's is gelu")
-        weights = {_renamed(name): it.to(device) for name, it in tensors.items()}
-        self._epsilon = config.get("layer_norm_eps", 1e-6 if config["model_type"] == "dinov2" else 1e-12)
+        weights = {_renamed(name): it for name, it in tensors.items()}
         self._patches = _pair(weights, "embeddings.patch_embeddings.projection")
         self._start = _start(weights, size_wh, self._patches[0].shape[-1])
-        self._blocks = [
-            _Block(weights, f"block{index}", config, self._epsilon)
-            for index in range(config["num_hidden_layers"])
+        *inner, last = (f"block{index}" for index in range(config["num_hidden_layers"]))
+        linear = _integer_linear if in_integers else _float_linear
+        self._layers: list[_Layer] = [
+            *(_InnerBlock(weights, name, config, linear) for name in inner),
+            _LastBlock(weights, last, config),
+            _norm(weights, "layernorm", config),
         ]
-        self._norm = _pair(weights, "layernorm")
 
     def __call__(self, planes: Tensor) -> Tensor:
         tokens = self._start.repeat(len(planes), 1, 1)
         patches = functional.conv2d(planes, *self._patches, stride=self._patches[0].shape[-1])
         tokens[:, 1:] += patches.flatten(2).transpose(1, 2)
-        for block in self._blocks[:-1]:
-            block.update(tokens)
-        first = self._blocks[-1].first_of(tokens)
-        return functional.layer_norm(first, first.shape[-1:], *self._norm, self._epsilon)
+        for layer in self._layers:
+            tokens = layer(tokens)
+        return tokens
 
 
 class _Block:
-    def __init__(self, weights: Tensors, name: str, config: Mapping[str, Any], epsilon: float) -> None:
-        self._heads, self._epsilon = config["num_attention_heads"], epsilon
-        self._is_gated = config.get("use_swiglu_ffn", False)
-        self._norm1, self._norm2 = _pair(weights, f"{name}.norm1"), _pair(weights, f"{name}.norm2")
-        self._widen = _pair(weights, f"{name}.widen")
-        self._mix, self._narrow = _pair(weights, f"{name}.mix"), _pair(weights, f"{name}.narrow")
+    """Holds what every block does once its tokens have attended."""
+
+    def __init__(self, weights: Tensors, name: str, config: Mapping[str, Any], linear: _Maker) -> None:
+        self._heads, self._is_gated = config["num_attention_heads"], config.get("use_swiglu_ffn", False)
+        self._norm1, self._norm2 = (_norm(weights, f"{name}.{it}", config) for it in ("norm1", "norm2"))
+        mix, narrow = _pair(weights, f"{name}.mix"), _pair(weights, f"{name}.narrow")
         if config["model_type"] == "dinov2":
-            self._mix = _scaled(self._mix, weights[f"{name}.layer_scale1.lambda1"])
-            self._narrow = _scaled(self._narrow, weights[f"{name}.layer_scale2.lambda1"])
-        parts = [f"{name}.{it}" for it in ("query", "key", "value")]
-        self._qkv = torch.cat([weights[f"{it}.weight"] for it in parts])
-        self._qkv_bias = self._qkv.new_zeros(len(self._qkv))
-        if config.get("qkv_bias", True):
-            self._qkv_bias = torch.cat([weights[f"{it}.bias"] for it in parts])
+            mix = _scaled(mix, weights[f"{name}.layer_scale1.lambda1"])
+            narrow = _scaled(narrow, weights[f"{name}.layer_scale2.lambda1"])
+        self._mix, self._narrow = linear(*mix), linear(*narrow)
+        self._widen = linear(*_pair(weights, f"{name}.widen"))
 
-    def update(self, tokens: Tensor) -> None:
-        """Every token of (N, T, D), in place."""
-        count, length, width = tokens.shape
-        qkv = functional.linear(self._normed(tokens, self._norm1), self._qkv, self._qkv_bias)
-        query, key, value = qkv.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-        seen = functional.scaled_dot_product_attention(query, key, value)
-        self._finish(tokens.view(-1, width), seen.transpose(1, 2).reshape(-1, width))
-
-    def first_of(self, tokens: Tensor) -> Tensor:
-        """(N, D): what `update` would make of the first token.
-
-        No key or value is made: the one query goes back through the keys' weights, and the tokens are
-        averaged before the values' weights. The keys' bias shifts every logit alike, so it has no effect.
-        """
-        normed = self._normed(tokens, self._norm1)
-        to_query, to_key, to_value = self._qkv.view(3, self._heads, -1, tokens.shape[-1])
-        query_bias, _, value_bias = self._qkv_bias.view(3, self._heads, -1)
-        query = torch.einsum("nd,hcd->nhc", normed[:, 0], to_query) + query_bias
-        probes = torch.einsum("nhc,hcd->nhd", query / math.sqrt(query.shape[-1]), to_key)
-        averages = (probes @ normed.transpose(1, 2)).softmax(-1) @ normed
-        first = tokens[:, 0].clone()
-        self._finish(first, (torch.einsum("nhd,hcd->nhc", averages, to_value) + value_bias).flatten(1))
-        return first
-
-    def _finish(self, rows: Tensor, seen: Tensor) -> None:
-        rows.addmm_(seen, self._mix[0].T).add_(self._mix[1])
-        wide = functional.linear(self._normed(rows, self._norm2), *self._widen)
+    def _finish(self, rows: Tensor, seen: Tensor) -> Tensor:
+        rows = self._mix(seen).add_(rows)
+        wide = self._widen(self._norm2(rows))
         if self._is_gated:
             gate, values = wide.chunk(2, dim=-1)
             wide = functional.silu(gate) * values
         else:
             wide = functional.gelu(wide)
-        rows.addmm_(wide, self._narrow[0].T).add_(self._narrow[1])
+        return self._narrow(wide).add_(rows)
 
-    def _normed(self, tokens: Tensor, norm: tuple[Tensor, Tensor]) -> Tensor:
-        return functional.layer_norm(tokens, tokens.shape[-1:], *norm, self._epsilon)
+
+class _InnerBlock(_Block):
+    """From (N, T, D) to the same."""
+
+    def __init__(self, weights: Tensors, name: str, config: Mapping[str, Any], linear: _Maker) -> None:
+        super().__init__(weights, name, config, linear)
+        self._qkv = linear(*_qkv(weights, name, config))
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        rows = tokens.flatten(0, 1)
+        qkv = self._qkv(self._norm1(rows)).view(*tokens.shape[:2], 3, self._heads, -1)
+        query, key, value = qkv.permute(2, 0, 3, 1, 4)
+        seen = functional.scaled_dot_product_attention(query, key, value)
+        return self._finish(rows, seen.transpose(1, 2).reshape(rows.shape)).view(tokens.shape)
+
+
+class _LastBlock(_Block):
+    """From (N, T, D) to (N, D), the first token.
+
+    No key or value is made: the one query goes back through the keys' weights, and the tokens are averaged
+    before the values' weights. The keys' bias shifts every logit alike, so it has no effect.
+    """
+
+    def __init__(self, weights: Tensors, name: str, config: Mapping[str, Any]) -> None:
+        super().__init__(weights, name, config, _float_linear)
+        weight, bias = _qkv(weights, name, config)
+        self._to_query, self._to_key, self._to_value = weight.view(3, self._heads, -1, weight.shape[1])
+        self._query_bias, _, self._value_bias = bias.view(3, self._heads, -1)
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        normed = self._norm1(tokens)
+        query = torch.einsum("nd,hcd->nhc", normed[:, 0], self._to_query) + self._query_bias
+        probes = torch.einsum("nhc,hcd->nhd", query / math.sqrt(query.shape[-1]), self._to_key)
+        averages = (probes @ normed.transpose(1, 2)).softmax(-1) @ normed
+        seen = torch.einsum("nhd,hcd->nhc", averages, self._to_value) + self._value_bias
+        return self._finish(tokens[:, 0], seen.flatten(1))
+
+
+def _float_linear(weight: Tensor, bias: Tensor) -> _Layer:
+    return partial(functional.linear, weight=weight, bias=bias)
+
+
+def _integer_linear(weight: Tensor, bias: Tensor) -> _Layer:
+    return IntegerLinear(weight, bias) if IntegerLinear.fits(weight) else _float_linear(weight, bias)
+
+
+def _norm(weights: Tensors, name: str, config: Mapping[str, Any]) -> _Layer:
+    weight, bias = _pair(weights, name)
+    epsilon = config.get("layer_norm_eps", 1e-6 if config["model_type"] == "dinov2" else 1e-12)
+    return lambda tokens: functional.layer_norm(tokens, weight.shape, weight, bias, epsilon)
+
+
+def _qkv(weights: Tensors, name: str, config: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
+    parts = [f"{name}.{it}" for it in ("query", "key", "value")]
+    weight = torch.cat([weights[f"{it}.weight"] for it in parts])
+    if not config.get("qkv_bias", True):
+        return weight, weight.new_zeros(len(weight))
+    return weight, torch.cat([weights[f"{it}.bias"] for it in parts])
 
 
 def _renamed(name: str) -> str:

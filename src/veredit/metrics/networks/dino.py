@@ -1,13 +1,16 @@
 """The class tokens of DINO (Caron et al., 2021) and DINOv2 (Oquab et al., 2023)."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, UsageError
 from veredit.core.torch_runtime import gist
 from veredit.metrics.networks.checkpoints import Checkpoint, read_tensors
 from veredit.metrics.networks.embedder import Embedder
 from veredit.metrics.networks.names import DINO_S16, DINOV2_BASE
 from veredit.metrics.networks.preprocessing import MAGICBRUSH, own_preprocessing
+from veredit.metrics.networks.runtime import integers_are_quicker, one_core_each
 
 if TYPE_CHECKING:
     import torch
@@ -21,17 +24,31 @@ class Dino(Embedder):
             raise UsageError(f"There is no preprocessing {preprocessing!r}. Use own or magicbrush.")
         checkpoint = Checkpoint.open(name, ("dinov2", "vit"), _CURE)
         steps = own_preprocessing(checkpoint, _CURE) if preprocessing == "own" else MAGICBRUSH
-        tensors = {key: it for path in checkpoint.weights for key, it in read_tensors(path, _CURE).items()}
         super().__init__(name, checkpoint.digests(), steps, device)
+        tensors = {
+            key: it.to(self._device)
+            for path in checkpoint.weights
+            for key, it in read_tensors(path, _CURE).items()
+        }
+        self._in_integers = integers_are_quicker(self._device)
         from veredit.metrics.networks.class_token import ClassToken
 
         try:
-            self._network = ClassToken(checkpoint.config, tensors, steps.size_wh, self._device)
+            self._network = ClassToken(
+                checkpoint.config, tensors, steps.size_wh, in_integers=self._in_integers
+            )
             self._try_out()
         except KeyError as error:
             raise AssetError(f"{name} lacks {error.args[0]}. {_CURE}") from error
         except (RuntimeError, ValueError, TypeError, ArithmeticError) as error:
             raise AssetError(f"{name} cannot be run ({gist(error)}). {_CURE}") from error
+
+    def _batches(self, pictures: Sequence[Rgb]) -> list[Floats]:
+        """The integer layers use one core, so each thread takes whole pictures."""
+        if not self._in_integers:
+            return super()._batches(pictures)
+        with one_core_each() as pool:
+            return list(pool.map(self._embedded, ([it] for it in pictures)))
 
     def _vectors(self, planes: "torch.Tensor") -> "torch.Tensor":
         return self._network(planes)

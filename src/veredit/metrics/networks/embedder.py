@@ -29,9 +29,11 @@ class Embedder(ABC):
 
     def embed(self, pictures: Sequence[Rgb]) -> Floats:
         """(N, D) unit vectors, for pictures of any sizes."""
+        return np.concatenate([np.empty((0, self._width), np.float32), *self._batches(pictures)])
+
+    def _batches(self, pictures: Sequence[Rgb]) -> list[Floats]:
         step = _BATCH.get(self._device.type, _BATCH["cpu"])
-        batches = [self._embedded(pictures[start : start + step]) for start in range(0, len(pictures), step)]
-        return np.concatenate([np.empty((0, self._width), np.float32), *batches])
+        return [self._embedded(pictures[start : start + step]) for start in range(0, len(pictures), step)]
 
     @abstractmethod
     def _vectors(self, planes: "torch.Tensor") -> "torch.Tensor":

@@ -55,8 +55,7 @@ class Lpips:
         """
         by_size = defaultdict(list)
         for index, (one, other) in enumerate(pairs):
-            if one.shape != other.shape or one.shape[2:] != (3,) or not one.size:
-                raise ValueError(f"Expected two of one shape (H, W, 3), not {one.shape} and {other.shape}.")
+            _check(one, other)
             if not np.array_equal(one, other):
                 by_size[one.shape[:2]].append(index)
         distances = np.zeros(len(pairs))
@@ -96,3 +95,11 @@ class Lpips:
             units = vectors / (torch.linalg.vector_norm(vectors, dim=3, keepdim=True) + 1e-10)
             total += ((units[::2] - units[1::2]).square_() @ head).mean((1, 2))
         return total
+
+
+def _check(one: Pixels, other: Pixels) -> None:
+    if one.shape != other.shape or one.shape[2:] != (3,) or not one.size:
+        raise ValueError(f"Expected two of one shape (H, W, 3), not {one.shape} and {other.shape}.")
+    for it in (one, other):  # resampling overshoots a little
+        if it.dtype != np.uint8 and not (it.dtype.kind == "f" and -1 < it.min() <= it.max() < 2):
+            raise ValueError(f"Expected uint8, or floats from 0 to 1, not {it.dtype} up to {it.max()}.")

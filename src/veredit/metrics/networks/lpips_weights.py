@@ -101,7 +101,9 @@ def lpips_weights(named: Path | None) -> LpipsWeights:
 def _find(part: _Part, near: Path | None) -> Path:
     if near and (found := first_in(near, part.patterns)):
         return found
-    return required_in(only, part.patterns, part.origin) if (only := weights_dir()) else part.fetch()
+    if (only := weights_dir()) is None:
+        return part.fetch()
+    return first_in(only, part.patterns) or required_in(near or only, part.patterns, part.origin)
 
 
 def _read(path: Path) -> dict[str, "torch.Tensor"]:
