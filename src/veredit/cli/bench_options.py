@@ -127,7 +127,7 @@ def judging(
     ] = None,
     judge_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
     judge_concurrency: Annotated[
-        int | None, Option(metavar="N", help="GEdit, ImgEdit: calls at once.")
+        int | None, Option(metavar="N", help="HandEdit, GEdit, ImgEdit: calls at once.")
     ] = None,
 ) -> Arguments:
     return locals()

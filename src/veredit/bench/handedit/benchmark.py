@@ -27,6 +27,10 @@ _NOTES = (
     f"An infinite PSNR counts as {columns.PSNR_CAP_DB:g} dB. FID leaves out missing predictions, and grows "
     "as the samples get fewer: compare it only between rows with as many.",
 )
+_OWN_MASKS = (
+    "The manifest's own predictions are cut out by their test masks, and all others by the truth's mask. "
+    "That can favour the former in Fidelity-ID: leave out test_mask_path to put all on one footing."
+)
 _MEASURED = tuple(metric.name for metric in columns.METRICS if not metric.of_whole)
 
 
@@ -38,6 +42,8 @@ class HandEdit:
         self._samples, self._cases, notes = read_cases(manifest, opening, settings)
         own = {sample.id: sample.pred for sample in self._samples if sample.pred}
         self.included: Mapping[str, Predictions] = {opening.data.stem: own} if own else {}
+        if any(sample.pred and sample.test_mask for sample in self._samples):
+            notes.append(_OWN_MASKS)
         self._sheet = Sheet(
             title="HandEdit",
             blocks=blocks_of(self._cases),

@@ -56,8 +56,9 @@ def test_the_manifests_own_predictions_score_as_the_evaluator_has_them(opened, s
 
 
 def test_other_editors_do_not_inherit_the_manifests_test_mask(opened, sample):
-    record = sample(0)
-    values = opened(record).score({"000000": Path(record["gt_path"])}).values["000000"]
+    benchmark = opened(record := sample(0))
+    assert "test masks" in benchmark.sheet.notes[0]
+    values = benchmark.score({"000000": Path(record["gt_path"])}).values["000000"]
     assert (values["Fidelity-ID-lab"], values["Full-PSNR"]) == (1, 100)
 
 
