@@ -1,0 +1,125 @@
+"""Whether a face has a trait, and whether an edit gave it one.
+
+`benchmarks/face_coverage.py` measures how often these are right.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veredit.bench.coie.sight import Sight, Sign
+from veredit.core.arrays import Floats, Mask, Rgb
+from veredit.formats.faces.areas import region
+from veredit.formats.faces.attributes import TRAITS, Attribute, Trait
+from veredit.formats.faces.parts import Part, Parts
+from veredit.verify.model import Answer
+from veredit.vision import colour_names, shapes
+
+CHECKED: tuple[Attribute, ...] = ("hair", "expression", "skin", "glasses", "eyes", "beard")
+
+_GLASSES = Sign("face", "a person wearing glasses", "a person", -0.7, -1.5, 3)
+_SUNGLASSES = Sign("face", "a face with sunglasses", "a face", 2.7, 2.7, 3)
+_FRECKLES = Sign("face", "a face with freckles", "a face with clear skin", 2.5, 0, 3.5)
+_SMILE = Sign("mouth", "a person smiling", "a person with a serious expression", -0.5, 0.5, 2)
+_BEARD = Sign("mouth", "a face with a full beard", "a clean-shaven face", 2.8, -2.5, 3)
+_MOUSTACHE = Sign("mouth", "a face with a moustache", "a face", 3, 0.5, 3)
+_GAINED = {
+    "eyeglasses": _GLASSES,
+    "sunglasses": _SUNGLASSES,
+    "freckles": _FRECKLES,
+    "smile": _SMILE,
+    "full beard": _BEARD,
+    "moustache": _MOUSTACHE,
+}
+_LOST = {"no glasses": _GLASSES, "serious": _SMILE, "no beard": _BEARD}
+_LABELS = {
+    "Eyeglasses": _GLASSES,
+    "Freckles": _FRECKLES,
+    "Smiling": _SMILE,
+    "Beard": _BEARD,
+    "Mustache": _MOUSTACHE,
+}
+_DYED = {"hair": (0.5, 0.25), "eyes": (0.15, 0.1)}
+"""The least share of the colour after the edit, and the least gain. Half the first rules a request out."""
+_MOST_SPILL, _LEAST_BLUSH = 0.5, 4.0
+_TOUCHED_LEVELS, _LEAST_TOUCHED_SHARE = 6, 0.0025
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A source and a result of the same size."""
+
+    parts: Parts
+    """The source's, with its hair."""
+    before: Sight
+    result: Rgb
+    after: Sight | None
+    laid_over: Rgb
+    """The result, with its face on the source's."""
+
+
+def touched(source: Rgb, result: Rgb) -> Mask:
+    """Where two pictures differ by more than saving one again would cause."""
+    difference: Floats = cv2.GaussianBlur(result.astype(np.float32) - source, (0, 0), 1)
+    return np.asarray(abs(difference).max(axis=2) > _TOUCHED_LEVELS)
+
+
+def suspected(sight: Sight, parts: Parts) -> set[str]:
+    """The labels and the traits that a face may have already. It leans toward yes."""
+    found = {name for name, sign in _LABELS.items() if (sight.log_odds(sign) or 0) > sign.most_without}
+    for trait in TRAITS:
+        if trait.colour and _share(trait, sight, sight.rgb, parts) > _DYED[trait.attribute][0] / 2:
+            found.add(trait.name)
+    return found | ({"Rosy_Cheeks"} if sight.blush() > _LEAST_BLUSH else set())
+
+
+def check(trait: Trait, pair: Pair, *, is_drawing: bool) -> Answer:
+    """`is_drawing`: the result was asked to be one. The measurements hold only for photographs."""
+    inside = region(trait.attribute, pair.parts)
+    if touched(pair.before.rgb, pair.result)[inside].sum() <= _LEAST_TOUCHED_SHARE * inside.sum():
+        return Answer(False, "Nothing changed where this would show.", hard=True)
+    if trait.attribute not in CHECKED or is_drawing:
+        return Answer(None, "Something changed there, but no measurement can tell if it is this.")
+    if pair.after is None:
+        return Answer(False, "No face was found in the result.")
+    if trait.colour:
+        return _dyed(trait, pair, pair.after)
+    if trait.name == "rosy cheeks":
+        before, after = pair.before.blush(), pair.after.blush()
+        evidence = f"The cheeks' redness beside the nose goes from {before:+.0f} to {after:+.0f}."
+        return Answer(after - before >= _LEAST_BLUSH, evidence)
+    return _signalled(trait, pair.before, pair.after)
+
+
+def _share(trait: Trait, sight: Sight, laid_over: Rgb, parts: Parts) -> float:
+    assert trait.colour
+    if trait.attribute == "eyes":
+        return sight.eye_share(trait.colour)
+    hair = parts.of(Part.HAIR)
+    inner = shapes.eroded(hair, 0.04 * parts.span_px)
+    return colour_names.share(laid_over[inner if inner.any() else hair], trait.colour)
+
+
+def _dyed(trait: Trait, pair: Pair, result: Sight) -> Answer:
+    assert trait.colour
+    before = _share(trait, pair.before, pair.before.rgb, pair.parts)
+    after = _share(trait, result, pair.laid_over, pair.parts)
+    least, least_gain = _DYED[trait.attribute]
+    evidence = f"The share of {trait.colour} in the {trait.attribute} goes from {before:.0%} to {after:.0%}."
+    if result.skin_share(trait.colour) - pair.before.skin_share(trait.colour) > _MOST_SPILL:
+        return Answer(False, f"{evidence} The skin turned {trait.colour}, as under a tint.")
+    return Answer(after >= least and after - before >= least_gain, evidence)
+
+
+def _signalled(trait: Trait, source: Sight, result: Sight) -> Answer:
+    sign = (_GAINED | _LOST)[trait.name]
+    before, after = source.log_odds(sign), result.log_odds(sign)
+    if before is None or after is None:
+        return Answer(None, "The matcher, which would measure this, is not in use.")
+    evidence = f"The log odds of “{sign.caption}” go from {before:+.1f} to {after:+.1f}."
+    if trait.name in _LOST:
+        return Answer(after <= sign.most_without and before - after >= sign.least_step, evidence)
+    if trait.name == "eyeglasses" and (result.log_odds(_SUNGLASSES) or 0) >= _SUNGLASSES.least_with:
+        return Answer(False, "They are sunglasses.")
+    return Answer(after >= sign.least_with and after - before >= sign.least_step, evidence)

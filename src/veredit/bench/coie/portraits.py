@@ -1,0 +1,75 @@
+"""Each portrait's parts, and what it may be asked."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veredit.bench.cache import ScoreCache, cache_key
+from veredit.bench.coie.checks import suspected
+from veredit.bench.coie.sight import WORKING_PX, Sight
+from veredit.core.arrays import Rgb
+from veredit.core.errors import AssetError, InputError
+from veredit.core.files import file_digest, first_bytes
+from veredit.core.images import read_picture
+from veredit.formats.faces import Face, FaceParser, Parts, Trait
+from veredit.verify.grounding.eyes import Eyes
+from veredit.vision import matcher, shapes
+
+_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    face: Face
+    key: str
+    """Changes with the content of its files."""
+    suspected: frozenset[str]
+    """Labels and traits that it seems to have."""
+    parts_png: bytes
+
+    @property
+    def parts(self) -> Parts:
+        """At the size of its picture."""
+        labels = cv2.imdecode(np.frombuffer(self.parts_png, np.uint8), cv2.IMREAD_UNCHANGED)
+        return Parts(np.asarray(labels, np.uint8))
+
+    def lacks(self, trait: Trait) -> bool:
+        """A suspicion rules a request out, and never makes one possible."""
+        return trait.suits(self.face.labels) and self.suspected.isdisjoint((trait.name, *trait.unless))
+
+
+class Portraits:
+    """Looks at each face once, and keeps what it saw."""
+
+    def __init__(self, eyes: Eyes, cache: ScoreCache) -> None:
+        self._eyes, self._cache, self._parser = eyes, cache, FaceParser()
+
+    def sight(self, rgb: Rgb) -> Sight | None:
+        return Sight.of(shapes.shrunk(rgb, WORKING_PX), self._parser.networks, self._eyes)
+
+    def portrait(self, face: Face) -> Portrait:
+        """Raises InputError if its files cannot be used, and AssetError if a model cannot be had."""
+        files = [face.picture, *face.part_files()]
+        for file in files:
+            first_bytes(file)
+        key = cache_key("portrait", _VERSION, [file_digest(it) for it in files])
+        seen, png = self._cache.get(key), self._cache.get(f"{key} parts")
+        if seen is None or png is None:
+            seen, png = self._looked_at(face)
+            self._cache.put(f"{key} parts", png)
+            self._cache.put(key, seen)
+        return Portrait(face, key, frozenset(seen), png)
+
+    def _looked_at(self, face: Face) -> tuple[list[str], bytes]:
+        rgb = read_picture(face.picture).on_white
+        if (sight := self.sight(rgb)) is None:
+            raise InputError(f"No face was found in {face.picture.name}. Crop it to the head.")
+        parts = self._parser.parts(face, rgb)
+        if self._eyes.matcher is None:  # going on without it would give other cases for the same seed
+            raise AssetError(
+                f"The cases cannot be drawn without {matcher.DEFAULT_MODEL}, which tells what each face has "
+                "already. Download it once, with a connection to the model hub."
+            )
+        seen = suspected(sight, parts.resized(*sight.rgb.shape[1::-1]))
+        return sorted(seen), cv2.imencode(".png", parts.labels)[1].tobytes()

@@ -1,0 +1,24 @@
+"""Portraits, the attributes that CoIE edits in them, and where each attribute lies. See `docs/coie.md`."""
+
+from veredit.formats.faces.areas import region, regions
+from veredit.formats.faces.attributes import ATTRIBUTES, BY_NAME, TRAITS, Attribute, Trait, caption
+from veredit.formats.faces.parsing import FaceParser
+from veredit.formats.faces.parts import FACE, Part, Parts
+from veredit.formats.faces.reading import Face, read_faces
+
+__all__ = [
+    "ATTRIBUTES",
+    "BY_NAME",
+    "FACE",
+    "TRAITS",
+    "Attribute",
+    "Face",
+    "FaceParser",
+    "Part",
+    "Parts",
+    "Trait",
+    "caption",
+    "read_faces",
+    "region",
+    "regions",
+]
