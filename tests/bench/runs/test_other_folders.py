@@ -57,8 +57,18 @@ def test_records_of_one_task_are_one_case(made, opened):
     assert (with_mask.mask, with_mask.truth) == (made.resolve(masked.masks["edit"]), None)
     assert compound.blocks == ("all", "compound")
     assert len({it.cluster for it in benchmark.cases}) == 1
-    assert benchmark.included["folder"][plain.id] == made.resolve(tried.result)
     assert [it.instruction for it in opened(made, limit=2).cases] == [GREY, TWO]
+
+
+def test_the_folders_own_results_miss_no_task_that_they_never_tried(made, opened):
+    tried, edited, compound, masked = (made.resolve(it.result) for it in made.records())
+
+    def rows(limit):
+        return {name: list(row.values()) for name, row in opened(made, limit).included.items()}
+
+    assert rows(1) == {"folder": [tried], "folder (local)": [edited]}
+    assert rows(2) == {"folder (local)": [edited, compound]}
+    assert rows(3) == {"folder": [tried, compound, masked]}
 
 
 def test_an_editor_that_follows_beats_doing_nothing_and_the_folder_is_left_alone(made, tmp_path, contents):

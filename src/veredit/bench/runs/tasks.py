@@ -20,6 +20,8 @@ from veredit.editors.names import ROBOT
 COMPOUND = "compound"
 """The block of instructions that ask for several changes."""
 
+_FOLDER = "folder"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -106,15 +108,20 @@ def usable_tasks(folder: RunFolder, records: Sequence[Record]) -> tuple[list[Tas
 
 
 def own_results(tasks: Sequence[Task]) -> dict[str, Predictions]:
-    """By what made them. A task's first candidate counts, as its best is the verifier's own choice."""
+    """A row for each maker that tried every task or, if none did, one for the folder as a whole.
+
+    A task's first result counts, as its best is the verifier's own choice.
+    """
+    makers = set.intersection(*({_maker(it) for it in task.records} for task in tasks))
     rows: dict[str, dict[str, Path]] = defaultdict(dict)
     for task in tasks:
         for record, path in task.results:
-            rows[_maker(record)].setdefault(task.case.id, path)
+            if not makers or _maker(record) in makers:
+                rows[_maker(record) if makers else _FOLDER].setdefault(task.case.id, path)
     return dict(rows)
 
 
 def _maker(record: Record) -> str:
     plan = settings_of(record).get("plan", [])
     editors = sorted({name for step in plan for name in step.get("editors", [])} - {ROBOT})
-    return f"folder ({', '.join(editors)})" if editors else "folder"
+    return f"{_FOLDER} ({', '.join(editors)})" if editors else _FOLDER

@@ -123,7 +123,7 @@ class VerifiedBenchmark:
 
 def _digest(path: Path | None) -> str | None:
     try:
-        return path and file_digest(path)
+        return file_digest(path) if path else None
     except OSError:
         return None  # its reader will say what is wrong
 
