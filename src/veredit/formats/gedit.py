@@ -26,7 +26,7 @@ TYPES = (
 _LANGUAGES = {"en": "en", "english": "en", "cn": "cn", "zh": "cn", "chinese": "cn"}
 _COLUMNS = {
     "key": ("key", *manifests.ID),
-    "instruction": INSTRUCTION,
+    "instruction": ("instruction", *INSTRUCTION),
     "kind": ("task_type", *KIND),
     "language": ("instruction_language", "language", "lang"),
     "source": (*manifests.SOURCE, "input_image_raw", "file_name"),

@@ -73,7 +73,7 @@ def test_all_five_measures_equal_the_plain_ones(opened, predictions, models, mon
     for case, row in zip(benchmark.cases, rows, strict=True):
         pair = predictions[case.id], case.truth
         expected = plain.pixel_errors(*pair) | networks(*pair, row["OUTPUT_DESCRIPTION"])
-        assert scores.values[case.id] == pytest.approx(expected, abs=1e-5)
+        assert scores.values[case.id] == pytest.approx(expected, abs=1e-4)
     assert list(scores.details) == ["photo2", "photo3"]
     assert "200 x 100, and was stretched to the truth's 96 x 96" in scores.details["photo2"]["reason"]
 

@@ -11,11 +11,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from veredit.bench.judged import judges, open_gedit, open_imgedit
 from veredit.bench.leaderboard import rank
 from veredit.bench.model import Entry, Opening
 from veredit.bench.predictions import find_predictions
+from veredit.cli.commands import app
 from veredit.core.errors import UsageError
 from veredit.llm import ChatSetupError, load_chat
 
@@ -311,3 +313,21 @@ def test_the_verifier_fills_only_its_own_columns(gedit, pixels_only, monkeypatch
 
     monkeypatch.setattr(pixels_only, "verify", None)
     assert gedit(judge="evidence", judge_url=None).score(predictions) == scores
+
+
+@pytest.mark.parametrize(("name", "metric", "worst"), [("gedit", "O", 0), ("imgedit", "Score", 1)])
+def test_the_command_ranks_a_folder_of_results(name, metric, worst, chat_server, tmp_path):
+    getattr(data, f"write_{name}")(tmp_path / "data")
+    for id in ("key0", "100"):
+        data.save(tmp_path / "mine" / f"{id}.png", np.full((40, 60, 3), 4, np.uint8))
+    chat_server.script(lambda request: data.marking(4 if request.pictures[-1].max() == 4 else worst)(request))
+    judge = ["--judge", "openai:m", "--judge-url", chat_server.url, "--judge-concurrency", "1"]
+    places = [tmp_path / "data", "--predictions", tmp_path / "mine", "-o", tmp_path / "out"]
+    done = CliRunner().invoke(app, ["score", name, *map(str, places), *judge, "--limit", "1", "--json"])
+
+    assert done.exit_code == 0, done.output
+    rows = json.loads(done.stdout)["blocks"][0]["tables"][0]["rows"]
+    assert [(it["editor"], it["figures"][metric]["value"]) for it in rows] == [
+        ("mine", 4),
+        ("do nothing", worst),
+    ]

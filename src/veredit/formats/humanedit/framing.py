@@ -20,7 +20,7 @@ _SAME = 1.5  # a misfit that ends the search
 _LINED_UP = 12.0
 _CLEARLY = 0.8
 _FEWEST_MATCHES = 8
-_SLIGHT = 0.005  # of a side: so small a shift is not worth resampling the photo
+_SLIGHT = 0.005  # of a side: an edge so near the photo's border is taken to lie on it
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ def find_framing(photo: Rgb, truth: Rgb, edited: Mask | None) -> Framing:
             best = other
         if best.misfit < _SAME:
             break
-    shift = np.abs(np.subtract(best.window, whole.window)) / np.tile(photo.shape[1::-1], 2)
-    return Framing(whole.window, best.misfit) if shift.max() < _SLIGHT else best
+    at_border = np.abs(np.subtract(best.window, whole.window)) < _SLIGHT * np.tile(photo.shape[1::-1], 2)
+    left, top, right, bottom = np.where(at_border, whole.window, best.window).tolist()
+    return Framing((left, top, right, bottom), best.misfit)
 
 
 def seen_through(photo: Rgb, window: Window, size_wh: tuple[int, ...]) -> tuple[Rgb, Mask]:
