@@ -39,3 +39,8 @@ def tiny(parts, tmp_path_factory):
 @pytest.fixture(scope="session")
 def restorers():
     return helpers("tiny_restorers.py")
+
+
+@pytest.fixture(scope="session")
+def random_networks():
+    return helpers("tiny_networks.py")
