@@ -45,6 +45,8 @@ def prepared(
     notes = [f"Rows left out, as they cannot be used: {len(bad):,}. {_named(bad)}"] if bad else []
     if data.missing_shards:
         notes.append(f"Shards that the others' names tell of, and that were not read: {data.missing_shards}.")
+    for note in notes:
+        progress.notify(note)
     return ready, notes
 
 

@@ -208,7 +208,7 @@ def test_missing_and_unreadable_pictures_never_get_a_value(opened, predictions):
     assert list(scores.problems) == ["photo3"], "a bad truth is not the editor's fault"
 
 
-def test_corrupt_rows_and_missing_shards_are_left_out_and_counted(opened, tmp_path):
+def test_corrupt_rows_and_missing_shards_are_left_out_and_counted(opened, tmp_path, capsys):
     rows = data.humanedit_rows(8)
     rows[0]["INPUT_IMG"] = {"bytes": data.embedded(data.photo(0))["bytes"][:300], "path": None}
     rows[1]["OUTPUT_IMG"] = None
@@ -225,6 +225,7 @@ def test_corrupt_rows_and_missing_shards_are_left_out_and_counted(opened, tmp_pa
     ]
     notes = " ".join(benchmark.sheet.notes)
     assert "cannot be used: 3. Line 1: " in notes
+    assert "cannot be used: 3." in capsys.readouterr().err
     assert "Line 2: The row has no edited picture" in notes
     assert "were not read: 1." in notes
     assert "used as they are: 1, such as photo4" in notes
