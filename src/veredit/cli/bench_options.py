@@ -178,6 +178,10 @@ def coie(
     baseline: Annotated[
         str | None, Option(metavar="NAME", help="CoIE: give the other rows' gains over this one.")
     ] = None,
+    attributes: Annotated[
+        str | None, Option(metavar="A,B", help="CoIE: what to ask for, such as hair,eyes or all.")
+    ] = None,
+    faces: Annotated[int | None, Option(metavar="N", help="CoIE: the most faces. 200 by default.")] = None,
 ) -> Arguments:
     return locals()
 
