@@ -210,11 +210,22 @@ class TestEither:
             load()
         assert not trap.sprung.exists()
 
-    def test_the_models_own_preprocessing_is_followed_or_refused(self, spoilable):
+    def test_the_identity_follows_the_preprocessing(self, spoilable):
         folder, load = spoilable
         before = load().identity
         amend(folder / "preprocessor_config.json", image_mean=[0.1, 0.2, 0.3])
         assert load().identity != before
-        amend(folder / "preprocessor_config.json", do_center_crop=False)
-        with pytest.raises(AssetError, match="does not give every picture one size"):
+
+    @pytest.mark.parametrize(
+        ("settings", "cause"),
+        [
+            ({"do_center_crop": False}, "every picture one size"),
+            ({"size": {"shortest_edge": "256"}}, "whole number of pixels, not '256'"),
+            ({"image_mean": [0.5, float("nan"), 0.5]}, "must be finite"),
+        ],
+    )
+    def test_preprocessing_that_cannot_be_followed_is_refused(self, spoilable, settings, cause):
+        folder, load = spoilable
+        amend(folder / "preprocessor_config.json", **settings)
+        with pytest.raises(AssetError, match=rf"preprocessor_config\.json cannot be followed.*{cause}"):
             load()

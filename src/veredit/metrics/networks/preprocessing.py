@@ -84,10 +84,10 @@ MAGICBRUSH = Preprocessing(
 
 
 def own_preprocessing(checkpoint: Checkpoint, cure: str) -> Preprocessing:
-    combined = read_settings(checkpoint.folder / "processor_config.json", cure) or {}
-    settings = combined.get("image_processor")
+    path = checkpoint.folder / "processor_config.json"
+    settings = (read_settings(path, cure) or {}).get("image_processor")
     if settings is None:
-        settings = read_settings(checkpoint.folder / "preprocessor_config.json", cure)
+        settings = read_settings(path := checkpoint.folder / "preprocessor_config.json", cure)
     if settings is None:
         raise AssetError(f"{checkpoint.name} has no preprocessor_config.json. {cure}")
     try:
@@ -95,7 +95,7 @@ def own_preprocessing(checkpoint: Checkpoint, cure: str) -> Preprocessing:
         given = {name: value for name, value in settings.items() if value is not None}
         return _from_settings(defaults | given, keeps_shape=defaults["do_center_crop"])
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-        raise AssetError(f"{checkpoint.name}'s preprocessing cannot be followed ({error}). {cure}") from error
+        raise AssetError(f"The settings in {path} cannot be followed ({error}). {cure}") from error
 
 
 def _from_settings(settings: Mapping[str, Any], *, keeps_shape: bool) -> Preprocessing:
@@ -103,16 +103,21 @@ def _from_settings(settings: Mapping[str, Any], *, keeps_shape: bool) -> Preproc
     size = settings["size"]
     if isinstance(size, int) and keeps_shape:
         size = {"shortest_edge": size}
-    shorter = None if isinstance(size, int) else size.get("shortest_edge")
+    shorter = size.get("shortest_edge") if isinstance(size, Mapping) else None
     stretched = _width_and_height(shorter or size)
     if not settings.get("do_resize", True) or (shorter and not settings["do_center_crop"]):
         raise ValueError("it does not give every picture one size")
     step = settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1
     levels = (settings["image_mean"], settings["image_std"]) if settings.get("do_normalize", True) else (0, 1)
     mean, std = (tuple(float(it) / step for it in np.broadcast_to(values, 3)) for values in levels)
+    if not np.isfinite([mean, std]).all() or 0 in std:
+        raise ValueError("image_mean and image_std must be finite, and image_std not 0")
     kept = _width_and_height(settings["crop_size"]) if settings["do_center_crop"] else stretched
     return Preprocessing(shorter, stretched, kept, Image.Resampling(settings["resample"]).value, mean, std)
 
 
 def _width_and_height(size: int | Mapping[str, int]) -> tuple[int, int]:
-    return (size, size) if isinstance(size, int) else (int(size["width"]), int(size["height"]))
+    sides = (size["width"], size["height"]) if isinstance(size, Mapping) else (size, size)
+    if not all(isinstance(it, int) and it > 0 for it in sides):
+        raise ValueError(f"a size must be a whole number of pixels, not {size!r}")
+    return sides
