@@ -36,6 +36,7 @@ def touch(folder, *names):
         (["007.png", "old/007.png"], {"007": "007.png"}),
         (["full/add/en/7.png", "full/add/cn/7.png"], {"007": "full/add/en/7.png"}),
         (["cat.png", "dog.png"], {"007": "cat.png"}),
+        (["cat.png", "c.png"], {"c": "c.png"}),
         (["007.png", "007.jpg", "c.png"], {"c": "c.png"}),
     ],
 )

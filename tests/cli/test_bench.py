@@ -85,6 +85,12 @@ def test_a_judges_wrong_key_shows_before_an_editor_is_paid(veredit, tmp_path, ch
     assert not (tmp_path / "out" / "leaderboard.html").exists()
 
 
+def test_advice_names_this_commands_own_flag(veredit, image_server):
+    image_server.script(image_server.error(404, "The model does not exist."))
+    done = veredit("bench", "humanedit", "shards", "-o", "out", "--editor", "ark", *NO_MODELS)
+    assert (done.exit_code, "Check --editor-url" in done.output) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from veredit.api.runs import OnRecord, PathLike, listed
-from veredit.bench import catalogue
+from veredit.bench import advice, catalogue
 from veredit.bench.model import Opening
 from veredit.bench.running.entrants import (
     SINGLE_PASS,
@@ -114,7 +114,8 @@ def bench(
     )
     entered = Field(runners=[Runner(it, conditions) for it in entrants], predictions=given, masked=masked)
     opening = Opening(data=place, workspace=out / f"benchmark-{name}", limit=limit, seed=seed, device=device)
-    opened = catalogue.open_benchmark(name, opening, {k: v for k, v in options.items() if v is not None})
+    with advice.naming(advice.FOR_JUDGES):
+        opened = catalogue.open_benchmark(name, opening, {k: v for k, v in options.items() if v is not None})
     board, page = conduct(opened, entered, out, opening.workspace, seed, on_record)
     if name != "coie":
         return BenchRun(out, page, board)
@@ -155,7 +156,7 @@ def _chosen(benchmark: str, data: PathLike | None, out: Path) -> tuple[str, Path
     if data is None:
         raise UsageError(f"Say where the data lies, as in `veredit bench {name} PATH`. It is not downloaded.")
     place = Path(data).expanduser().absolute()
-    if not place.exists():
+    if not (place.exists() or any(place.parent.glob(place.name))):
         raise UsageError(f"{data} does not exist. Give the path of the benchmark's data.")
     if place.resolve() == out.resolve():
         raise UsageError(f"{data} is the benchmark's data, which is only read. Name another folder with -o.")

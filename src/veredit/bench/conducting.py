@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from veredit.bench import advice
 from veredit.bench.leaderboard import Leaderboard, rank, write_leaderboard
 from veredit.bench.model import Benchmark, Case, Entry
 from veredit.bench.predictions import Found, Given, find_predictions
@@ -61,7 +62,7 @@ def conduct(
     folder = RunFolder.create(out) if titles else None
 
     def scored(name: str, found: Found, method: str, *, had_masks: bool = False) -> Entry:
-        with progress.bar(printable(f"Scoring {name}")):
+        with progress.bar(printable(f"Scoring {name}")), advice.naming(advice.FOR_JUDGES):
             scores = benchmark.score(found.predictions)
         return Entry(
             name=name,
@@ -80,7 +81,8 @@ def conduct(
         scored(name, it, methods[name], had_masks=name in entered.masked) for name, it in brought.items()
     ]
     if folder:
-        made = _run(entered.runners, folder, cases, on_record)
+        with advice.naming(advice.FOR_EDITORS):
+            made = _run(entered.runners, folder, cases, on_record)
         entries += [scored(it.title, found, it.method, had_masks=it.masks) for it, found in made]
     board = rank(benchmark.sheet, cases, entries, seed=seed)
     return board, write_leaderboard(board, cases, entries, out)

@@ -81,26 +81,26 @@ def _only(offers: Sequence[_Offer]) -> _Offer:
 
 
 def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> dict[str, Sequence[_Offer]]:
-    """A whole name counts before the end of a longer path, and the source's own name counts last."""
+    """A whole name counts before the end of a longer path. All go by their ids, or all by their sources."""
     whole: dict[str, list[_Offer]] = defaultdict(list)
     endings: dict[str, list[_Offer]] = defaultdict(list)
-    for name, offers in named.items():
-        whole[_composed(name)] += offers
+    for name, offered in named.items():
+        whole[_composed(name)] += offered
         parts = PurePosixPath(_composed(name)).parts
         for start in range(1, len(parts)):
-            endings["/".join(parts[start:])] += offers
+            endings["/".join(parts[start:])] += offered
     if any("/" in alias and alias in named for case in cases for alias in case.aliases):
         endings.clear()  # the benchmark's own layout, where GEdit's `cn/key` must not stand in for `en/key`
     ids = {case.id for case in cases}
-    uses = Counter(name for case in cases for name in {case.id, *case.aliases, case.source.stem})
 
-    def offers_for(case: Case) -> Sequence[_Offer]:
-        names = [case.id, *(it for it in case.aliases if it not in ids)]
-        names += [case.source.stem] * (uses[case.source.stem] == 1)
+    def offers(names: Sequence[str]) -> Sequence[_Offer]:
         names = list(map(_composed, names))
         return next((index[name] for index in (whole, endings) for name in names if name in index), ())
 
-    return {case.id: offers_for(case) for case in cases}
+    by_id = {case.id: offers([case.id, *(it for it in case.aliases if it not in ids)]) for case in cases}
+    uses = Counter(case.source.stem for case in cases)
+    by_source = {case.id: offers([case.source.stem] * (uses[case.source.stem] == 1)) for case in cases}
+    return max(by_id, by_source, key=lambda matched: sum(map(bool, matched.values())))
 
 
 def _composed(name: str) -> str:

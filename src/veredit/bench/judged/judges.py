@@ -1,17 +1,17 @@
 """The two kinds of judge: a chat model with a benchmark's own forms, or Veredit's verifier."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from veredit import __version__
+from veredit.bench import advice
 from veredit.bench.cache import ScoreCache, cache_key
 from veredit.bench.model import Case, Metric, Opening
 from veredit.core.arrays import Rgb
 from veredit.core.errors import InputError, UsageError
-from veredit.llm import Chat, ChatError, ChatSetupError, is_chat_name, load_chat
+from veredit.llm import Chat, is_chat_name, load_chat
 
 if TYPE_CHECKING:
     from veredit.verify.verifier import Verifier
@@ -36,6 +36,7 @@ EVIDENCE_METRICS = (
     ),
 )
 
+_FLAGS = advice.FOR_JUDGES | {"--concurrency": "--judge-concurrency"}
 _CHOICES = "a vision-language model as openai:MODEL, gemini:MODEL or transformers:MODEL"
 
 
@@ -81,7 +82,7 @@ def load_judge(
             "uses Veredit's verifier, whose scores cannot be compared with published ones."
         )
     if name != EVIDENCE:
-        with _naming_our_flags():
+        with advice.naming(_FLAGS):
             chat = load_chat(name, base_url=url, device=opening.device, concurrency=concurrency)
         return _ChatJudge(chat, rate, opening.seed)
     if url:
@@ -102,18 +103,8 @@ class _ChatJudge:
         return {"judge": self._chat.name}
 
     def __call__(self, shown: Shown) -> Rating:
-        with _naming_our_flags():
+        with advice.naming(_FLAGS):
             return self._rate(self._chat, shown, self._seed)
-
-
-@contextmanager
-def _naming_our_flags() -> Iterator[None]:
-    """The chat client's advice names the flags of `verify`, which here are an editor's."""
-    try:
-        yield
-    except (ChatError, ChatSetupError) as error:
-        advice = str(error).replace("--base-url", "--judge-url")
-        raise type(error)(advice.replace("--concurrency", "--judge-concurrency")) from None
 
 
 class _EvidenceJudge:

@@ -1,6 +1,7 @@
 """Where a table's values lie in its charts."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -36,6 +37,13 @@ class Axis:
     end: Point
     label: Point
     anchor: str
+
+    @property
+    def lines(self) -> list[str]:
+        """Beside the chart there is room for two short ones."""
+        is_beside = self.start[0] == WIDTH / 2 and self.anchor != "middle"
+        lines = textwrap.wrap(self.column.name, 14 if is_beside else 32, max_lines=2, placeholder="…") or [""]
+        return [*lines[:-1], f"{lines[-1]} {self.column.arrow}"]
 
     def point(self, share: float) -> Point:
         (x0, y0), (x1, y1) = self.start, self.end

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from veredit.bench import advice
 from veredit.bench.leaderboard.remarks import counted
 from veredit.bench.model import Case
 from veredit.bench.predictions import Found
@@ -94,7 +95,7 @@ class Runner:
                 found.predictions[id] = picture
                 notes += [it for it in record.notes if it == NO_REFERENCES]
             else:
-                found.failures[id] = record.reason or "Nothing was made."
+                found.failures[id] = advice.reworded(record.reason or "Nothing was made.", advice.FOR_EDITORS)
         if count := sum(_has_failure(it) and not _is_unfinished(it) for it in records.values() if it):
             notes.append(
                 f"It failed {counted(count, 'case')} in whole or in part. --retry-failed tries again."
