@@ -128,8 +128,8 @@ def _tile(trial: Trial, words: str) -> Rgb:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faces", type=Path)
-    parser.add_argument("--rounds", type=int, default=4, help="instructions for each face")
-    parser.add_argument("--general", type=int, default=6, help="edits also given to the general checks")
+    parser.add_argument("--rounds", type=int, default=3, help="instructions for each face")
+    parser.add_argument("--general", type=int, default=4, help="edits also given to the general checks")
     parser.add_argument("--first-half", action="store_true", help="the faces on which the limits were chosen")
     parser.add_argument("--pictures", type=Path, help="a sheet of the wrong answers")
     options = parser.parse_args()

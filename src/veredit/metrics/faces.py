@@ -9,8 +9,8 @@ from veredit.core.arrays import Floats, Mask, Rgb, check_mask
 
 _FACE_PX = 256
 _CRISP, _STRONGEST = 2.2, 0.99
-_GRAIN_LEVELS, _HALVING_LEVELS = 1.0, 8.0
-_BLOCK_PX, _MOST_STEP_LEVELS, _EVEN, _HALVING_RATIO = 8, 8, 1.25, 0.8
+_HALVING_LEVELS = 10.0
+_BLOCK_PX, _EVEN, _HALVING_RATIO = 8, 1.7, 1.5
 _SECOND_DIFFERENCES = np.outer([1, -2, 1], [1, -2, 1]).astype(np.float32) / 6
 _MEDIAN_OF_NORMAL = 0.6745
 
@@ -44,7 +44,7 @@ def face_quality(face: Rgb) -> Quality:
     scaled = cv2.resize(grey, size_wh, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     return Quality(
         sharp=min(max(_steepness(scaled) - 1, 0) / (_CRISP - 1), 1),
-        clean=0.5 ** (max(_noise_levels(face.astype(np.float32)) - _GRAIN_LEVELS, 0) / _HALVING_LEVELS),
+        clean=1 / (1 + (_noise_levels(face.astype(np.float32)) / _HALVING_LEVELS) ** 2),
         unblocked=0.5 ** (max(_blockiness(grey) - _EVEN, 0) / _HALVING_RATIO),
     )
 
@@ -64,12 +64,13 @@ def _noise_levels(levels: Floats) -> float:
 
 
 def _blockiness(grey: Floats) -> float:
-    """The small steps across a grid of JPEG's blocks, wherever it starts, over those between its lines."""
+    """The steps across a grid of JPEG's blocks, wherever it starts, over those between its lines."""
     if min(grey.shape) <= 2 * _BLOCK_PX:
         return 1.0
     ratios = []
     for plane in (grey, grey.T):
-        steps = np.minimum(abs(np.diff(plane, axis=1)), _MOST_STEP_LEVELS).mean(axis=0) + 0.1
+        # A third difference ignores shading, and the logarithm keeps the face's own edges from counting.
+        steps = np.exp(np.log(abs(np.diff(plane, 3, axis=1)) + 1).mean(axis=0))
         by_phase = [steps[phase::_BLOCK_PX].mean() for phase in range(_BLOCK_PX)]
         ratios.append(max(by_phase) / np.median(by_phase))
     return float(np.mean(ratios))

@@ -45,11 +45,17 @@ def gains(board: Leaderboard, baseline: str) -> list[list[str]]:
                     rows[it] for it in names if it in rows and it != baseline and not rows[it].is_baseline
                 ]
                 table += [
-                    [str(label), row.editor, *(_cell(it, row, base) for it in columns)]
+                    [str(label), _name(row), *(_cell(it, row, base) for it in columns)]
                     for row in (base, *others)
                 ]
     papers = (f"{PAPERS_GAINS[it.name]:+.2%}" if it.name in PAPERS_GAINS else NOTHING for it in columns)
     return [*table, [NOTHING, PAPERS_ROW, *papers]]
+
+
+def _name(row: Row) -> str:
+    """A failed case counts as the worst value, which a gain over that row would otherwise hide."""
+    failed = row.faults["missing"] + row.faults["unreadable"]
+    return f"{row.editor} ({failed:,} failed)" if failed else row.editor
 
 
 def _cell(column: Column, row: Row, base: Row) -> str:

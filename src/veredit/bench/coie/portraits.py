@@ -17,6 +17,7 @@ from veredit.verify.grounding.eyes import Eyes
 from veredit.vision import matcher, shapes
 
 _VERSION = 1
+"""Of the parts, the suspicions and the regions."""
 
 
 @dataclass(frozen=True, eq=False)

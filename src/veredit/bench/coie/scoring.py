@@ -129,7 +129,8 @@ class CoieBenchmark:
             scores.problems[result.task.case.id] = found
             return
         _record(result.task.case.id, found, scores)
-        if self._verifier.eyes.matcher:  # without it less was checked than could be
+        # What a missing matcher left unchecked is not kept.
+        if all(it.achieved is not None for it in found) or self._verifier.eyes.matcher:
             self._cache.put(self._judged_key(result), [astuple(it) for it in found])
 
     def _compare_with_captions(self, results: Sequence[_Result], scores: Scores) -> None:

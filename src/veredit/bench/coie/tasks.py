@@ -1,6 +1,7 @@
 """From portraits to cases, each with its instruction and its mask."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,9 +11,10 @@ from veredit.bench.coie.portraits import Portrait, Portraits
 from veredit.bench.coie.sheet import CHANGE_BLOCKS
 from veredit.bench.model import ALL, Case, Opening
 from veredit.core import progress
+from veredit.core.arrays import Mask
 from veredit.core.errors import InputError, UsageError
 from veredit.core.files import stable_id
-from veredit.core.images import write_mask
+from veredit.core.images import read_picture, write_mask
 from veredit.formats.faces import TRAITS, Attribute, Face, regions
 
 _MOST_NAMED = 3
@@ -74,14 +76,8 @@ def draw_tasks(
 def _task(portrait: Portrait, request: Request, folder: Path) -> Task:
     face, count = portrait.face, len(request.traits)
     attributes = sorted(it.attribute for it in request.traits)
-    mask = regions(attributes, portrait.parts)
     path = folder / f"{portrait.key[:20]}-{'-'.join(attributes)}.png"
-    try:
-        write_mask(path, mask)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write to {folder}: {error.strerror}. Choose an output folder with free space."
-        ) from error
+    mask = _mask(path, attributes, portrait)
     case = Case(
         # With the instruction in the id, a picture made for another seed's case is not taken for this one's.
         id=stable_id(f"{face.id}-{count}", request.instruction),
@@ -93,3 +89,17 @@ def _task(portrait: Portrait, request: Request, folder: Path) -> Task:
         weight=count,
     )
     return Task(case, portrait, request, bool(mask.all()))
+
+
+def _mask(path: Path, attributes: Sequence[Attribute], portrait: Portrait) -> Mask:
+    """It is drawn and written only if the file has none."""
+    with suppress(InputError):
+        return read_picture(path).rgb[..., 0] > 0
+    mask = regions(attributes, portrait.parts)
+    try:
+        write_mask(path, mask)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write to {path.parent}: {error.strerror}. Choose an output folder with free space."
+        ) from error
+    return mask

@@ -97,7 +97,7 @@ def read_parts(face: Face, size_wh: tuple[int, int]) -> Parts | None:
                 f"{face.label_picture.name} has the label {numbers.max()}, and the last is "
                 f"{len(_INDEXED_PARTS) - 1}. Number the parts as docs/coie.md does, and save them as PNG."
             )
-        return Parts(_INDEXED_PARTS[numbers])
+        return Parts(np.asarray(_INDEXED_PARTS[numbers]))
     if not (files := face.part_files()):
         return None
     labels = np.zeros(size_wh[::-1], np.uint8)
@@ -164,7 +164,7 @@ def _celeba(folder: Path) -> list[Face]:
 def _celeba_labels(path: Path) -> dict[int, frozenset[str]]:
     """By the picture's number, and never by the row's."""
     header: list[str] = []
-    labels = {}
+    labels: dict[int, frozenset[str]] = {}
     for line, text in enumerate(read_text(path).splitlines(), 1):
         name, *values = text.split() or [""]
         if not values and not labels:
