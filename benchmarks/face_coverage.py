@@ -15,7 +15,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from planted_faces import PAINTERS, redrawn
+from planted_faces import PAINTERS, botched_eyes, redrawn
 
 from veredit.bench.cache import ScoreCache
 from veredit.bench.coie.checks import CHECKED
@@ -57,7 +57,7 @@ def _painted(face: Face, names: set[str], parser: FaceParser, rng: np.random.Gen
 
 
 def _trials(portrait: Portrait, parser: FaceParser, rounds: int) -> Iterator[Trial]:
-    """Of four changes each is made, left out, or made wrongly, as with another colour. Then a tint alone."""
+    """Of four changes each is made, left out, or made wrongly, as with another colour. Then some botches."""
     face, source = portrait.face, read_picture(portrait.face.picture).rgb
     rng = np.random.default_rng(list(face.id.encode()))
     lacking = [it for it in TRAITS if it.attribute in CHECKED and portrait.lacks(it)]
@@ -85,6 +85,9 @@ def _trials(portrait: Portrait, parser: FaceParser, rounds: int) -> Iterator[Tri
         tinted = (0.6 * source + ((10, 30, 100) if colour == "blue" else (10, 100, 20))).astype(np.uint8)
         traits = [it for it in coloured if it.colour == colour]
         yield Trial(portrait, _request(traits), source, tinted, [False] * len(traits))
+        if eyes := [it for it in traits if it.attribute == "eyes"]:
+            botched = botched_eyes(colour, source, portrait.parts, rng, one=rng.random() < 0.5)
+            yield Trial(portrait, _request(eyes), source, redrawn(botched, rng), [False])
 
 
 def _removal(portrait: Portrait, portraits: Portraits, parser: FaceParser, folder: Path) -> Trial | None:

@@ -111,6 +111,13 @@ PAINTERS: dict[str, Painter] = {
 """By trait, in the order of painting."""
 
 
+def botched_eyes(colour: str, rgb: Rgb, parts: Parts, rng: np.random.Generator, *, one: bool) -> Rgb:
+    """Only one is recoloured, or both are smeared over with their lids."""
+    if one:
+        return np.where(parts.grid[0][..., None] < 0, _eyes(colour, rgb, parts, rng), rgb)
+    return _dyed(rgb, shapes.grown(parts.of(Part.EYE), 0.06 * parts.span_px), colour, rng)
+
+
 def redrawn(rgb: Rgb, rng: np.random.Generator) -> Rgb:
     """As an editor that draws the whole picture anew leaves it: moved, tinted, softened and compressed."""
     size_wh = rgb.shape[1::-1]

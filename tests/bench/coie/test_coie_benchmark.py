@@ -19,7 +19,7 @@ from veredit.vision import matcher
 
 ROOT = Path(__file__).parents[3]
 chat_server = runpy.run_path(str(ROOT / "tests/chat_servers.py"))["chat_server"]
-PAINTERS = runpy.run_path(str(ROOT / "benchmarks/planted_faces.py"))["PAINTERS"]
+planted = runpy.run_path(str(ROOT / "benchmarks/planted_faces.py"))
 FACE = np.array(Image.fromarray(data.astronaut()[:256, 96:352]).resize((448, 448), Image.Resampling.LANCZOS))
 
 
@@ -61,7 +61,7 @@ def traits(case):
 def painted(case, *attributes):
     rgb = FACE
     for trait in (it for it in traits(case) if it.attribute in attributes):
-        rgb = PAINTERS[trait.name](rgb, parts(), np.random.default_rng(0))
+        rgb = planted["PAINTERS"][trait.name](rgb, parts(), np.random.default_rng(0))
     return rgb
 
 
@@ -104,6 +104,15 @@ def test_coverage_counts_the_changes_that_were_made(made, coverage, opened, tmp_
     assert values["Coverage"] == coverage
     assert values["Preserve L1"] < 1e-4
     assert ("reason" in scores.details[benchmark.cases[0].id]) == (coverage < 1)
+
+
+@pytest.mark.parametrize("one", [True, False])
+def test_one_recoloured_eye_or_a_smear_over_both_does_not_count(one, opened, tmp_path):
+    benchmark = opened(attributes="hair,eyes")
+    (colour,) = [it.colour for it in traits(benchmark.cases[0]) if it.attribute == "eyes"]
+    botched = planted["botched_eyes"](colour, FACE, parts(), np.random.default_rng(0), one=one)
+    assert scored(benchmark, botched, tmp_path)[0]["Coverage"] == 0
+    assert scored(benchmark, painted(benchmark.cases[0], "eyes"), tmp_path)[0]["Coverage"] == 0.5
 
 
 def test_a_result_of_another_size_that_has_moved_is_judged_by_its_face(opened, tmp_path):

@@ -42,7 +42,7 @@ _LABELS = {
 }
 _DYED = {"hair": (0.5, 0.25), "eyes": (0.15, 0.1)}
 """The least share of the colour after the edit, and the least gain. Half the first rules a request out."""
-_MOST_SPILL, _LEAST_BLUSH = 0.5, 4.0
+_MOST_SPILL, _MOST_ON_LIDS, _LEAST_BLUSH = 0.5, 0.25, 4.0
 _TOUCHED_LEVELS, _LEAST_TOUCHED_SHARE = 6, 0.0025
 
 
@@ -109,6 +109,8 @@ def _dyed(trait: Trait, pair: Pair, result: Sight) -> Answer:
     evidence = f"The share of {trait.colour} in the {trait.attribute} goes from {before:.0%} to {after:.0%}."
     if result.skin_share(trait.colour) - pair.before.skin_share(trait.colour) > _MOST_SPILL:
         return Answer(False, f"{evidence} The skin turned {trait.colour}, as under a tint.")
+    if trait.attribute == "eyes" and result.lid_share(trait.colour) > _MOST_ON_LIDS:
+        return Answer(False, f"{evidence} The lids are {trait.colour} too.")
     return Answer(after >= least and after - before >= least_gain, evidence)
 
 

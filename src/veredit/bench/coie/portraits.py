@@ -16,7 +16,7 @@ from veredit.formats.faces import Face, FaceParser, Parts, Trait
 from veredit.verify.grounding.eyes import Eyes
 from veredit.vision import matcher, shapes
 
-_VERSION = 1
+_VERSION = 2
 """Of the parts, the suspicions and the regions."""
 
 

@@ -12,7 +12,7 @@ from veredit.formats.faces.finding import parts_of_mesh
 from veredit.formats.faces.networks import FaceNetworks, around
 from veredit.formats.faces.parts import Part, Parts
 from veredit.verify.grounding.eyes import Eyes
-from veredit.vision import colour_names
+from veredit.vision import colour_names, shapes
 from veredit.vision.hand_networks import Crop
 
 WORKING_PX = 512
@@ -67,8 +67,13 @@ class Sight:
         return float(this - rival)
 
     def eye_share(self, colour: str) -> float:
-        """Of both openings, whites and pupils included."""
-        return colour_names.share(self.rgb[self.parts.of(Part.EYE)], colour)
+        """Of the opening that has less of it, with its white and its pupil."""
+        eyes, is_left = self.parts.of(Part.EYE), self.parts.grid[0] < 0
+        return min(colour_names.share(self.rgb[eyes & side], colour) for side in (is_left, ~is_left))
+
+    def lid_share(self, colour: str) -> float:
+        distance = shapes.distance_to(self.parts.of(Part.EYE)) / self.parts.span_px
+        return colour_names.share(self.rgb[(distance > 0.02) & (distance < 0.07)], colour)
 
     def skin_share(self, colour: str) -> float:
         return colour_names.share(self.rgb[self._nose], colour)

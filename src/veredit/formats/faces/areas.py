@@ -43,6 +43,6 @@ def _core(attribute: Attribute, parts: Parts) -> Mask:
         case "glasses":
             return parts.of(Part.GLASSES) | (shapes.grown(face, 0.1 * span) & (down > -0.3) & (down < 0.42))
         case "beard":
-            jaw = shapes.grown(face, 0.1 * span) | (shapes.grown(face, 0.4 * span) & (down > 1.4))
+            jaw = shapes.distance_to(face) < span * np.clip(0.4 * (down - 1), 0.1, 0.4)
             below_nose = down > 0.65 - 0.6 * np.maximum(abs(across) - 0.45, 0)
             return jaw & below_nose & ~parts.of(Part.NOSE, Part.LIP, Part.MOUTH)

@@ -43,6 +43,7 @@ def with_hair_and_neck(parts: Parts, rgb: Rgb, person: Mask) -> Parts:
     labels[shapes.resized_mask(hair, *rgb.shape[1::-1]) & parts.of(Part.OTHER, Part.SKIN)] = Part.HAIR
     across, down = parts.grid
     rest = person & (labels == Part.OTHER)
+    labels[rest & (abs(across) < 1.05) & (down > -1.4) & (down <= -0.3)] = Part.SKIN
     labels[rest & (abs(across) < 1.5) & (down > -0.3) & (down <= 0.8)] = Part.EAR
     labels[rest & (abs(across) < 1.1) & (down > 0.8) & (down < 2.5)] = Part.NECK
     return Parts(labels)
@@ -52,14 +53,16 @@ def _hair(parts: Parts, rgb: Rgb, person: Mask) -> Mask:
     (across, down), span = parts.grid, parts.span_px
     head = parts.of(*FACE, Part.EAR)
     crown = person & ~head & (abs(across) < 2.6) & (down > -3.2) & (down < -0.45)
+    # The mesh ends half way up the forehead, so there only colour can tell.
+    crown &= np.hypot(across / 1.05, (down + 0.3) / 1.05) > 1
     surely = shapes.eroded(crown, 0.05 * span) & (down < -0.7)
-    skin = parts.of(Part.SKIN, Part.NOSE) & (abs(across) < 0.6) & (down > 0.2) & (down < 0.65)
+    skin = parts.of(Part.SKIN, Part.NOSE) & (abs(across) < 0.6) & (down > -0.6) & (down < 0.65)
     others = (skin, person & (abs(across) < 0.4) & (down > 2) & ~head, ~shapes.grown(person, 0.3 * span))
     if surely.sum() < _LEAST_SAMPLES:
         return crown
     lab = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), 1) / np.float32(255), cv2.COLOR_RGB2Lab)
     may_be = shapes.grown(person, 0.15 * span) & (abs(across) < 2.6) & (down > -3.2) & (down < 4)
-    may_be &= ~(head & (down > -0.25)) & ~((abs(across) < 0.55) & (down > 0))
+    may_be &= ~(head & (down > -0.25)) & ~((abs(across) < 0.85) & (down > 0))
     rivals = [_unlikeness(lab[may_be], lab[it]) for it in others if it.sum() >= _LEAST_SAMPLES]
     may_be[may_be] = _unlikeness(lab[may_be], lab[surely]) < np.min(rivals, axis=0, initial=_MOST_CIE76)
     hair = shapes.opened(may_be, 1) | crown

@@ -97,14 +97,14 @@ def read_parts(face: Face, size_wh: tuple[int, int]) -> Parts | None:
                 f"{face.label_picture.name} has the label {numbers.max()}, and the last is "
                 f"{len(_INDEXED_PARTS) - 1}. Number the parts as docs/coie.md does, and save them as PNG."
             )
-        return Parts(np.asarray(_INDEXED_PARTS[numbers]))
+        return Parts(_INDEXED_PARTS[numbers])
     if not (files := face.part_files()):
         return None
     labels = np.zeros(size_wh[::-1], np.uint8)
     for file in files:
-        is_inside = read_picture(file).rgb.any(axis=2)
+        drawn = Parts(read_picture(file).rgb.max(axis=2))
         part = _CELEBA_PARTS[file.stem.partition("_")[2]]
-        labels[Parts(is_inside.view(np.uint8)).resized(*size_wh).labels > 0] = part
+        labels[drawn.resized(*size_wh).labels > 0] = part
     return Parts(labels)
 
 
