@@ -4,8 +4,8 @@
 
 The samples are drawn on photos and saved as PNG, and share no file. Every run starts with an empty cache, and
 with its models loaded. On one core times are processor time. On all cores they are the clock's, and the plain
-version's network may use all cores too. `memory` and `fid` use stand-ins for Inception, whose values mean
-nothing.
+version's network may use all cores too. `memory`, which needs Linux, and `fid` use stand-ins for Inception,
+whose values mean nothing.
 """
 
 import argparse
@@ -41,7 +41,8 @@ OFF: dict[str, Any] = {
 PARTS = ("speed", "dino", "memory", "fid")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SAMPLES, DINO_SAMPLES = 12, 4
-COUNTS = (1_000, 10_000)
+COUNTS = (1_000, 3_000, 10_000)
+"""Past 2,048 samples, FID holds two covariances in place of the features."""
 
 
 def scored(manifest: Path, **options: Any) -> list[dict[str, Any]]:
@@ -136,14 +137,13 @@ def memory(folder: Path) -> Table:
         for other in scenes[number % 4 :: 4]
     ]
     manifests = [MADE["write_manifest"](folder / f"{count}.jsonl", records[:count]) for count in COUNTS]
-    table = Table("FID", *(f"{count:,} samples" for count in COUNTS), "Ratio", title="Peak memory")
+    table = Table("FID", *(f"{count:,} samples" for count in COUNTS), title="Peak memory")
     with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         runs = {has_fid: [pool.submit(peak_mb, it, has_fid) for it in manifests] for has_fid in (False, True)}
         for has_fid, futures in runs.items():
-            few, many = (it.result() for it in futures)
-            table.add_row(
-                "stand-in" if has_fid else "off", f"{few:.0f} MB", f"{many:.0f} MB", f"{many / few:.2f}"
-            )
+            peaks_mb = [it.result() for it in futures]
+            cells = (f"{it:.0f} MB, {it / peaks_mb[0]:.2f} x" for it in peaks_mb)
+            table.add_row("stand-in" if has_fid else "off", *cells)
     return table
 
 

@@ -11,11 +11,7 @@ from veredit.core.video import Clip, open_clip, read_mask_clip
 
 
 def scored_frames(count: int, most: int) -> list[int]:
-    """The middles of even stretches, of the frames that have one before them.
-
-    >>> scored_frames(41, 4), scored_frames(3, 8), scored_frames(1, 8)
-    ([6, 16, 26, 36], [1, 2], [0])
-    """
+    """The middles of even stretches, of the frames that have one before them."""
     if not (stretches := min(most, count - 1)):
         return [0]
     return (1 + (np.arange(stretches) + 0.5) * (count - 1) / stretches).astype(int).tolist()

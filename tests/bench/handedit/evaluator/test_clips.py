@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from veredit.bench.handedit.videos import scored_frames
 from veredit.core.video import open_clip, write_clip
 
 PICTURES = ("src_path", "pred_path", "gt_path")
@@ -50,3 +51,8 @@ def test_a_predicted_video_that_lacks_frames_counts_as_missing(video, frames, sc
     scores = score(video)
     assert "has 3 frames, but its source has 4" in next(scores.rows())["error"]
     assert scores.summary["_meta"]["n_missing"] == 1
+
+
+@pytest.mark.parametrize(("count", "scored"), [(41, [6, 16, 26, 36]), (3, [1, 2]), (1, [0])])
+def test_the_scored_frames_are_spread_evenly(count, scored):
+    assert scored_frames(count, 4) == scored
