@@ -28,8 +28,8 @@ def frame_columns(
         values[columns.BEST_REF] = ""
     elif views and parts.get("robot") is not None:
         cosines = [_cosine(parts["robot"], view) for view in views]
-        clip = (1 + max(cosines)) / 2
-        values |= {"Fidelity-ID-clip-cos": max(cosines), columns.BEST_REF: view_names[np.argmax(cosines)]}
+        clip = (1 + (best := max(cosines))) / 2
+        values |= {"Fidelity-ID-clip-cos": best, columns.BEST_REF: view_names[cosines.index(best)]}
     if (distance := values.get("Fidelity-ID-lab-dist")) is not None:
         lab = math.exp(-distance / settings.lab_tau)
     identity = embodiment.identity(clip, lab, settings.id_clip_weight, settings.id_lab_weight)

@@ -59,5 +59,5 @@ def _penalised(values: np.ndarray, forfeits: int, metric: Metric) -> float | Non
     """The mean when each missing prediction counts as the worst, and no value as worse than that."""
     if not (count := len(values) + forfeits):
         return None
-    clipped = np.clip(values, *sorted((metric.worst, metric.best)))
+    clipped = np.clip(values, min(metric.worst, metric.best), max(metric.worst, metric.best))
     return float((clipped.sum() + forfeits * metric.worst) / count)
