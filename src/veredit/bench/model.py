@@ -84,6 +84,8 @@ class Sheet:
     published: Sequence[Published] = ()
     notes: Sequence[str] = ()
     """What a reader must know about the data and the definitions."""
+    caveats: Sequence[str] = ()
+    """What would mislead a reader of the figures alone. It is shown under every table."""
 
 
 @dataclass(kw_only=True)

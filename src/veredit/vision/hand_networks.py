@@ -124,9 +124,9 @@ class HandNetworks:
 
     def __init__(self) -> None:
         folder = assets.wheel_files(WHEEL, FILES)
-        self._palm = _Network(folder / _PALM_FILE)
-        self._joint = _Network(folder / _JOINT_FILE)
-        self._anchors = np.concatenate([_anchors(24, 2), _anchors(12, 6)])
+        self._palm = LiteNetwork(folder / _PALM_FILE)
+        self._joint = LiteNetwork(folder / _JOINT_FILE)
+        self._anchors = np.concatenate([anchor_centres(24, 2), anchor_centres(12, 6)])
 
     def palms(self, rgb: Rgb, view: Crop, min_score: float) -> list[Palm]:
         """The palms inside `view`, best first."""
@@ -160,7 +160,7 @@ class HandNetworks:
         )
 
 
-class _Network:
+class LiteNetwork:
     def __init__(self, path: Path) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
@@ -190,6 +190,6 @@ def _native_stderr_dropped() -> Iterator[None]:
         os.close(saved)
 
 
-def _anchors(cells: int, per_cell: int) -> Floats:
+def anchor_centres(cells: int, per_cell: int) -> Floats:
     centres = (np.arange(cells) + 0.5) / cells
     return np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0)

@@ -5,7 +5,7 @@ import pytest
 from veredit.bench.coie import gains
 from veredit.bench.coie.coverage import Finding, shares
 from veredit.bench.coie.sheet import sheet
-from veredit.bench.humanedit.networks import clip_network
+from veredit.bench.embedding import clip_network
 from veredit.bench.leaderboard import rank
 from veredit.bench.model import Case, Entry, Scores
 from veredit.core.errors import UsageError

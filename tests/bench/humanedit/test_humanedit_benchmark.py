@@ -152,7 +152,7 @@ def test_a_model_that_cannot_be_had_leaves_its_columns_empty_and_is_named(opened
     def unreachable(name, *_):
         raise AssetError(f"Cannot download the model {name}.")
 
-    monkeypatch.setattr("veredit.bench.humanedit.networks.load_clip", unreachable)
+    monkeypatch.setattr("veredit.bench.embedding.load_clip", unreachable)
     benchmark = opened(clip_model="openai/clip-vit-base-patch32", dino_model=models["dino_model"])
     scores = benchmark.score(sources(benchmark))
 

@@ -147,7 +147,7 @@ def test_the_truth_beats_doing_nothing_and_the_folder_is_left_alone(made, export
     assert truth.figures["ROI-SSIM"].value == pytest.approx(1)
     assert nothing.figures["Human-Gone"].value < 0.05 < 0.9 < truth.figures["Human-Gone"].value
     assert truth.figures["Flicker-ROI"].cases >= 2
-    notes = " ".join(run.leaderboard.notes)
+    notes = " ".join([*run.leaderboard.remarks(), *run.leaderboard.notes])
     assert "Veredit's own composite" in notes
     assert "Without the CLIP model" in notes
     assert contents(made.path) == before

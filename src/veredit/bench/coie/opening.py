@@ -11,7 +11,7 @@ from veredit.bench.coie.portraits import Portraits
 from veredit.bench.coie.scoring import CoieBenchmark
 from veredit.bench.coie.sheet import CLIP_SIM, sheet
 from veredit.bench.coie.tasks import draw_tasks
-from veredit.bench.humanedit.networks import clip_network
+from veredit.bench.embedding import clip_network
 from veredit.bench.model import Benchmark, Opening
 from veredit.core.errors import UsageError
 from veredit.formats.faces import ATTRIBUTES, Attribute, read_faces

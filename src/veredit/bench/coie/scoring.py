@@ -13,8 +13,7 @@ from veredit.bench.coie.coverage import Examiner, Finding, findings, resized, sh
 from veredit.bench.coie.portraits import Portraits
 from veredit.bench.coie.sheet import CLIP_SIM, PRESERVE, QUALITY
 from veredit.bench.coie.tasks import Task
-from veredit.bench.humanedit.networks import Network, Vectors
-from veredit.bench.humanedit.scoring import cosine
+from veredit.bench.embedding import Network, Vectors, cosine
 from veredit.bench.model import Predictions, Scores, Sheet
 from veredit.core import progress, threads
 from veredit.core.arrays import Floats, Rgb

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from veredit.bench.humanedit.networks import Network
+from veredit.bench.embedding import Network
 from veredit.bench.model import ALL, Metric, Sheet
 
 CHANGE_BLOCKS = {count: f"{count} changes" for count in (2, 3, 4)}

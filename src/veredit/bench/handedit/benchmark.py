@@ -57,7 +57,7 @@ class HandEdit:
     def sheet(self) -> Sheet:
         """Once the models are loaded, it also says what their absence does to the combined columns."""
         partial = self._scorer.models.partial() if "_scorer" in vars(self) else []
-        return replace(self._sheet, notes=(*self._sheet.notes, *partial))
+        return replace(self._sheet, caveats=partial)
 
     @property
     def cases(self) -> Sequence[Case]:

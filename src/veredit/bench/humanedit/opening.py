@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from veredit.bench.cache import ScoreCache
+from veredit.bench.embedding import Network, clip_network, dino_network
 from veredit.bench.humanedit.lining_up import LinedUp, line_up
-from veredit.bench.humanedit.networks import Network, clip_network, dino_network
 from veredit.bench.humanedit.published import CORE_SIZE, FULL_SIZE, published_rows
 from veredit.bench.humanedit.scoring import HumanEditBenchmark
 from veredit.bench.model import Benchmark, Case, Metric, Opening, Sheet

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from veredit.bench.cache import ScoreCache, cache_key
-from veredit.bench.humanedit.networks import Network, Vectors
+from veredit.bench.embedding import Network, Vectors, cosine
 from veredit.bench.model import Case, Predictions, Scores, Sheet
 from veredit.core import progress, threads
 from veredit.core.arrays import Floats, Rgb
@@ -28,14 +28,6 @@ def pixel_errors(output: Rgb, truth: Rgb) -> dict[str, float]:
     if output.shape != truth.shape:
         output = np.asarray(Image.fromarray(output).resize(truth.shape[1::-1], Image.Resampling.BICUBIC))
     return {"L1": l1(output, truth), "L2": l2(output, truth)}
-
-
-def cosine(first: Floats, second: Floats) -> float:
-    """
-    >>> round(cosine(np.array([1.0, 2, 2]), np.array([2.0, 1, 2])), 4)
-    0.8889
-    """
-    return float(np.clip(first @ second / (np.linalg.norm(first) * np.linalg.norm(second)), -1, 1))
 
 
 class _TruthError(Exception):

@@ -92,6 +92,6 @@ def _applies(values: Floats, faults: NDArray[np.str_]) -> Flags:
     Without the second, a case would leave the mean once every editor had failed it.
     """
     scored = ~np.isnan(values)
-    is_measured = scored.any(axis=2, keepdims=True)
+    is_measured = np.asarray(scored.any(axis=2, keepdims=True))
     is_ruled_out = (is_measured & ~scored & (faults == "")).any(axis=1)
     return scored.any(axis=1) | (is_measured.any(axis=1) & ~is_ruled_out)

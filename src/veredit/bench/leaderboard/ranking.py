@@ -69,7 +69,7 @@ def _check(thing: str, key: str, names: Sequence[str]) -> None:
 def _column(metric: Metric) -> Column:
     ends = {"worst": metric.worst, "best": metric.best}
     fields = asdict(metric) | {name: end if math.isfinite(end) else None for name, end in ends.items()}
-    return Column(**fields, higher_is_better=metric.higher_is_better)
+    return Column.model_validate(fields | {"higher_is_better": metric.higher_is_better})
 
 
 def _block(sheet: Sheet, grid: Grid, name: str, seed: int) -> Block | None:

@@ -16,11 +16,12 @@ def remarks_on(table: Table, sheet: Sheet, clusters: int) -> list[str]:
         return [
             f"No editor is ranked, for want of scores on {' or '.join(sheet.ranked_by)}.",
             *_failures(table),
+            *sheet.caveats,
         ]
     remarks = [_against_nothing(table, metric), _few_clusters(len(table.rows), clusters)]
     if passed_over := sheet.ranked_by[: sheet.ranked_by.index(metric)]:
         remarks.append(f"Ranked by {metric}, for want of scores on {' or '.join(passed_over)}.")
-    return [*filter(None, remarks), *_failures(table), *_unscored(table, metric)]
+    return [*filter(None, remarks), *_failures(table), *_unscored(table, metric), *sheet.caveats]
 
 
 def _against_nothing(table: Table, metric: str) -> str | None:

@@ -41,7 +41,8 @@ class Design:
 
     def shares(self, weights: Floats) -> Floats:
         """(cases,) weights, scaled so that those of each stratum add up to 1."""
-        return np.nan_to_num(ratio(weights, np.bincount(self.strata, weights)[self.strata]))
+        totals = np.bincount(self.strata, weights).astype(np.float64)
+        return np.nan_to_num(ratio(weights, totals[self.strata]))
 
     def drawn_means(self, values: Floats, shares: Floats) -> Floats:
         """(metrics, draws, entries) of finite (metrics, entries, cases) values. Draw 0 is the sample.

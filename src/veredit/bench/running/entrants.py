@@ -20,7 +20,7 @@ METHODS: dict[Mode, str] = {
     "auto": "one call a case",
     "raw": "one call a case",
     "steps": "one call for each planned step",
-    "restored": "one call for each planned step, and a restorer after it",
+    "restored": "one call for each planned step, and a restorer where that degraded the picture",
     "full": "planned, pasted back, verified and retried, as by `veredit edit`",
 }
 

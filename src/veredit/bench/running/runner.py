@@ -98,7 +98,7 @@ class Runner:
                 found.failures[id] = advice.reworded(record.reason or "Nothing was made.", advice.FOR_EDITORS)
         if count := sum(_has_failure(it) and not _is_unfinished(it) for it in records.values() if it):
             notes.append(
-                f"It failed {counted(count, 'case')} in whole or in part. --retry-failed tries again."
+                f"It made nothing for {counted(count, 'case')}, or for a step of one. See --retry-failed."
             )
         found.notes = list(dict.fromkeys(notes))
         return found
@@ -153,9 +153,9 @@ class Runner:
         order = Order(
             case.instruction, briefs, stepper, blank.provenance["settings"], (), self._budget, blank.title
         )
-        record, error = chain_into(folder, case.source, order, debug=self._conditions.debug)
-        if error:
-            raise error
+        record, ending = chain_into(folder, case.source, order, debug=self._conditions.debug)
+        if ending:
+            raise ending
         if self._budget.refusal:
             stopped = record.provenance | {"failure": "stopped"}
             folder.add_unless_worse(record.model_copy(update={"provenance": stopped}))

@@ -84,9 +84,11 @@ class _Exported:
 
     @property
     def sheet(self) -> Sheet:
-        """HandEdit's own notes grow once its models are loaded."""
+        """HandEdit's own caveats come once its models are loaded."""
         sheet = self._opened.sheet
-        return replace(sheet, title=self._title, notes=[*self._notes, *sheet.notes])
+        return replace(
+            sheet, title=self._title, notes=[*self._notes, *sheet.notes], caveats=[_OWN_TRUTH, *sheet.caveats]
+        )
 
     def score(self, predictions: Predictions) -> Scores:
         return self._opened.score(predictions)
@@ -107,9 +109,7 @@ def _of_robot_edits(
         edits_per_robot=opening.limit,
     )
     opened = catalogue.open_benchmark("handedit", replace(opening, data=export.manifest), options)
-    return _Exported(
-        opened, f"HandEdit on {opening.data.resolve().name}", [_OWN_TRUTH, *export.notes, *hints]
-    )
+    return _Exported(opened, f"HandEdit on {opening.data.resolve().name}", [*export.notes, *hints])
 
 
 def _of_other_edits(

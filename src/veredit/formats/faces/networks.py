@@ -9,7 +9,7 @@ from scipy.special import expit
 from veredit.core import assets
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.vision import shapes
-from veredit.vision.hand_networks import UP, WHEEL, Crop, _anchors, _Network
+from veredit.vision.hand_networks import UP, WHEEL, Crop, LiteNetwork, anchor_centres
 
 _DETECTOR = "mediapipe/modules/face_detection/face_detection_short_range.tflite"
 _MESH = "mediapipe/modules/face_landmark/face_landmark.tflite"
@@ -29,8 +29,8 @@ class FaceNetworks:
 
     def __init__(self) -> None:
         folder = assets.wheel_files(WHEEL, FILES)
-        self._detector, self._mesh, self._silhouette = (_Network(folder / name) for name in FILES)
-        self._anchors = np.concatenate([_anchors(16, 2), _anchors(8, 6)])
+        self._detector, self._mesh, self._silhouette = (LiteNetwork(folder / name) for name in FILES)
+        self._anchors = np.concatenate([anchor_centres(16, 2), anchor_centres(8, 6)])
 
     def mesh(self, rgb: Rgb) -> Floats | None:
         """(468, 2) in pixels, of the plainest face, or None if there is none."""
@@ -46,7 +46,7 @@ class FaceNetworks:
         return cv2.resize(chance, rgb.shape[1::-1]) > 0.5
 
     def _detected(self, rgb: Rgb, view: Crop) -> Crop | None:
-        # This network alone wants values from -1 to 1, and `_Network` divides by 255.
+        # This network alone wants values from -1 to 1, and `LiteNetwork` divides by 255.
         boxes, logits = self._detector(view.cut(rgb, _DETECTOR_PX, cv2.BORDER_CONSTANT) * np.float32(2) - 255)
         if logits[best := logits.argmax(), 0] < 0:
             return None

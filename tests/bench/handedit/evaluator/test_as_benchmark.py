@@ -52,7 +52,7 @@ def test_the_manifests_own_predictions_score_as_the_evaluator_has_them(opened, s
         assert values == {name: row[name] for name in values}
         assert {"ROI-SSIM", "Removal", "Fidelity", "Human-Gone"} <= values.keys()
     assert "--disable-lpips" in scores.unmeasured["ROI-LPIPS"]
-    assert any("Fidelity-ID-lab alone" in note for note in benchmark.sheet.notes)
+    assert any("Fidelity-ID-lab alone" in note for note in benchmark.sheet.caveats)
 
 
 def test_other_editors_do_not_inherit_the_manifests_test_mask(opened, sample):

@@ -1,4 +1,4 @@
-"""The two networks that scores are measured with, and the columns that each fills."""
+"""The CLIP and DINO models that HumanEdit and CoIE are scored with, and the columns that each fills."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -73,6 +73,14 @@ def clip_network(name: str, device: str) -> Network:
 
 def dino_network(name: str, device: str) -> Network:
     return Network("DINO", name, DINO_S16, ("DINO",), lambda: load_dino(name, device, "magicbrush"))
+
+
+def cosine(first: Floats, second: Floats) -> float:
+    """
+    >>> round(cosine(np.array([1.0, 2, 2]), np.array([2.0, 1, 2])), 4)
+    0.8889
+    """
+    return float(np.clip(first @ second / (np.linalg.norm(first) * np.linalg.norm(second)), -1, 1))
 
 
 class Vectors:
