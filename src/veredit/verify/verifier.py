@@ -57,6 +57,11 @@ class Verifier:
         """All that a verdict depends on, besides the edit. This loads the models."""
         return self.asked_for() | self.eyes.names()
 
+    @property
+    def judge_identity(self) -> object:
+        """A JSON value that changes with a chat judge's server or weights, where its name stays the same."""
+        return self.judge.chat.identity if isinstance(self.judge, ReasoningJudge) else None
+
     def asked_for(self) -> dict[str, Any]:
         """The same, but with the models as they were named, so that none is loaded."""
         settings = self.settings

@@ -1,5 +1,8 @@
 """Real output of `edit` and `verify`, which the verifier scores."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -13,6 +16,8 @@ from veredit.core.images import write_mask, write_rgb
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
 from veredit.verify.verifier import Verifier
+
+chat_server = runpy.run_path(str(Path(__file__).parents[2] / "chat_servers.py"))["chat_server"]
 
 NO_MODELS = dict.fromkeys(("detector", "matcher", "segmenter"), "none")
 GREY, TWO = "make it black and white", "make it brighter, then flip it horizontally"
@@ -94,6 +99,17 @@ def test_a_moved_folder_has_the_same_cases_and_is_not_judged_again(made, opened,
     monkeypatch.setattr(Verifier, "verify_all", counting)
     assert second.score({it.id: it.source for it in second.cases}).values == scores.values
     assert (len(scores.values), judged) == (3, [])
+
+
+def test_a_judge_of_the_same_name_on_another_server_is_asked_again(made, opened, chat_server, monkeypatch):
+    scores = []
+    for url, score in (chat_server.url, 3), (chat_server.url.replace("/v1", "/other/v1"), 8):
+        monkeypatch.setenv("OPENAI_BASE_URL", url)
+        chat_server.script(chat_server.judging(score))
+        benchmark = opened(made, judge="openai:it")
+        case = benchmark.cases[0]
+        scores.append(benchmark.score({case.id: case.truth}).values[case.id]["Score"])
+    assert scores == [3, 8]
 
 
 def test_a_prediction_that_cannot_be_read_gets_no_score(made, opened, tmp_path):

@@ -116,7 +116,7 @@ class CoieBenchmark:
         scores.values[id], scores.details[id] = kept[0], {"caption": caption, "quality": kept[1]}
 
     def _judged_key(self, result: _Result) -> str:
-        return result.key("coverage", self._verifier.asked_for(), self._verifier.settings.base_url)
+        return result.key("coverage", self._verifier.asked_for(), self._verifier.judge_identity)
 
     def _judging(self, result: _Result, pool: Executor) -> Future[list[Finding] | str]:
         task = result.task

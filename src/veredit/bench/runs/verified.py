@@ -98,7 +98,7 @@ class VerifiedBenchmark:
         self, cases: Sequence[Case], predictions: Predictions, contents: Mapping[str, str], scores: Scores
     ) -> None:
         settings = self._verifier.describe()
-        judge = (_VERSION, __version__, settings, self._verifier.settings.base_url)
+        judge = (_VERSION, __version__, settings, self._verifier.judge_identity)
         keys = {it.id: cache_key(judge, contents[it.id]) for it in cases}
         outcomes = {it.id: kept for it in cases if (kept := self._cache.get(keys[it.id]))}
         # The verifier remembers its last few sources.
