@@ -4,6 +4,7 @@ import csv
 import json
 import runpy
 import shutil
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -120,6 +121,24 @@ def test_two_functions_with_the_same_code_are_not_taken_for_each_other(bench):
 
     run = bench(editors={"grey": painter("grey"), "white": painter("white")})
     assert l1(run, "grey") < l1(run, "white")
+
+
+def test_an_editor_that_changed_under_one_name_is_run_again(bench):
+    def paint(image, _, grey):
+        return image.point(lambda _: grey)
+
+    runs = [bench(editors={"mine": partial(paint, grey=it)}, limit=1) for it in (128, 255)]
+    assert l1(runs[0], "mine") < l1(runs[1], "mine")
+
+
+def test_flat_pictures_and_copies_are_pointed_out(bench, tmp_path):
+    first, second, _ = map(json.loads, (bench(limit=3).folder / "cases.jsonl").read_text().splitlines())
+    paths = [tmp_path / "out" / first["source"], tmp_path / "out" / second["truth"]]
+    paths.append(data.save(tmp_path / "black.png", np.zeros((96, 96, 3), np.uint8)))
+    run = bench(limit=3, predictions={"odd": {f"photo{at}": it for at, it in enumerate(paths)}})
+    odd, nothing = run.leaderboard.editors
+    assert [it.endswith(": 1 of 3.") for it in odd.notes] == [True] * 3
+    assert nothing.notes == []
 
 
 @pytest.mark.parametrize("mode", ["raw", "steps"])

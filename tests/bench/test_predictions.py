@@ -18,7 +18,7 @@ def find(tmp_path):
         Case(id="v1.2", source=tmp_path / "dog.jpg", instruction="Add a hat"),
         Case(id="c", source=tmp_path / "dog.jpg", instruction="Add a bone"),
     ]
-    return lambda given: find_predictions(given, cases, tmp_path / "workspace")
+    return lambda given: find_predictions(given, cases)
 
 
 def touch(folder, *names):
@@ -37,6 +37,9 @@ def touch(folder, *names):
         (["full/add/en/7.png", "full/add/cn/7.png"], {"007": "full/add/en/7.png"}),
         (["cat.png", "dog.png"], {"007": "cat.png"}),
         (["cat.png", "c.png"], {"c": "c.png"}),
+        (["007_pred.png", "c-out.jpg", "0071.png"], {"007": "007_pred.png", "c": "c-out.jpg"}),
+        (["007.png", "007_mask.png", "c_mask.png"], {"007": "007.png"}),
+        (["c_x.png", "old/cases.jsonl", "old/benchmark-coie/007.png"], {"c": "c_x.png"}),
         (["007.png", "007.jpg", "c.png"], {"c": "c.png"}),
     ],
 )
@@ -48,9 +51,7 @@ def test_pictures_are_matched_by_name_and_never_guessed(find, tmp_path, files, e
 
 def test_accents_match_however_they_are_stored(tmp_path):
     case = Case(id="caf\u00e9", source=tmp_path / "source.png", instruction="")
-    assert list(find_predictions(touch(tmp_path, "cafe\u0301.png"), [case], tmp_path / "w").predictions) == [
-        case.id
-    ]
+    assert list(find_predictions(touch(tmp_path, "cafe\u0301.png"), [case]).predictions) == [case.id]
 
 
 def test_a_link_to_a_parent_is_followed_once(find, tmp_path):

@@ -49,6 +49,11 @@ def saved(content):
     return "given"
 
 
+def test_without_predictions_every_source_is_listed():
+    done = CliRunner().invoke(app, ["score", "handedit-manifest", "--src-root", "src", "-o", "out/m.jsonl"])
+    assert (done.exit_code, done.stderr, written("id"), written("pred_path")) == (0, "", IDS, ["", ""])
+
+
 def test_an_official_command_line(tmp_path):
     roles = ["gt", "test_mask", "gt_mask", "human_mask", "robot_mask", "bg_mask", "object_mask"]
     touch(*(f"{role}/{id}.png" for role in roles for id in IDS), "a.png", "b c.png", "ma.png", "mb.png")

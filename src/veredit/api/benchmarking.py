@@ -88,6 +88,7 @@ def bench(
         VereditError: The call, the data or the folder cannot be used.
     """
     from veredit.bench.conducting import Field, conduct
+    from veredit.bench.predictions import WORKSPACE
     from veredit.bench.running.runner import Conditions, Runner
     from veredit.verify.verifier import Verifier
 
@@ -113,10 +114,10 @@ def bench(
         debug=debug,
     )
     entered = Field(runners=[Runner(it, conditions) for it in entrants], predictions=given, masked=masked)
-    opening = Opening(data=place, workspace=out / f"benchmark-{name}", limit=limit, seed=seed, device=device)
+    opening = Opening(data=place, workspace=out / f"{WORKSPACE}{name}", limit=limit, seed=seed, device=device)
     with advice.naming(advice.FOR_JUDGES):
         opened = catalogue.open_benchmark(name, opening, {k: v for k, v in options.items() if v is not None})
-    board, page = conduct(opened, entered, out, opening.workspace, seed, on_record)
+    board, page = conduct(opened, entered, out, seed, on_record)
     if name != "coie":
         return BenchRun(out, page, board)
     return BenchRun(out, page, board, _gains(board, baseline or (SINGLE_PASS if four_way else None), out))

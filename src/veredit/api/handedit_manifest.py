@@ -36,7 +36,7 @@ class BuiltManifest:
 
 def build_handedit_manifest(
     src_root: Location,
-    pred_root: Location,
+    pred_root: Location | None,
     out_manifest: Location,
     *,
     gt_root: Location | None = None,
@@ -63,6 +63,8 @@ def build_handedit_manifest(
 ) -> BuiltManifest:
     """Pair files by the id in their names, and write a record for each pair. See `docs/handedit-inputs.md`.
 
+    Without `pred_root`, every source gets a record, for `bench` to run editors on.
+
     Raises:
         VereditError: A folder, a file or a setting cannot be used, or nothing pairs up. Nothing is written.
     """
@@ -81,7 +83,7 @@ def build_handedit_manifest(
         "bg_mask": bg_mask_root,
         "object_mask": object_mask_root,
     }
-    if not (src_root and pred_root):
+    if not src_root or pred_root == "":
         raise UsageError("--src-root or --pred-root is empty. Give both folders.")
     if replacement_scope and scope_named(replacement_scope) not in SCOPES:
         raise UsageError(f"--replacement-scope is {replacement_scope!r}. Use {' or '.join(SCOPES)}.")
@@ -109,11 +111,12 @@ def build_handedit_manifest(
         recursive=recursive,
         require_gt=require_gt,
         require_roi=require_roi,
-        keep_missing=keep_missing,
+        keep_missing=keep_missing or pred_root is None,
     )
     records, gaps = build_records(recipe)
     if not records:
-        cure = f"Check {src_root}, {pred_root} and --id-pattern{'' if recursive else ', or add --recursive'}."
+        folders = ", ".join(str(it) for it in (src_root, pred_root) if it)
+        cure = f"Check {folders} and --id-pattern{'' if recursive else ', or add --recursive'}."
         raise InputError(" ".join(["No record could be made, and nothing was written.", *gaps.notes(), cure]))
     return BuiltManifest(out, write_manifest(out, records), gaps)
 

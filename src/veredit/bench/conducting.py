@@ -10,7 +10,8 @@ from pathlib import Path
 from veredit.bench import advice
 from veredit.bench.leaderboard import Leaderboard, rank, write_leaderboard
 from veredit.bench.model import Benchmark, Case, Entry
-from veredit.bench.predictions import Found, Given, find_predictions
+from veredit.bench.oddities import oddities
+from veredit.bench.predictions import CASES, Found, Given, find_predictions
 from veredit.bench.running.entrants import BASELINE, Entrant, refuse_namesakes
 from veredit.bench.running.runner import Runner, by_task
 from veredit.core import progress
@@ -21,7 +22,6 @@ from veredit.core.runfolder import RunFolder
 from veredit.formats.tables.writing import writing
 from veredit.report import write_report
 
-CASES = "cases.jsonl"
 _CASE_KEYS = ["id", "source", "instruction", "mask", "references", "truth", "blocks"]
 
 
@@ -40,7 +40,6 @@ def conduct(
     benchmark: Benchmark,
     entered: Field,
     out: Path,
-    workspace: Path,
     seed: int,
     on_record: Callable[[Record], None] | None,
 ) -> tuple[Leaderboard, Path]:
@@ -52,7 +51,7 @@ def conduct(
     if any(it.entrant.masks for it in entered.runners) and not any(case.mask for case in cases):
         raise UsageError("No case of this benchmark has a mask to give an editor. Leave out --masks.")
     refuse_namesakes([*titles, *entered.predictions, *included])
-    brought = {name: find_predictions(it, cases, workspace) for name, it in entered.predictions.items()}
+    brought = {name: find_predictions(it, cases) for name, it in entered.predictions.items()}
     methods = {name: _method(it) for name, it in entered.predictions.items()}
     for name, predictions in included.items():
         found = _existing(predictions)
@@ -72,7 +71,7 @@ def conduct(
             had_masks=had_masks,
             is_baseline=name == BASELINE,
             method=method,
-            notes=found.notes,
+            notes=found.notes + ([] if name == BASELINE else oddities(found.predictions, cases)),
         )
 
     # First, so that a judge's wrong key shows before an editor has been paid.

@@ -1,6 +1,7 @@
 """Finds the pictures that an editor made elsewhere, and tells which case each belongs to."""
 
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,9 @@ from veredit.formats.tables import BadLine, CellError, as_path, as_text, read_ta
 
 _PREDICTION = (*picture_columns("pred", "prediction"), *RESULT)
 
+CASES, WORKSPACE = "cases.jsonl", "benchmark-"
+"""In an output folder: the list of cases, and how the name of a benchmark's own folder starts."""
+
 Given = Path | Mapping[str, str | os.PathLike[str]]
 
 _Offer = Path | str
@@ -33,10 +37,8 @@ class Found:
     notes: list[str] = field(default_factory=list)
 
 
-def find_predictions(given: Given, cases: Sequence[Case], workspace: Path) -> Found:
+def find_predictions(given: Given, cases: Sequence[Case]) -> Found:
     """From a folder of pictures, a run folder, a table of id and result, or paths by id.
-
-    The benchmark's own pictures in `workspace` are never taken for predictions.
 
     Raises:
         VereditError: It cannot be read, or has nothing for any case.
@@ -47,7 +49,7 @@ def find_predictions(given: Given, cases: Sequence[Case], workspace: Path) -> Fo
     elif is_run_folder(given):
         offers = _in_run_folder(RunFolder.open(given), cases)
     elif given.is_dir():
-        offers = _by_name(_in_folder(given, workspace), cases)
+        offers = _by_name(_in_folder(given), cases)
     elif given.suffix.lower() in PICTURE_SUFFIXES or not given.exists():
         raise UsageError(
             f"{given} {'is one picture' if given.exists() else 'does not exist'}. As predictions, give a "
@@ -81,12 +83,14 @@ def _only(offers: Sequence[_Offer]) -> _Offer:
 
 
 def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> dict[str, Sequence[_Offer]]:
-    """A whole name counts before the end of a longer path. All go by their ids, or all by their sources."""
+    """A whole name counts before the end of a longer path. One way of naming holds for all cases."""
     whole: dict[str, list[_Offer]] = defaultdict(list)
     endings: dict[str, list[_Offer]] = defaultdict(list)
+    starts: dict[str, list[_Offer]] = defaultdict(list)
     for name, offered in named.items():
         whole[_composed(name)] += offered
         parts = PurePosixPath(_composed(name)).parts
+        starts[re.sub(r"[-_. ][^\W\d]+$", "", parts[-1] if parts else "")] += offered
         for start in range(1, len(parts)):
             endings["/".join(parts[start:])] += offered
     if any("/" in alias and alias in named for case in cases for alias in case.aliases):
@@ -100,7 +104,9 @@ def _by_name(named: Mapping[str, Sequence[_Offer]], cases: Sequence[Case]) -> di
     by_id = {case.id: offers([case.id, *(it for it in case.aliases if it not in ids)]) for case in cases}
     uses = Counter(case.source.stem for case in cases)
     by_source = {case.id: offers([case.source.stem] * (uses[case.source.stem] == 1)) for case in cases}
-    return max(by_id, by_source, key=lambda matched: sum(map(bool, matched.values())))
+    # As in `000042_pred.png`.
+    by_start: dict[str, Sequence[_Offer]] = {it.id: starts.get(_composed(it.id), ()) for it in cases}
+    return next((it for it in (by_id, by_source, by_start) if any(it.values())), by_id)
 
 
 def _composed(name: str) -> str:
@@ -108,9 +114,9 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _in_folder(folder: Path, workspace: Path) -> dict[str, list[_Offer]]:
+def _in_folder(folder: Path) -> dict[str, list[_Offer]]:
     named: dict[str, list[_Offer]] = defaultdict(list)
-    for path in sorted(_pictures(folder.absolute(), {workspace.resolve()})):
+    for path in sorted(_pictures(folder.absolute(), set())):
         named[path.relative_to(folder.absolute()).with_suffix("").as_posix()].append(path)
     return named
 
@@ -126,8 +132,14 @@ def _pictures(folder: Path, visited: set[Path]) -> Iterator[Path]:
     for entry in entries:
         if entry.suffix.lower() in PICTURE_SUFFIXES:
             yield entry
-        elif entry.is_dir() and entry.name not in SYSTEM_FOLDERS and not is_run_folder(entry):
+        elif entry.is_dir() and entry.name not in SYSTEM_FOLDERS and not _is_veredits(entry):
             yield from _pictures(entry, visited)
+
+
+def _is_veredits(folder: Path) -> bool:
+    """Its pictures are sources and truths, or other editors'."""
+    is_workspace = folder.name.startswith(WORKSPACE) and folder.with_name(CASES).is_file()
+    return is_workspace or is_run_folder(folder)
 
 
 def _in_table(path: Path, notes: list[str]) -> dict[str, list[_Offer]]:

@@ -98,6 +98,8 @@ def _show(run: Callable[..., api.BenchRun], as_json: bool, debug: bool) -> None:
             show_text(
                 f"{editor.name}, {cause.count:,} {cause.fault}, such as {cause.examples[0]}: {cause.reason}"
             )
+        if others := sum(it.count for it in editor.causes[_CAUSES_SHOWN:]):
+            show_text(f"{editor.name}, {others:,} more: the leaderboard gives their causes.")
         for note in editor.notes:
             show_text(f"{editor.name}: {note}")
     if len(board.editors) == 1:

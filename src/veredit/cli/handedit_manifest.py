@@ -94,8 +94,8 @@ def handedit_manifest(
     context: typer.Context,
     options: dict[str, Any],
     src_root: Annotated[str, _folder("The pictures that were edited.")],
-    pred_root: Annotated[str, _folder("The editor's results.")],
     out_manifest: Annotated[str, Option("--out-manifest", "-o", metavar="FILE", help="What to write.")],
+    pred_root: Annotated[str | None, _folder("The editor's results. `veredit bench` needs none.")] = None,
     as_json: AsJson = False,
     debug: Debug = False,
 ) -> None:

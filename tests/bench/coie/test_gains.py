@@ -74,3 +74,5 @@ def test_a_row_with_failed_cases_says_so():
     entries = [Entry(name="broken", predictions={}, scores=Scores()), entry("chain", (2, 2, 1), 0.08)]
     table = gains(rank(sheet(clip_network("none", "cpu"), []), CASES, entries), "broken")
     assert [row[1] for row in table if row[0] == "all"] == ["broken (3 failed)", "chain"]
+    cells = dict(zip(table[0], table[-2], strict=True))
+    assert (cells["Coverage ↑"], cells["Preserve L1 ↓"]) == ("0.556 (from 0)", "0.0800")

@@ -108,11 +108,13 @@ def test_gedits_official_folder_of_results_gives_each_language_its_own(gedit, tm
             data.save(home / f"{name}.png", row["input_image"])
     for language in ("en", "cn"):
         for folder in (tmp_path / "method", tmp_path / "method" / "fullset"):
-            found = find_predictions(folder, gedit(language=language).cases, tmp_path / "work").predictions
+            found = find_predictions(folder, gedit(language=language).cases).predictions
             assert [it.parts[-2:] for it in found.values()] == [(language, f"key{n}.png") for n in range(4)]
 
     (tmp_path / "method/fullset/color_alter/en/key0.png").unlink()
-    assert list(find_predictions(tmp_path / "method", gedit().cases, tmp_path / "work").failures) == ["key0"]
+    assert list(find_predictions(tmp_path / "method", gedit().cases).failures) == ["key0"]
+    with pytest.raises(UsageError, match="Add --language cn"):
+        gedit().score({"key0": tmp_path / "method/fullset/color_alter/cn/key0.png"})
 
 
 def test_gedits_published_rows_are_the_specs(gedit, shared):

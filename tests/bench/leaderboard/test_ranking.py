@@ -46,7 +46,7 @@ def test_a_figure_of_the_whole_is_not_ranked_with_predictions_missing(make):
 def test_a_judge_that_fails_on_bad_cases_lifts_nobody(make):
     entries = [make.entry("a", [8] * 20 + ["unscored"] * 10), make.entry("b", [8] * 20 + [1] * 10)]
     board = rank(make.sheet(), make.cases(30), entries)
-    a, b = make.figures(board).values()
+    b, a = make.figures(board).values()
     assert (a.value, a.rank, a.unscored, a.cases) == (pytest.approx(b.value), b.rank, 10, 20)
     assert "a has no score for 10 predictions" in board.remarks()[0]
 
@@ -57,6 +57,14 @@ def test_a_lead_must_outlast_the_unscored_cases(make, unscored, verdict, ranks):
     board = rank(make.sheet(), make.cases(60), entries)
     assert board.blocks[0].tables[0].comparisons["score"][0].verdict == verdict
     assert make.figures(board)["a"].rank_range == ranks
+
+
+def test_anothers_unscored_cases_do_not_pardon_a_missing_prediction(make):
+    entries = [make.entry("steady", [7] * 20), make.entry("withholds", [10] * 11 + ["missing"] * 9)]
+    for others in [], [make.entry("refused", [6] * 11 + ["unscored"] * 9)]:
+        figures = make.figures(rank(make.sheet(), make.cases(20), entries + others))
+        assert (figures["steady"].rank, figures["withholds"].value) == (1, pytest.approx(5.5))
+        assert figures["withholds"].own_value == pytest.approx(10)
 
 
 def test_an_editor_that_is_mostly_unscored_takes_no_cases_from_the_others(make):
@@ -136,7 +144,7 @@ def test_editors_with_masks_are_ranked_apart_and_published_rows_not_at_all(make)
         ["1", "nothing"],
         ["2", "plain"],
         ["1", "masked (with masks)"],
-        ["2", "nothing (with masks)"],
+        ["2", "nothing"],
     ]
     assert board.remarks() == ["Without masks: No editor beats doing nothing on score."]
 

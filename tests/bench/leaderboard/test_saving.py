@@ -48,7 +48,14 @@ def test_every_format_has_the_intervals_causes_models_and_sources(out, suffix):
     text = (out / f"leaderboard.{suffix}").read_text(encoding="utf-8")
     board = Leaderboard.model_validate(strict((out / "leaderboard.json").read_bytes()))
     low = board.blocks[0].tables[0].rows[0].figures["score"].interval[0]
-    words = ["Refused.", "… is cut short.", "gave no answer", "tiny-judge", "Give the weights.", "Table 1"]
+    words = [
+        "Refused.",
+        "its prediction is cut short.",
+        "gave no answer",
+        "tiny-judge",
+        "Give the weights.",
+        "Table 1",
+    ]
     assert [it for it in words if it not in text] == []
     assert (str(low) if suffix in ("csv", "json") else f"[{low:.2f}, ") in text
     assert "measured on other data" in text.lower()

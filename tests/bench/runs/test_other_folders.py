@@ -102,10 +102,11 @@ def test_a_moved_folder_has_the_same_cases_and_is_not_judged_again(made, opened,
 
 
 def test_a_judge_of_the_same_name_on_another_server_is_asked_again(made, opened, chat_server, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     scores = []
-    for url, score in (chat_server.url, 3), (chat_server.url.replace("/v1", "/other/v1"), 8):
+    for url, score in (chat_server.url, 3), (chat_server.url.replace("127.0.0.1", "localhost"), 8):
         monkeypatch.setenv("OPENAI_BASE_URL", url)
-        chat_server.script(chat_server.judging(score))
+        chat_server.script(lambda it, score=score: chat_server.judging(score)(it) if it.principles else "No.")
         benchmark = opened(made, judge="openai:it")
         case = benchmark.cases[0]
         scores.append(benchmark.score({case.id: case.truth}).values[case.id]["Score"])

@@ -60,7 +60,9 @@ def _name(row: Row) -> str:
 
 def _cell(column: Column, row: Row, base: Row) -> str:
     new, old = row.figures[column.name].value, base.figures[column.name].value
-    if row is base or new is None or old is None:
+    # A failure does achieve no change. In any other column its value is only a penalty.
+    is_penalty = not column.weighted and any(it.figures[column.name].failed for it in (row, base))
+    if row is base or new is None or old is None or is_penalty:
         return column.number(new)
     gain = relative_gain(new, old, higher_is_better=column.higher_is_better)
     return f"{column.number(new)} ({'from 0' if gain is None else f'{gain:+z.1%}'})"

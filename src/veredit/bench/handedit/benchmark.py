@@ -1,14 +1,16 @@
 """A HandEdit manifest as a benchmark that any editor can be run on."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from veredit.bench.handedit import columns
 from veredit.bench.handedit.asking import Asker
 from veredit.bench.handedit.cases import blocks_of, read_cases
+from veredit.bench.handedit.decoding import read_grey_mask
 from veredit.bench.handedit.fid import FidTally
 from veredit.bench.handedit.job import Outcome
 from veredit.bench.handedit.neighbours import Neighbours
@@ -17,10 +19,11 @@ from veredit.bench.handedit.scorer import Scorer
 from veredit.bench.handedit.settings import Settings
 from veredit.bench.model import Case, Opening, Predictions, Scores, Sheet
 from veredit.core import progress
+from veredit.core.errors import InputError
 from veredit.formats.handedit import Manifest, Sample
 
 # Not Interaction or the background's scores, which doing nothing wins.
-_RANKED_BY = ("VLM", "ROI-LPIPS", "Fidelity", "ROI-SSIM", "Removal")
+_RANKED_BY = ("VLM", "ROI-LPIPS", "Fidelity", "ROI-SSIM", "Human-Gone", "Removal")
 _NOTES = (
     "The truths are composites, not photographs. Interaction and the background's scores are best for an "
     "editor that does nothing, and Removal takes wood for skin.",
@@ -39,25 +42,27 @@ class HandEdit:
         manifest = Manifest.open(opening.data)
         self._workspace, self._settings = opening.workspace.absolute(), settings
         self._asker = Asker(settings, manifest.views)
-        self._samples, self._cases, notes = read_cases(manifest, opening, settings)
+        self._samples, self._cases, left_out = read_cases(manifest, opening, settings)
         own = {sample.id: sample.pred for sample in self._samples if sample.pred}
         self.included: Mapping[str, Predictions] = {opening.data.stem: own} if own else {}
-        if any(sample.pred and sample.test_mask for sample in self._samples):
-            notes.append(_OWN_MASKS)
+        has_masks = any(sample.pred and sample.test_mask for sample in self._samples)
         self._sheet = Sheet(
             title="HandEdit",
             blocks=blocks_of(self._cases),
             metrics=columns.METRICS,
             ranked_by=_RANKED_BY,
             published=PUBLISHED,
-            notes=(*notes, *_NOTES),
+            notes=(*[_OWN_MASKS] * has_masks, *_NOTES),
+            caveats=left_out,
         )
 
     @property
     def sheet(self) -> Sheet:
-        """Once the models are loaded, it also says what their absence does to the combined columns."""
-        partial = self._scorer.models.partial() if "_scorer" in vars(self) else []
-        return replace(self._sheet, caveats=partial)
+        """Once the models are loaded, it also says where they are not the paper's."""
+        if "_scorer" not in vars(self):
+            return self._sheet
+        models = self._scorer.models
+        return replace(self._sheet, caveats=[*self._sheet.caveats, *models.others(), *models.partial()])
 
     @property
     def cases(self) -> Sequence[Case]:
@@ -90,7 +95,15 @@ def _predicted(sample: Sample, predictions: Predictions) -> Sample:
     """The manifest's `test_mask` outlines the robot in the manifest's prediction, and in no other."""
     path = predictions[sample.id].absolute()
     is_own = sample.pred is not None and path.resolve() == sample.pred.resolve()
-    return replace(sample, pred=path, test_mask=sample.test_mask if is_own else None)
+    return replace(sample, pred=path, test_mask=_unless_empty(sample.test_mask) if is_own else None)
+
+
+def _unless_empty(mask: Path | None) -> Path | None:
+    """An empty one would spare the prediction the colour half of Fidelity-ID."""
+    with suppress(InputError):  # scoring reports it
+        if mask and not read_grey_mask(mask)[0].any():
+            return None
+    return mask
 
 
 def _enter(outcome: Outcome, scores: Scores) -> None:

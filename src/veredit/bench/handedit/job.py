@@ -21,7 +21,7 @@ class Outcome:
     unusable: str | None = None
     """Why the prediction is missing or cannot be read."""
     forfeited: frozenset[str] = frozenset()
-    """The columns that are empty by the editor's fault. They rank as the worst."""
+    """The columns that are empty or incomplete by the editor's fault. They rank as the worst."""
     problems: list[str] = field(default_factory=list)
     """Why other columns are empty that should not be."""
     warnings: list[str] = field(default_factory=list)

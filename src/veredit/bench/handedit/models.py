@@ -83,6 +83,14 @@ class Models:
         """By column."""
         return {column: reason for role, reason in self.absences().items() for column in COLUMNS[role]}
 
+    def others(self) -> list[str]:
+        """Those that were named in place of the paper's."""
+        return [
+            f"The {role} model is {name}, and not the paper's {PAPERS[role]}."
+            for role, name in self.names.items()
+            if name != PAPERS[role]
+        ]
+
     def partial(self) -> list[str]:
         """What the combined columns are made of, where a model is absent."""
         lacks = {

@@ -13,6 +13,7 @@ from veredit.metrics import embodiment
 Pair: TypeAlias = tuple[Rgb, Rgb]
 
 LEAST_ROI_PX = 11
+EMPTY_MASK = "{}_path is an empty mask, so there is no Fidelity-ID-lab."
 _ASPECT_TOLERANCE = 0.05
 
 
@@ -91,7 +92,7 @@ class Scene:
         if self.roi_px < LEAST_ROI_PX:
             found.append(f"The ROI has {self.roi_px} pixels: too few for Removal, Fidelity and Interaction.")
         found += [
-            f"{role}_path is an empty mask, so there is no Fidelity-ID-lab."
+            EMPTY_MASK.format(role)
             for role in ("test_mask", "gt_mask")
             if role in self.masks and not self.masks[role].any()
         ]

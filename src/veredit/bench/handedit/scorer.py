@@ -19,7 +19,7 @@ from veredit.bench.handedit.models import Models, Network, load_models
 from veredit.bench.handedit.neighbours import Neighbours
 from veredit.bench.handedit.parts import VERSION, Part, parts_of
 from veredit.bench.handedit.reading import Reading, files_of, is_clip
-from veredit.bench.handedit.scene import Scene
+from veredit.bench.handedit.scene import EMPTY_MASK, Scene
 from veredit.bench.handedit.settings import Settings
 from veredit.core import threads
 from veredit.core.errors import InputError, VereditError, failure_of
@@ -164,6 +164,8 @@ class Scorer:
                 outcome.features[name] = [(a, b) for a, b in pairs if a is not None and b is not None]
         outcome.unusable = faults.get("pred")
         outcome.forfeited = _spoilt(role for role in faults if role in ("pred", "test_mask"))
+        if _shows_no_robot(outcome):
+            outcome.forfeited |= columns.SPOILT_BY["gt_mask"]
         outcome.problems[:0] = [fault for role, fault in faults.items() if role != "pred"]
         return outcome
 
@@ -177,6 +179,12 @@ class Scorer:
         except VereditError as error:
             problems.append(f"No VLM score: {error}")
             return {}
+
+
+def _shows_no_robot(outcome: Outcome) -> bool:
+    """Where the truth has one. Fidelity-ID then lacks its harsher half, which must not raise a rank."""
+    own, true = (EMPTY_MASK.format(role) in outcome.warnings for role in ("test_mask", "gt_mask"))
+    return own and not true and outcome.values.get("Removal") is not None
 
 
 def _spoilt(roles: Iterable[str]) -> frozenset[str]:

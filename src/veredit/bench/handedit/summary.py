@@ -22,6 +22,7 @@ class Tally:
         self.count = self.missing = self.incomplete = 0
         self._names = [name for name in names if name != columns.BEST_REF]
         self._values: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._unranked: dict[str, list[int]] = defaultdict(list)
         self._forfeits: Counter[str] = Counter()
 
     def add(self, outcome: Outcome) -> None:
@@ -31,6 +32,8 @@ class Tally:
         self._forfeits.update(outcome.forfeited)
         for name in self._names:
             if isinstance(value := outcome.values.get(name), int | float) and not math.isnan(value):
+                if name in outcome.forfeited:
+                    self._unranked[name].append(len(self._values[name]))
                 self._values[name].append(value)
 
     def has(self, name: str) -> bool:
@@ -51,7 +54,9 @@ class Tally:
             if metric := _BOUNDED.get(name):
                 ours[f"{name}_n"] = len(values)
                 forfeits = self._forfeits[name] if run.has(name) else 0
-                ours[f"{name}_penalised"] = _penalised(values, forfeits, metric)
+                ours[f"{name}_penalised"] = _penalised(
+                    np.delete(values, self._unranked[name]), forfeits, metric
+                )
         return official | ours
 
 

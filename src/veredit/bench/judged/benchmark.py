@@ -36,7 +36,7 @@ class JudgedBenchmark:
                 metrics=[*EVIDENCE_METRICS, *sheet.metrics],
                 ranked_by=[EVIDENCE_METRICS[0].name],
             )
-        self.sheet = replace(sheet, notes=[_judge_note(judge_name, papers_judge), *sheet.notes])
+        self.sheet = replace(sheet, caveats=[_judge_note(judge_name, papers_judge)])
 
     def score(self, predictions: Predictions) -> Scores:
         scores = Scores(models=self._judge.models(), unmeasured=dict(self._unmeasured))

@@ -8,7 +8,7 @@ from PIL import Image
 from veredit.bench.judged.benchmark import JudgedBenchmark, case_of, source_of
 from veredit.bench.judged.forms import Form
 from veredit.bench.judged.judges import EVIDENCE, Rating, Shown, load_judge
-from veredit.bench.model import Benchmark, Metric, Opening, Published, Sheet
+from veredit.bench.model import Benchmark, Metric, Opening, Predictions, Published, Scores, Sheet
 from veredit.bench.unpacking import prepared, whole_or_part
 from veredit.core.errors import UsageError
 from veredit.formats.gedit import TYPES, language_code, read_gedit
@@ -88,7 +88,17 @@ def open_gedit(
         published=_published(main) if language == "en" else (),
         notes=[*size_notes, *notes, _AVERAGING],
     )
-    return JudgedBenchmark(sheet, cases, rater, str(judge), "GPT-4.1")
+    return _GEdit(sheet, cases, rater, str(judge), "GPT-4.1")
+
+
+class _GEdit(JudgedBenchmark):
+    def score(self, predictions: Predictions) -> Scores:
+        """A task has one key in both languages, so only its folder tells the results apart."""
+        for case in (it for it in self.cases if it.id in predictions):
+            path = predictions[case.id]
+            if path.parent.name in ("en", "cn") and f"{path.parent.name}/{case.id}" not in case.aliases:
+                raise UsageError(f"{path} is of the other language. Add --language {path.parent.name}.")
+        return super().score(predictions)
 
 
 def _published(block: str) -> list[Published]:

@@ -234,11 +234,12 @@ class Leaderboard(_Part):
             columns = [it for it in self.columns(block, headline=True) if it.name not in self.unmeasured]
             rows.append(["Rank", "Editor", *(f"{it.name} {it.arrow}" for it in columns), "Failed"])
             for table in block.tables:
-                suffix = " (with masks)" if table.had_masks else ""
                 for row in table.rows:
+                    suffix = " (with masks)" * (table.had_masks and not row.is_baseline)
                     cells = [_cell(it, row.figures[it.name], it.name == table.ranked_by) for it in columns]
-                    failed = row.faults["missing"] + row.faults["unreadable"]
-                    rows.append([row.standing, row.editor + suffix, *cells, str(failed)])
+                    failed = f"{row.faults['missing'] + row.faults['unreadable']:,}"
+                    failed += f", and {count:,} unscored" if (count := row.faults["unscored"]) else ""
+                    rows.append([row.standing, row.editor + suffix, *cells, failed])
         return rows
 
     def remarks(self) -> list[str]:

@@ -18,6 +18,9 @@ _Verdicts = NDArray[np.str_]
 class Contest:
     """A case that some ranked editor has no score for is left out for all, so that they stay paired.
 
+    But an editor that failed such a case still pays for it: its other values shrink toward the worst, so that
+    their mean is that with the failure.
+
     An editor that lacks most of its scores is not ranked, and takes no cases from the others.
     """
 
@@ -31,10 +34,14 @@ class Contest:
         self._weights = np.array([case.weight for case in grid.cases]) if metric.weighted else 1.0 * applies
         self._all_shares = design.shares(self._weights * applies)
         is_ranked = 2 * self._unscored.sum(axis=1) <= applies.sum()
-        self.values = np.nan_to_num(self._own, nan=metric.worst)
+        self._filled = np.nan_to_num(self._own, nan=metric.worst)
         self.shares = self._all_shares * ~self._unscored[is_ranked].any(axis=0)
         self._ranked = np.flatnonzero(is_ranked & self.shares.any())
-        self._merits = (self.values - metric.worst) / (metric.best - metric.worst)
+        self._merits = (self._filled - metric.worst) / (metric.best - metric.worst)
+        owed, kept = self._failed @ (self._all_shares - self.shares), self.shares.sum()
+        shrink = np.where(owed > 0, kept / np.maximum(kept + owed, TINY), 1)[:, None]
+        self._ranked_merits = self._merits * shrink
+        self.values = self._filled + (1 - shrink) * (metric.worst - self._filled)
 
     def decide(self, draws: Floats, test: PairedTest) -> tuple[list[Figure], list[Comparison]]:
         """From the (draws, entries) means of `values` by `shares`."""
@@ -42,7 +49,7 @@ class Contest:
         if not len(self._ranked):
             return figures, []
         draws = draws.clip(*bounds(self.metric))
-        ranks = _ranks(self._merits[self._ranked] @ self.shares)
+        ranks = _ranks(self._ranked_merits[self._ranked] @ self.shares)
         p_values, verdicts = self._verdicts(test)
         leads = verdicts[np.ix_(self._ranked, self._ranked)] == "better"
         firsts, lasts = 1 + leads.sum(axis=0), len(ranks) - leads.sum(axis=1)
@@ -62,7 +69,7 @@ class Contest:
     def _unranked(self, entry: int) -> Figure:
         shares = self._design.shares(self._weights * ~np.isnan(self._own[entry]))
         return Figure(
-            own_value=shares @ self.values[entry] / shares.sum() if shares.any() else None,
+            own_value=shares @ self._filled[entry] / shares.sum() if shares.any() else None,
             failed=int(self._failed[entry].sum()),
             unscored=int(self._unscored[entry].sum()),
             clipped=int(self._clipped[entry].sum()),
@@ -70,7 +77,7 @@ class Contest:
 
     def _verdicts(self, test: PairedTest) -> tuple[Floats, _Verdicts]:
         """(entries, entries) p-values and verdicts, on the row leading the column."""
-        paired = self._merits * self.shares
+        paired = self._ranked_merits * self.shares
         p_values = on_scored = test.p_values(paired, paired)
         # A lead must hold whatever the unscored predictions deserve. A case that nobody has favours nobody.
         if (doubts := self._unscored & ~self._unscored.all(axis=0)).any():

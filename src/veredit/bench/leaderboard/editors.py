@@ -73,8 +73,11 @@ def _causes(entry: Entry, cases: Sequence[Case]) -> list[Cause]:
         if found := fault_of(entry, case.id):
             fault, reason = found
             # With its file's name in it, each message would be a cause of its own.
-            for path in filter(None, (entry.predictions.get(case.id), case.source)):
-                reason = reason.replace(str(path), "…").replace(path.name, "…")
+            for path, words in (
+                (entry.predictions.get(case.id), "its prediction"),
+                (case.source, "its source"),
+            ):
+                reason = reason.replace(str(path), words).replace(path.name, words) if path else reason
             ids[fault].setdefault(printable(reason), []).append(case.id)
     causes = []
     for fault, by_reason in ids.items():

@@ -13,7 +13,8 @@ def legend(board: Leaderboard) -> dict[str, str]:
         ),
         "Intervals": (
             f"95%, from {board.draws:,} bootstrap draws (seed {board.seed}) that keep related cases, such as "
-            "one clip's frames, together. Few such groups widen them, and a single one gives none."
+            "one clip's frames, together. Few such groups widen them, and a single one gives none. "
+            "Where all cases have one value, the interval is what a rare exception, not yet seen, could do."
         ),
         "Comparisons": (
             "Two editors on the same cases and draws. The p-value comes from flipping the signs of their "
@@ -28,6 +29,7 @@ def legend(board: Leaderboard) -> dict[str, str]:
         "Clipped": "A value beyond the metric's bounds, such as an infinite PSNR, counts as the bound.",
         "Unscored": (
             "A prediction that a judge or model could not score gets no value. Its case is left out for "
-            "every editor, and a lead counts only if it would hold whatever that prediction deserves."
+            "every editor that did not fail it, and a lead counts only if it would hold whatever that "
+            "prediction deserves."
         ),
     }

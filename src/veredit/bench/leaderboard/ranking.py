@@ -114,7 +114,7 @@ def _table(sheet: Sheet, grid: Grid, design: Design, block: str, had_masks: bool
                 figures={metric.name: figures[metric.name][index] for metric in sheet.metrics},
             )
         )
-    rows.sort(key=lambda row: (row.rank or math.inf, row.faults["missing"] + row.faults["unreadable"]))
+    rows.sort(key=lambda row: (row.rank or math.inf, sum(row.faults.values())))
     table = Table(had_masks=had_masks, ranked_by=ranked_by, rows=rows, comparisons=comparisons, remarks=[])
     return table.model_copy(update={"remarks": remarks_on(table, sheet, design.cluster_count)})
 

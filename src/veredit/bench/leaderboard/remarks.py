@@ -60,7 +60,8 @@ def _unscored(table: Table, metric: str) -> list[str]:
         lacking = f"{row.editor} has no {metric} for {counted(figure.unscored, 'prediction')}"
         if figure.unscored and figure.rank:
             remarks.append(
-                f"{lacking}. Such cases are left out for every editor, and {figure.cases:,} remain."
+                f"{lacking}. Such cases are left out for every editor that did not fail them, and "
+                f"{figure.cases:,} remain."
             )
         elif figure.unscored:
             remarks.append(f"{lacking}, which is too many to rank it.")

@@ -33,8 +33,8 @@ def write_leaderboard(
         _remove_samples(folder / "scores" / name)
     if gone := [name for name in earlier.values() if name not in by_name]:
         progress.notify(
-            f"The earlier leaderboard also had {', '.join(map(repr, gone))}. Name all rows in one command to "
-            "rank them together: nothing that was made or scored is done twice."
+            f"The earlier leaderboard also had {', '.join(map(repr, gone))}, now gone from scores/ too. "
+            "Name all rows in one command to rank them together: nothing is made or scored twice."
         )
     # The JSON is first, so that it lists every folder of scores even if the rest is cut short.
     _write(folder / "leaderboard.json", board.model_dump_json(indent=1) + "\n")

@@ -1,37 +1,36 @@
 """What an editor's pictures depend on, so that a run is resumed only while they would come out the same."""
 
 import hashlib
-import inspect
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from veredit.bench.model import Case
 from veredit.bench.running.entrants import Entrant
+from veredit.bench.running.fingerprint import dates, fingerprint
 from veredit.core.files import file_digest, printable, stable_id
 
 
 def of_entrant(entrant: Entrant, seed: int) -> dict[str, Any]:
     """Plain JSON. A server's address may hold a key, so only its hash is kept."""
     editor = entrant.editor
-    kind, _, argument = entrant.editor_name.partition(":")
+    argument = entrant.editor_name.partition(":")[2]
     identity = {
         "editor": printable(entrant.editor_name),
         "mode": entrant.mode,
         "masks": entrant.masks,
-        "options": printable(str(sorted(entrant.options.items()))) if entrant.options else None,
-        "loras": [[printable(it), _files(it) or _files(it.rpartition(":")[0])] for it in entrant.loras],
+        "options": entrant.options and fingerprint(dict(sorted(entrant.options.items()))),
+        "loras": [[printable(it), _dated(it) or _dated(it.rpartition(":")[0])] for it in entrant.loras],
         "server": entrant.url and _hashed(entrant.url),
         "precision": entrant.precision != "auto" and entrant.precision,
         "restorer": entrant.mode in ("restored", "full") and printable(entrant.restorer),
     }
-    if not isinstance(editor, str):
-        # Two functions can share their name and their code, and differ in what they close over.
-        identity |= {"name": printable(entrant.title), "code": _code(editor)}
-    elif kind == "python":
-        identity["code"] = _module(argument.rpartition(":")[0])
-    elif kind == "diffusers":
-        identity["weights"] = _files(argument.strip())
+    if entrant.kind == "python":
+        # The name too, so that a change that cannot be seen needs only another name.
+        code = _module(argument.rpartition(":")[0]) if isinstance(editor, str) else fingerprint(editor)
+        identity |= {"name": printable(entrant.title), "code": code}
+    elif entrant.kind == "diffusers":
+        identity["weights"] = _dated(argument.strip())
     return {name: value for name, value in identity.items() if value} | {"seed": seed}
 
 
@@ -47,23 +46,13 @@ def _content(path: Path) -> str | None:
     return None
 
 
-def _code(editor: Any) -> str | None:
-    with suppress(OSError, TypeError):
-        return _hashed(inspect.getsource(editor if inspect.isroutine(editor) else type(editor)))
-    return None
-
-
 def _module(place: str) -> str | None:
     """One in the current folder. An installed package counts by its name."""
     return _content(Path(place if place.endswith(".py") else f"{place.replace('.', '/')}.py").expanduser())
 
 
-def _files(place: str) -> str | None:
-    """Weights are too large to read each time, and training them again changes their dates."""
-    if not place or not (path := Path(place).expanduser()).exists():
-        return None
-    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
-    return _hashed(str([(it.name, it.stat().st_size, it.stat().st_mtime_ns) for it in files]))
+def _dated(place: str) -> str | None:
+    return _hashed(str(found)) if (found := dates(place)) else None
 
 
 def _hashed(text: str) -> str:

@@ -77,7 +77,10 @@ class Runner:
         """Yields each new record once it is stored. `stored` is from `by_task`."""
         left = [case for case in cases if not self._is_done(folder, stored.get(self._task(case)))]
         if done := len(cases) - len(left):
-            progress.notify(f"{self.entrant.title}: {done} of {len(cases)} cases were done before.")
+            doubt = " If the editor has changed since, give it another name." * (
+                self.entrant.kind == "python"
+            )
+            progress.notify(f"{self.entrant.title}: {done} of {len(cases)} cases were done before.{doubt}")
         for case in progress.track(left, printable(self.entrant.title)):
             try:
                 yield self._record(folder, case)

@@ -55,9 +55,9 @@ def build_records(recipe: Recipe) -> tuple[list[dict[str, Any]], Gaps]:
     records = []
     for id in sorted(ids):
         found = {role: folders[flag_of(role)].files.get(id, []) for role in recipe.roots}
-        if recipe.keep_missing and len(found["pred"]) > 1:
+        if recipe.keep_missing and len(found.get("pred", ())) > 1:
             found["pred"] = []
-        if any(len(it) > 1 for it in found.values()) or not (found["pred"] or recipe.keep_missing):
+        if any(len(it) > 1 for it in found.values()) or not (found.get("pred") or recipe.keep_missing):
             continue
         files = {role: paths[0] for role, paths in found.items() if paths}
         instruction = _instruction(id, entries["instruction"].get(id))

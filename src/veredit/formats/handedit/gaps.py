@@ -34,7 +34,7 @@ class Gaps:
     @classmethod
     def between(cls, folders: Mapping[str, Folder], *, keep_missing: bool) -> Self:
         sources = folders[_SOURCES].files.keys()
-        gaps = cls(keep_missing, sorted(sources - folders[_PREDICTIONS].files.keys()))
+        gaps = cls(keep_missing, sorted(sources - folders.get(_PREDICTIONS, folders[_SOURCES]).files.keys()))
         for flag, folder in folders.items():
             gaps.add(gaps.without_source, flag, *sorted(folder.files.keys() - sources))
             gaps.add(gaps.without_id, flag, *map(str, folder.without_id))

@@ -130,7 +130,7 @@ def _parquet_cells(shard: Path, column: str, rows: set[int]) -> Iterator[tuple[i
 
 
 def _stem(picture: Embedded) -> str:
-    return f"{picture.row}-" + re.sub(r"\W", "_", picture.column)
+    return re.sub(r"[^\w-]", "_", f"{picture.row}-{picture.column}-{picture.shard.stem[-40:]}")
 
 
 def _saved(picture: Embedded, cell: Any, home: Path) -> Path | None:

@@ -62,6 +62,14 @@ def test_other_editors_do_not_inherit_the_manifests_test_mask(opened, sample):
     assert (values["Fidelity-ID-lab"], values["Full-PSNR"]) == (1, 100)
 
 
+def test_an_empty_test_mask_spares_a_prediction_nothing(opened, sample):
+    values = []
+    for mask in None, np.zeros((96, 160), bool):
+        benchmark = opened(sample(0, test_mask_path=mask))
+        values.append(benchmark.score(*benchmark.included.values()).values["000000"]["Fidelity-ID-lab"])
+    assert values[0] == values[1]
+
+
 def test_an_editors_faults_are_told_from_the_datas(opened, sample, tmp_path):
     records = [sample(0), sample(1, bg_mask_path="absent.png"), sample(2), sample(3, src_path="absent.png")]
     benchmark = opened(*records)
@@ -73,7 +81,7 @@ def test_an_editors_faults_are_told_from_the_datas(opened, sample, tmp_path):
         ["000001"],
     )
     assert [case.id for case in benchmark.cases] == ["000000", "000001", "000002"]
-    assert "Line 4" in benchmark.sheet.notes[0]
+    assert "Line 4" in benchmark.sheet.caveats[0]
     with pytest.raises(InputError, match="No record of"):
         opened(records[3])
 

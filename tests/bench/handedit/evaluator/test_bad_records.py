@@ -130,6 +130,13 @@ def test_a_mask_of_labels_is_empty_and_warned_of(sample, score):
     assert "000000-human_mask.png is read as empty" in row["warning"]
 
 
+def test_an_empty_test_mask_keeps_the_official_value_and_ranks_as_the_worst(sample, score, network):
+    scores = score(sample(0), sample(1, test_mask_path=np.zeros((96, 160), bool)), shape_model=network)
+    sound, empty = scores.rows()
+    assert empty["Fidelity"] == empty["Fidelity-Shape"] > sound["Fidelity"]
+    assert scores.summary["_meta"]["all"]["Fidelity_penalised"] == pytest.approx(sound["Fidelity"] / 2)
+
+
 def test_only_another_shape_is_warned_of(made, sample, score):
     larger, square = (made.arrays(0, size_wh)["pred_path"] for size_wh in [(320, 192), (96, 96)])
     rows = list(score(sample(0, pred_path=larger), sample(4, pred_path=square)).rows())
