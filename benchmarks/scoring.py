@@ -42,7 +42,7 @@ PARTS = ("speed", "dino", "memory", "fid")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SAMPLES, DINO_SAMPLES = 12, 4
 COUNTS = (1_000, 3_000, 10_000)
-"""Past 2,048 samples, FID holds two covariances in place of the features."""
+"""Past 2,048 samples, FID holds two square matrices in place of the features."""
 
 
 def scored(manifest: Path, **options: Any) -> list[dict[str, Any]]:

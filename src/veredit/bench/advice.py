@@ -7,6 +7,8 @@ from veredit.core.errors import VereditError
 
 FOR_EDITORS = {"--base-url": "--editor-url"}
 FOR_JUDGES = {"--base-url": "--judge-url"}
+FOR_POOLED_JUDGES = FOR_JUDGES | {"--concurrency": "--judge-concurrency"}
+FOR_HANDEDIT = {"--base-url": "--vlm-base-url", "--concurrency": "--vlm-concurrency"}
 
 
 @contextmanager

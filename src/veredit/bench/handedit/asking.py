@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from veredit import llm
+from veredit.bench import advice
 from veredit.bench.handedit.judge import HandEditJudge, read_offline
 from veredit.bench.handedit.models import Models
 from veredit.bench.handedit.scene import Scene
@@ -16,10 +17,10 @@ from veredit.formats.tables.text import read_text
 
 
 class Asker:
-    """Raises UsageError at once for a name, a key or a file that cannot work."""
+    """Raises UsageError at once for a name, a key or a file that cannot work. `flags` is for `advice`."""
 
-    def __init__(self, settings: Settings, views: Views) -> None:
-        self.concurrency = 1
+    def __init__(self, settings: Settings, views: Views, flags: Mapping[str, str]) -> None:
+        self._flags, self.concurrency = flags, 1
         self.offline: Mapping[str, dict[str, Any]] | None = None
         self._judge: HandEditJudge | None = None
         self._name: str | None = None
@@ -30,7 +31,8 @@ class Asker:
             self.offline, self._name = read_offline(path), f"the scores in {path.name}"
         elif settings.vlm_mode == "online":
             try:
-                chat = _chat(settings)
+                with advice.naming(flags):
+                    chat = _chat(settings)
             except AssetError as error:
                 self._failure = str(error)
                 return
@@ -52,7 +54,8 @@ class Asker:
         """Raises ChatError. A judge that can never answer says so at once, so the other columns go on."""
         assert self._judge
         try:
-            answer = self._judge.judge(sample, scene.source, scene.prediction, scene.roi, scene.contact())
+            with advice.naming(self._flags):
+                answer = self._judge.judge(sample, scene.source, scene.prediction, scene.roi, scene.contact())
         except llm.ChatSetupError as error:
             self._failure = str(error)
             raise llm.ChatError(str(error)) from None
@@ -83,11 +86,11 @@ def _chat(settings: Settings) -> llm.Chat:
 
 
 def _read_key(path: Path) -> str:
-    """No message names the path, in case it is the key itself."""
+    """The first line, as officially. No message names the path, in case it is the key itself."""
     try:
-        key = read_text(path).strip()
+        key = read_text(path).strip().partition("\n")[0].strip()
     except InputError:
         raise UsageError("--vlm-api-key-path names no text file. Give the file that holds the key.") from None
     if not re.fullmatch(r"[!-~]+", key):
-        raise UsageError("The file of --vlm-api-key-path holds more or less than a key. Leave only the key.")
+        raise UsageError("The first line of --vlm-api-key-path holds more or less than a key. Mend it.")
     return key

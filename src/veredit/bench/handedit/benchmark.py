@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from veredit.bench import advice
 from veredit.bench.handedit import columns
 from veredit.bench.handedit.asking import Asker
 from veredit.bench.handedit.cases import blocks_of, read_cases
@@ -19,7 +20,7 @@ from veredit.bench.handedit.scorer import Scorer
 from veredit.bench.handedit.settings import Settings
 from veredit.bench.model import Case, Opening, Predictions, Scores, Sheet
 from veredit.core import progress
-from veredit.core.errors import InputError
+from veredit.core.errors import InputError, UsageError
 from veredit.formats.handedit import Manifest, Sample
 
 # Not Interaction or the background's scores, which doing nothing wins.
@@ -41,7 +42,7 @@ class HandEdit:
     def __init__(self, opening: Opening, settings: Settings) -> None:
         manifest = Manifest.open(opening.data)
         self._workspace, self._settings = opening.workspace.absolute(), settings
-        self._asker = Asker(settings, manifest.views)
+        self._asker = Asker(settings, manifest.views, advice.FOR_POOLED_JUDGES)
         self._samples, self._cases, left_out = read_cases(manifest, opening, settings)
         own = {sample.id: sample.pred for sample in self._samples if sample.pred}
         self.included: Mapping[str, Predictions] = {opening.data.stem: own} if own else {}
@@ -85,6 +86,8 @@ class HandEdit:
                 if found := {name: it for name, it in fid.distances(block).items() if it is not None}:
                     scores.whole[block] = found
         models = self._scorer.models
+        if self._asker.is_online and (why := models.unavailable.get("judge")):
+            raise UsageError(why)  # before editors are run, and paid, for a ranking that needs it
         scores.models = models.used()
         shown = {metric.name for metric in columns.METRICS}
         scores.unmeasured = {name: why for name, why in models.unmeasured().items() if name in shown}

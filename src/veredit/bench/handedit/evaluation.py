@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from veredit import __version__
+from veredit.bench import advice
 from veredit.bench.handedit import columns, outputs
 from veredit.bench.handedit.asking import Asker
 from veredit.bench.handedit.fid import FidTally
@@ -30,7 +31,7 @@ _UNRECORDED = ("vlm_api_key_path", "vlm_base_url", "debug")
 class Evaluation:
     def __init__(self, manifest: Manifest, settings: Settings, files: Files, cache_path: Path) -> None:
         self._manifest, self._settings, self._files = manifest, settings, files
-        self._asker, self._cache_path = Asker(settings, manifest.views), cache_path
+        self._asker, self._cache_path = Asker(settings, manifest.views, advice.FOR_HANDEDIT), cache_path
         self._names = (*columns.OFFICIAL, *(() if settings.disable_additions else columns.ADDED))
         self._tallies: dict[tuple[str, ...], Tally] = defaultdict(lambda: Tally(self._names))
         self._fid = FidTally(files.folder, settings.fid_max_items)

@@ -36,7 +36,6 @@ EVIDENCE_METRICS = (
     ),
 )
 
-_FLAGS = advice.FOR_JUDGES | {"--concurrency": "--judge-concurrency"}
 _CHOICES = "a vision-language model as openai:MODEL, gemini:MODEL or transformers:MODEL"
 
 
@@ -82,7 +81,7 @@ def load_judge(
             "uses Veredit's verifier, whose scores cannot be compared with published ones."
         )
     if name != EVIDENCE:
-        with advice.naming(_FLAGS):
+        with advice.naming(advice.FOR_POOLED_JUDGES):
             chat = load_chat(name, base_url=url, device=opening.device, concurrency=concurrency)
         return _ChatJudge(chat, rate, opening.seed)
     if url:
@@ -103,7 +102,7 @@ class _ChatJudge:
         return {"judge": self._chat.name}
 
     def __call__(self, shown: Shown) -> Rating:
-        with advice.naming(_FLAGS):
+        with advice.naming(advice.FOR_POOLED_JUDGES):
             return self._rate(self._chat, shown, self._seed)
 
 

@@ -9,7 +9,7 @@ import pytest
 from veredit.bench.handedit import open_benchmark
 from veredit.bench.handedit.published import PUBLISHED
 from veredit.bench.model import Opening
-from veredit.core.errors import InputError
+from veredit.core.errors import InputError, UsageError
 
 
 @pytest.fixture
@@ -68,6 +68,13 @@ def test_an_empty_test_mask_spares_a_prediction_nothing(opened, sample):
         benchmark = opened(sample(0, test_mask_path=mask))
         values.append(benchmark.score(*benchmark.included.values()).values["000000"]["Fidelity-ID-lab"])
     assert values[0] == values[1]
+
+
+def test_a_judge_that_is_not_there_ends_the_run(opened, sample, chat_server):
+    benchmark = opened(record := sample(0), judge="openai:it", judge_url=chat_server.url)
+    chat_server.stop()
+    with pytest.raises(UsageError, match=r"No server answers .* --judge-url"):
+        benchmark.score({"000000": Path(record["src_path"])})
 
 
 def test_an_editors_faults_are_told_from_the_datas(opened, sample, tmp_path):
