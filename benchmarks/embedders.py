@@ -22,7 +22,7 @@ from veredit.core import assets
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.torch_runtime import transformers_quiet
 from veredit.metrics import networks
-from veredit.metrics.networks.names import DINOV2_BASE, REVISIONS
+from veredit.metrics.network_names import DINOV2_BASE, REVISIONS
 
 PHOTOS = (data.astronaut, data.coffee, data.chelsea, data.rocket)
 TURN = 4

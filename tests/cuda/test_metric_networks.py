@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from veredit.metrics import networks
-from veredit.metrics.networks.names import FID_MODES
+from veredit.metrics.network_names import FID_MODES
 
 SIZES = [(224, 224), (480, 640), (480, 640), (9, 70)]
 

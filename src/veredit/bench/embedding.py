@@ -10,8 +10,8 @@ import numpy as np
 from veredit.bench.cache import ScoreCache, cache_key
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, UsageError
+from veredit.metrics.network_names import CLIP_B32, DINO_S16
 from veredit.metrics.networks import Clip, Embedder, load_clip, load_dino
-from veredit.metrics.networks.names import CLIP_B32, DINO_S16
 
 OFF = "none"
 

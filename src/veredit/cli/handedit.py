@@ -10,7 +10,7 @@ from veredit import api
 from veredit.bench.handedit.settings import FidMode, FidRoiMode, Settings, VlmMode
 from veredit.cli.options import AsJson, Debug, Device, sharing
 from veredit.cli.output import plain_errors, show_json, show_problem, show_table, show_text
-from veredit.metrics.networks.names import CLIP_B32, DINOV2_BASE
+from veredit.metrics.network_names import CLIP_B32, DINOV2_BASE
 
 _MOST_SHOWN = 10
 

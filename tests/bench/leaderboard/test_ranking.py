@@ -22,6 +22,12 @@ def test_a_failure_counts_as_the_worst_where_the_metric_applies(make):
     assert board.remarks()[0] == "No editor beats doing nothing on score."
 
 
+def test_a_constant_has_an_interval_unless_it_is_that_of_doing_nothing(make):
+    entries = [make.entry("a", [10] * 8), make.entry("nothing", [0] * 8, is_baseline=True)]
+    a, nothing = make.figures(rank(make.sheet(), make.cases(8), entries)).values()
+    assert (a.interval, nothing.interval) == (pytest.approx((10 * 0.025 ** (1 / 8), 10)), None)
+
+
 def test_a_case_that_every_editor_failed_still_counts(make):
     board = rank(make.sheet(), make.cases(2), [make.entry("a", [8, "missing"])])
     assert make.figures(board)["a"].value == 4

@@ -12,8 +12,8 @@ from skimage import data
 
 from veredit.core import assets
 from veredit.core.errors import AssetError, UsageError
+from veredit.metrics.network_names import REVISIONS
 from veredit.metrics.networks import dino, load_clip, load_dino
-from veredit.metrics.networks.names import REVISIONS
 from veredit.vision.torch_models import threads_each
 
 SIZES = [(224, 224), (301, 150), (97, 403), (480, 641), (1, 1), (3, 40)]

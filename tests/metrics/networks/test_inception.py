@@ -4,8 +4,8 @@ import torch
 
 from veredit.core.errors import AssetError, UsageError
 from veredit.metrics.frechet import Moments, frechet_distance
+from veredit.metrics.network_names import FID_MODES
 from veredit.metrics.networks import load_inception
-from veredit.metrics.networks.names import FID_MODES
 
 
 @pytest.fixture(scope="module")

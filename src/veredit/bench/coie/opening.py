@@ -15,7 +15,7 @@ from veredit.bench.embedding import clip_network
 from veredit.bench.model import Benchmark, Opening
 from veredit.core.errors import UsageError
 from veredit.formats.faces import ATTRIBUTES, Attribute, read_faces
-from veredit.metrics.networks.names import CLIP_B32
+from veredit.metrics.network_names import CLIP_B32
 from veredit.verify.settings import DEFAULT_JUDGE
 from veredit.verify.verifier import Verifier
 

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from veredit.bench.handedit.settings import Settings
-from veredit.metrics.networks.names import CLIP_B32, DINOV2_BASE
+from veredit.metrics.network_names import CLIP_B32, DINOV2_BASE
 
 if TYPE_CHECKING:
     from veredit.bench.model import Benchmark, Opening

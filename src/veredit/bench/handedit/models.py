@@ -15,7 +15,7 @@ from veredit.bench.handedit.scene import Pair
 from veredit.bench.handedit.settings import Distance, Location, Settings
 from veredit.core.errors import AssetError
 from veredit.metrics import networks
-from veredit.metrics.networks.names import CLIP_B32, DINOV2_BASE
+from veredit.metrics.network_names import CLIP_B32, DINOV2_BASE
 
 PAPERS = {
     "LPIPS": "LPIPS-alex",

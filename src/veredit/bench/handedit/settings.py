@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from veredit.core.arrays import Floats
 from veredit.core.errors import UsageError
-from veredit.metrics.networks.names import CLIP_B32, DINOV2_BASE
+from veredit.metrics.network_names import CLIP_B32, DINOV2_BASE
 
 if TYPE_CHECKING:
     from veredit.metrics.networks import Embedder, Inception, Lpips

@@ -14,7 +14,7 @@ from veredit.bench.model import Benchmark, Case, Metric, Opening, Sheet
 from veredit.bench.unpacking import prepared, whole_or_part
 from veredit.core.errors import UsageError
 from veredit.formats.humanedit import CATEGORIES, HumanEdit, read_humanedit
-from veredit.metrics.networks.names import CLIP_B32, DINO_S16
+from veredit.metrics.network_names import CLIP_B32, DINO_S16
 
 _MASK_BLOCKS = {True: "needs a mask", False: "needs no mask"}
 _MEANINGS = {

@@ -28,6 +28,7 @@ class Contest:
         self.metric = metric = grid.metrics[index]
         self._design = design
         self._names = [entry.name for entry in grid.entries]
+        self._is_baseline = [entry.is_baseline for entry in grid.entries]
         self._own, self._clipped, applies = grid.values[index], grid.clipped[index], grid.applies[index]
         self._failed = grid.failed & applies
         self._unscored = np.isnan(self._own) & applies & ~self._failed
@@ -57,7 +58,7 @@ class Contest:
         for entry, rank, first, last in zip(self._ranked, ranks, firsts, lasts, strict=True):
             ranked = {
                 "value": float(draws[0, entry]),
-                "interval": intervals[entry],
+                "interval": None if self._is_fixed(entry) else intervals[entry],
                 "rank": rank,
                 "rank_range": (min(rank, int(first)), max(rank, int(last))),
                 "cases": int(np.count_nonzero(self.shares)),
@@ -65,6 +66,10 @@ class Contest:
             figures[entry] = figures[entry].model_copy(update=ranked)
         order = self._ranked[np.argsort(ranks, kind="stable")].tolist()
         return figures, self._comparisons(order, draws, p_values, verdicts)
+
+    def _is_fixed(self, entry: int) -> bool:
+        """Where doing nothing always gives one value, it does so by definition, and not by chance."""
+        return self._is_baseline[entry] and np.ptp(self._merits[entry, self.shares > 0]) <= TINY
 
     def _unranked(self, entry: int) -> Figure:
         shares = self._design.shares(self._weights * ~np.isnan(self._own[entry]))

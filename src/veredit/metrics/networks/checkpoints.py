@@ -11,7 +11,7 @@ from veredit.core import assets
 from veredit.core.assets.hub import weight_files
 from veredit.core.errors import AssetError
 from veredit.core.files import file_digest
-from veredit.metrics.networks.names import REVISIONS
+from veredit.metrics.network_names import REVISIONS
 
 if TYPE_CHECKING:
     import torch

@@ -11,9 +11,9 @@ from veredit.core.arrays import Floats
 from veredit.core.errors import AssetError
 from veredit.core.files import printable
 from veredit.core.torch_runtime import gist, transformers_quiet
+from veredit.metrics.network_names import CLIP_B32
 from veredit.metrics.networks.checkpoints import Checkpoint
 from veredit.metrics.networks.embedder import Embedder
-from veredit.metrics.networks.names import CLIP_B32
 from veredit.metrics.networks.preprocessing import own_preprocessing
 from veredit.metrics.networks.runtime import exactly
 

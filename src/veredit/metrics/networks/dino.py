@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, UsageError
 from veredit.core.torch_runtime import gist
+from veredit.metrics.network_names import DINO_S16, DINOV2_BASE
 from veredit.metrics.networks.checkpoints import Checkpoint, read_tensors
 from veredit.metrics.networks.embedder import Embedder
-from veredit.metrics.networks.names import DINO_S16, DINOV2_BASE
 from veredit.metrics.networks.preprocessing import MAGICBRUSH, own_preprocessing
 from veredit.metrics.networks.runtime import integers_are_quicker, one_core_each
 

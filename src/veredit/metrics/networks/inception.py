@@ -14,8 +14,8 @@ from veredit.core.arrays import Floats, Rgb
 from veredit.core.assets.weights import Published, published_file, required_in, weights_dir
 from veredit.core.errors import AssetError, UsageError
 from veredit.core.files import file_digest, stable_id
+from veredit.metrics.network_names import FID_MODES
 from veredit.metrics.networks.checkpoints import named_for, read_tensors
-from veredit.metrics.networks.names import FID_MODES
 from veredit.metrics.networks.runtime import check_picture, exactly, finite
 
 if TYPE_CHECKING:
