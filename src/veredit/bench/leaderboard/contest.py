@@ -58,7 +58,7 @@ class Contest:
         for entry, rank, first, last in zip(self._ranked, ranks, firsts, lasts, strict=True):
             ranked = {
                 "value": float(draws[0, entry]),
-                "interval": None if self._is_fixed(entry) else intervals[entry],
+                "interval": None if self._is_fixed(int(entry)) else intervals[entry],
                 "rank": rank,
                 "rank_range": (min(rank, int(first)), max(rank, int(last))),
                 "cases": int(np.count_nonzero(self.shares)),

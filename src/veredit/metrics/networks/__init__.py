@@ -23,7 +23,7 @@ def load_lpips(weights: Path | None = None, device: str = "auto") -> Lpips:
 
 
 def load_inception(weights: Path | None = None, device: str = "auto", mode: str = "clean") -> Inception:
-    """`weights` is the file that the mode needs, or its folder. `mode` is one of `network_names.FID_MODES`."""
+    """`weights` is the mode's file, or its folder. `network_names.FID_MODES` has the modes."""
     return Inception(weights, device, mode)
 
 
