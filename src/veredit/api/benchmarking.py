@@ -94,8 +94,7 @@ def bench(
 
     out = Path(out).expanduser().absolute()
     name, place = _chosen(os.fspath(benchmark), data, out)
-    if limit is not None and limit < 1:
-        raise UsageError(f"The limit is {limit}. It must be 1 or more.")
+    opening = Opening(data=place, workspace=out / f"{WORKSPACE}{name}", limit=limit, seed=seed, device=device)
     given, entrants = _named_predictions(predictions), _entrants(editors)
     masked = _masked(masks, [*given, *(it.title for it in entrants)])
     entrants = [replace(it, masks=it.masks or it.title in masked) for it in entrants]
@@ -114,7 +113,6 @@ def bench(
         debug=debug,
     )
     entered = Field(runners=[Runner(it, conditions) for it in entrants], predictions=given, masked=masked)
-    opening = Opening(data=place, workspace=out / f"{WORKSPACE}{name}", limit=limit, seed=seed, device=device)
     with advice.naming(advice.FOR_JUDGES):
         opened = catalogue.open_benchmark(name, opening, {k: v for k, v in options.items() if v is not None})
     board, page = conduct(opened, entered, out, seed, on_record)

@@ -4,16 +4,15 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
+from veredit.api.runs import PathLike, listed
 from veredit.core.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from veredit.formats.handedit.gaps import Gaps
 
 ID_PATTERN = r"(\d{6})"
-
-Location: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -35,21 +34,21 @@ class BuiltManifest:
 
 
 def build_handedit_manifest(
-    src_root: Location,
-    pred_root: Location | None,
-    out_manifest: Location,
+    src_root: PathLike,
+    pred_root: PathLike | None,
+    out_manifest: PathLike,
     *,
-    gt_root: Location | None = None,
-    test_mask_root: Location | None = None,
-    gt_mask_root: Location | None = None,
-    human_mask_root: Location | None = None,
-    robot_mask_root: Location | None = None,
-    bg_mask_root: Location | None = None,
-    object_mask_root: Location | None = None,
-    urdf_refs: Location | Sequence[Location] = (),
-    urdf_masks: Location | Sequence[Location] = (),
-    instruction_file: Location | None = None,
-    metadata_file: Location | None = None,
+    gt_root: PathLike | None = None,
+    test_mask_root: PathLike | None = None,
+    gt_mask_root: PathLike | None = None,
+    human_mask_root: PathLike | None = None,
+    robot_mask_root: PathLike | None = None,
+    bg_mask_root: PathLike | None = None,
+    object_mask_root: PathLike | None = None,
+    urdf_refs: PathLike | Sequence[PathLike] = (),
+    urdf_masks: PathLike | Sequence[PathLike] = (),
+    instruction_file: PathLike | None = None,
+    metadata_file: PathLike | None = None,
     default_instruction: str | None = None,
     dataset: str | None = None,
     task: str | None = None,
@@ -121,14 +120,14 @@ def build_handedit_manifest(
     return BuiltManifest(out, write_manifest(out, records), gaps)
 
 
-def _path(given: Location) -> Path:
+def _path(given: PathLike) -> Path:
     return Path(os.path.expanduser(given))  # noqa: PTH111  (Path.expanduser raises for `~name`)
 
 
-def _views(given: Location | Sequence[Location], flag: str) -> list[str]:
+def _views(given: PathLike | Sequence[PathLike], flag: str) -> list[str]:
     """An empty string stands for a view that has no mask."""
-    listed = [given] if isinstance(given, str | os.PathLike) else given
-    for path in filter(None, listed):
+    paths = listed(given)
+    for path in filter(None, paths):
         if not _path(path).is_file():
             raise UsageError(f"{flag}: {path} is no file. Name each picture, as in views/*.png.")
-    return [str(_path(path).absolute()) if path else "" for path in listed]
+    return [str(_path(path).absolute()) if path else "" for path in paths]

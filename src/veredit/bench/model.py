@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from veredit.core.errors import UsageError
+
 Predictions = Mapping[str, Path]
 """An editor's pictures by the id of their case. A case that it failed is left out."""
 
@@ -137,6 +139,10 @@ class Opening:
     """The most cases, spread over the benchmark's categories, and the same ones every time."""
     seed: int = 0
     device: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise UsageError(f"The limit is {self.limit}. It must be 1 or more.")
 
 
 Opener = Callable[..., Benchmark]

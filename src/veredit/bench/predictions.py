@@ -4,19 +4,18 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from veredit.bench.model import Case
 from veredit.core.errors import UsageError
-from veredit.core.files import file_digest
-from veredit.core.inputs import PICTURE_SUFFIXES, SYSTEM_FOLDERS
+from veredit.core.files import digest_or_none
+from veredit.core.inputs import PICTURE_SUFFIXES, files_under
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder, is_run_folder
 from veredit.formats.manifests import ID, RESULT, picture_columns
-from veredit.formats.tables import BadLine, CellError, as_path, as_text, read_table
+from veredit.formats.tables import BadLine, CellError, as_path, as_text, named_lines, read_table
 
 _PREDICTION = (*picture_columns("pred", "prediction"), *RESULT)
 
@@ -115,25 +114,16 @@ def _composed(name: str) -> str:
 
 
 def _in_folder(folder: Path) -> dict[str, list[_Offer]]:
-    named: dict[str, list[_Offer]] = defaultdict(list)
-    for path in sorted(_pictures(folder.absolute(), set())):
-        named[path.relative_to(folder.absolute()).with_suffix("").as_posix()].append(path)
-    return named
-
-
-def _pictures(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in visited:
-        return
-    visited.add(real)
+    folder = folder.absolute()
     try:
-        entries = [it for it in folder.iterdir() if not it.name.startswith(".")]
+        files = list(files_under(folder, lambda it: not _is_veredits(it)))
     except OSError as error:
-        raise UsageError(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
-    for entry in entries:
-        if entry.suffix.lower() in PICTURE_SUFFIXES:
-            yield entry
-        elif entry.is_dir() and entry.name not in SYSTEM_FOLDERS and not _is_veredits(entry):
-            yield from _pictures(entry, visited)
+        place = error.filename or folder
+        raise UsageError(f"{place} cannot be read: {error.strerror}. Check its permissions.") from error
+    named: dict[str, list[_Offer]] = defaultdict(list)
+    for path in (it for it in files if it.suffix.lower() in PICTURE_SUFFIXES):
+        named[path.relative_to(folder).with_suffix("").as_posix()].append(path)
+    return named
 
 
 def _is_veredits(folder: Path) -> bool:
@@ -156,9 +146,7 @@ def _in_table(path: Path, notes: list[str]) -> dict[str, list[_Offer]]:
         else:
             named[(id or "").strip()].append(result or f"Line {row.line} of {path.name} names no result.")
     if bad:
-        notes.append(
-            f"{len(bad)} of the lines of {path.name} cannot be used. Line {bad[0].line}: {bad[0].problem}"
-        )
+        notes.append(f"{len(bad)} of the lines of {path.name} cannot be used. {named_lines(bad, 1)}")
     return named
 
 
@@ -182,7 +170,4 @@ def _offer(folder: RunFolder, record: Record) -> _Offer:
 
 
 def _task(source: Path, instruction: str) -> tuple[str, str]:
-    content = str(source)
-    with suppress(OSError):
-        content = file_digest(source)
-    return content, " ".join(instruction.split())
+    return digest_or_none(source) or str(source), " ".join(instruction.split())

@@ -1,21 +1,19 @@
 """From a data set's tasks to those that can be run, with a note of what was left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from veredit.bench.model import Opening
 from veredit.bench.sampling import spread
 from veredit.core import progress, threads
-from veredit.core.errors import InputError, UsageError
-from veredit.formats.tables import BadLine
+from veredit.core.errors import InputError
+from veredit.formats.tables import BadLine, named_lines
 from veredit.formats.tasks import Stored, Task, TaskSet, unpacked
 
 T = TypeVar("T", bound=Task)
 Ready = TypeVar("Ready")
 Files = Callable[[Stored], Path | None]
-
-_MOST_NAMED = 3
 
 
 def prepared(
@@ -25,8 +23,6 @@ def prepared(
 
     A task for which `prepare` raises InputError is left out, for every editor alike.
     """
-    if opening.limit is not None and opening.limit < 1:
-        raise UsageError(f"The limit is {opening.limit}. It must be 1 or more.")
     tasks = spread(data.tasks, opening.limit, lambda task: task.kind)
     files = unpacked(tasks, opening.workspace.absolute() / "pictures")
 
@@ -41,8 +37,8 @@ def prepared(
     ready = [(task, it) for task, it in zip(tasks, outcomes, strict=True) if not isinstance(it, BadLine)]
     bad = sorted([*data.bad, *(it for it in outcomes if isinstance(it, BadLine))], key=lambda it: it.line)
     if not ready:
-        raise InputError(f"No case of {opening.data.name} can be used. {_named(bad)}")
-    notes = [f"Rows left out, as they cannot be used: {len(bad):,}. {_named(bad)}"] if bad else []
+        raise InputError(f"No case of {opening.data.name} can be used. {named_lines(bad)}")
+    notes = [f"Rows left out, as they cannot be used: {len(bad):,}. {named_lines(bad)}"] if bad else []
     if data.missing_shards:
         notes.append(f"Shards that the others' names tell of, and that were not read: {data.missing_shards}.")
     for note in notes:
@@ -64,7 +60,3 @@ def whole_or_part(block: str, count: int, whole: int, data: str) -> tuple[str, l
         f"{data} has {whole:,} cases, and this run has {count:,}. "
         "The published rows were measured on the whole set, so they are only a rough guide here."
     ]
-
-
-def _named(bad: Sequence[BadLine]) -> str:
-    return " ".join(f"Line {it.line}: {it.problem}" for it in bad[:_MOST_NAMED])

@@ -59,6 +59,20 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def input_digest(path: Path) -> str:
+    """The same, or an InputError as from `first_bytes`."""
+    first_bytes(path)
+    return file_digest(path)
+
+
+def digest_or_none(path: Path) -> str | None:
+    """For a key, where the file's reader will say what is wrong with it."""
+    try:
+        return file_digest(path)
+    except OSError:
+        return None
+
+
 def stable_id(name: str, *parts: object) -> str:
     """A readable id that changes with `name` and `parts`, and is a safe file name everywhere.
 

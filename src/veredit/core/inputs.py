@@ -17,7 +17,7 @@ PICTURE_SUFFIXES = {
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),
 }
-SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 Claim: TypeAlias = Callable[[Path], Sequence[Path] | None]
 """Gives the inputs that stand for a file or for all that is in a folder, or None to treat it as usual."""
@@ -80,7 +80,7 @@ def _search(folder: Path, visited: set[Path], claim: Claim, *, descend: bool = T
     # The folder that was named may be the output too. Veredit's files then lie two levels down.
     ours = SUBFOLDERS if is_run_folder(folder) else ()
     for entry in sorted(folder.iterdir(), key=lambda entry: natural_key(entry.name)):
-        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+        if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
             continue
         is_folder = entry.is_dir()
         if is_folder and (not descend or is_run_folder(entry)):
@@ -92,6 +92,25 @@ def _search(folder: Path, visited: set[Path], claim: Claim, *, descend: bool = T
                 yield entry
         else:
             yield from _search(entry, visited, claim, descend=entry.name not in ours)
+
+
+def files_under(folder: Path, enters: Callable[[Path], bool]) -> Iterator[Path]:
+    """By name, without hidden files, and through each subfolder that `enters` allows. Raises OSError."""
+    visited: set[Path] = set()
+
+    def walk(place: Path) -> Iterator[Path]:
+        if (real := place.resolve()) in visited:
+            return  # a link that leads back up
+        visited.add(real)
+        for entry in sorted(os.scandir(place), key=lambda entry: entry.name):
+            if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
+                continue
+            if not entry.is_dir():
+                yield place / entry.name
+            elif enters(place / entry.name):
+                yield from walk(place / entry.name)
+
+    return walk(folder)
 
 
 def _is_media(path: Path) -> bool:

@@ -54,8 +54,7 @@ def gains(board: Leaderboard, baseline: str) -> list[list[str]]:
 
 def _name(row: Row) -> str:
     """A failed case counts as the worst value, which a gain over that row would otherwise hide."""
-    failed = row.faults["missing"] + row.faults["unreadable"]
-    return f"{row.editor} ({failed:,} failed)" if failed else row.editor
+    return f"{row.editor} ({row.failed:,} failed)" if row.failed else row.editor
 
 
 def _cell(column: Column, row: Row, base: Row) -> str:

@@ -39,9 +39,8 @@ def open_benchmark(
         clip_model: A name on the hub, a folder, or `none`.
         judge: Of Coverage, as the verifier takes one.
     """
-    for name, value in (("The limit", opening.limit), ("--faces", faces)):
-        if value is not None and value < 1:
-            raise UsageError(f"{name} is {value}. It must be 1 or more.")
+    if faces < 1:
+        raise UsageError(f"--faces is {faces}. It must be 1 or more.")
     chosen = _attributes(attributes)
     clip = replace(clip_network(os.fspath(clip_model), opening.device), papers_columns=(CLIP_SIM,))
     all_faces = read_faces(opening.data)

@@ -10,7 +10,7 @@ from veredit.bench.coie.checks import suspected
 from veredit.bench.coie.sight import WORKING_PX, Sight
 from veredit.core.arrays import Rgb
 from veredit.core.errors import AssetError, InputError
-from veredit.core.files import file_digest, first_bytes
+from veredit.core.files import input_digest
 from veredit.core.images import read_picture
 from veredit.formats.faces import Face, FaceParser, Parts, Trait
 from veredit.verify.grounding.eyes import Eyes
@@ -52,9 +52,7 @@ class Portraits:
     def portrait(self, face: Face) -> Portrait:
         """Raises InputError if its files cannot be used, and AssetError if a model cannot be had."""
         files = [face.picture, *face.part_files()]
-        for file in files:
-            first_bytes(file)
-        key = cache_key("portrait", _VERSION, [file_digest(it) for it in files])
+        key = cache_key("portrait", _VERSION, [input_digest(it) for it in files])
         seen, png = self._cache.get(key), self._cache.get(f"{key} parts")
         if seen is None or png is None:
             seen, png = self._looked_at(face)

@@ -18,7 +18,7 @@ from veredit.bench.model import Predictions, Scores, Sheet
 from veredit.core import progress, threads
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, InputError
-from veredit.core.files import file_digest, first_bytes
+from veredit.core.files import input_digest
 from veredit.core.images import read_picture
 from veredit.formats.faces import FACE, regions
 from veredit.metrics.faces import face_quality, preserve_l1
@@ -43,8 +43,7 @@ class _Result:
 
     @cached_property
     def digest(self) -> str:
-        first_bytes(self.path)
-        return file_digest(self.path)
+        return input_digest(self.path)
 
     @cached_property
     def rgb(self) -> Rgb:

@@ -13,23 +13,20 @@ from veredit.bench.handedit.settings import Settings
 from veredit.bench.model import ALL, Case, Opening
 from veredit.bench.sampling import spread
 from veredit.core import progress, threads
-from veredit.core.errors import InputError, UsageError
+from veredit.core.errors import InputError
 from veredit.core.files import first_bytes
 from veredit.core.images import read_picture, write_mask
 from veredit.formats.handedit import SCOPES, BadLine, Manifest, Sample
-
-_MOST_NAMED = 3
+from veredit.formats.tables import named_lines
 
 
 def read_cases(
     manifest: Manifest, opening: Opening, settings: Settings
 ) -> tuple[list[Sample], list[Case], list[str]]:
     """The records within the limit, a case for each, and a note of those that cannot be used."""
-    if opening.limit is not None and opening.limit < 1:
-        raise UsageError(f"The limit is {opening.limit}. It must be 1 or more.")
     items = [_checked(item) for item in manifest]
     bad = [item for item in items if isinstance(item, BadLine)]
-    named = " ".join(f"Line {it.line}: {it.problem}" for it in bad[:_MOST_NAMED])
+    named = named_lines(bad)
     sound = [item for item in items if isinstance(item, Sample)]
     samples = spread(sound, opening.limit, lambda it: (it.scope, it.target, it.dataset))
     if not samples:

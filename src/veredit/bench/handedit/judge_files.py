@@ -12,7 +12,7 @@ from veredit.bench.handedit.judge_scores import NAMES, NUMERIC_COLUMNS, column_o
 from veredit.core import progress
 from veredit.core.errors import InputError, UsageError
 from veredit.formats.handedit.records import Record, Records
-from veredit.formats.tables import BadLine, CellError, column_name
+from veredit.formats.tables import BadLine, CellError, column_name, named_lines
 
 _SPELLINGS = {name: (column_name(name), column_name(column_of(name))) for name in NAMES}
 _MOST_NAMED = 5
@@ -85,7 +85,7 @@ def read_offline(path: str | os.PathLike[str]) -> dict[str, dict[str, Any]]:
                 bad.append(BadLine(record.line, problem, id))
     disputed = {it.id for it in bad}
     usable = {id: columns for id, (_, columns) in found.items() if id not in disputed}
-    problems = " ".join(f"Line {it.line}: {it.problem}" for it in bad[:_MOST_NAMED])
+    problems = named_lines(bad, _MOST_NAMED)
     # Where most are out of range, the file is on another scale, and those within it are wrong too.
     if not usable or len(bad) > len(usable):
         cure = problems or "Give each line `id`, and `SC` and `PQ` or the judge's ratings."

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from veredit.bench.handedit.decoding import read_grey_mask, read_rgb
 from veredit.core.arrays import Mask
 from veredit.core.errors import InputError
-from veredit.core.files import file_digest, first_bytes
+from veredit.core.files import file_digest, input_digest
 from veredit.core.images import picture_format
 from veredit.formats.handedit import Sample
 from veredit.formats.handedit.samples import PATHS
@@ -25,8 +25,7 @@ def digest_of(path: Path) -> str:
     try:
         if path.is_dir():
             return "".join(it.name + file_digest(it) for it in sorted(path.iterdir()) if it.is_file())
-        first_bytes(path)
-        return file_digest(path)
+        return input_digest(path)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 

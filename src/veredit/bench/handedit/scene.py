@@ -34,10 +34,9 @@ class Scene:
         arrays: Arrays,
         settings: Settings,
         fingertips: Sequence[tuple[float, float]] = (),
-        before: "Scene | None" = None,
     ) -> None:
         self._arrays, self._settings = arrays, settings
-        self.before = before
+        self.before: Scene | None = None
         self.truth: Rgb | None = arrays.get("gt")
         self.saved_prediction: Rgb = arrays["pred"]
         source_wh, size_wh = _size(arrays["src"]), _size(arrays.get("gt", arrays["src"]))

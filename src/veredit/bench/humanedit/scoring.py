@@ -14,7 +14,7 @@ from veredit.bench.model import Case, Predictions, Scores, Sheet
 from veredit.core import progress, threads
 from veredit.core.arrays import Floats, Rgb
 from veredit.core.errors import AssetError, InputError
-from veredit.core.files import file_digest, first_bytes
+from veredit.core.files import input_digest
 from veredit.core.images import read_picture
 from veredit.metrics.similarity import l1, l2
 
@@ -106,7 +106,7 @@ class HumanEditBenchmark:
         """A picture is decoded only if something about it is not in the cache."""
         assert case.truth
         output, truth = cache(lambda: read_picture(prediction).rgb), cache(partial(_truth, case.truth))
-        digests = _digest(prediction), self._truth_digest(case.truth)
+        digests = input_digest(prediction), self._truth_digest(case.truth)
         key = cache_key("pixels", _VERSION, digests)
         if (kept := self._cache.get(key)) is None:
             kept = {"values": pixel_errors(output(), truth()), "remark": _remark(output(), truth())}
@@ -124,7 +124,7 @@ class HumanEditBenchmark:
     def _truth_digest(self, truth: Path) -> str:
         if truth not in self._truth_digests:
             try:
-                self._truth_digests[truth] = _digest(truth)
+                self._truth_digests[truth] = input_digest(truth)
             except InputError as error:
                 raise _TruthError(error) from error
         return self._truth_digests[truth]
@@ -146,11 +146,6 @@ class HumanEditBenchmark:
                     looked.values[network.column("CLIP-T")] = cosine(output, texts[looked.id])
         scores.values |= {it.id: it.values for it in batch}
         scores.details |= {it.id: {"reason": it.remark} for it in batch if it.remark}
-
-
-def _digest(picture: Path) -> str:
-    first_bytes(picture)
-    return file_digest(picture)
 
 
 def _truth(path: Path) -> Rgb:

@@ -85,6 +85,11 @@ class Row(_Part):
     figures: dict[Text, Figure]
 
     @property
+    def failed(self) -> int:
+        """The cases for which the editor is to blame."""
+        return self.faults["missing"] + self.faults["unreadable"]
+
+    @property
     def open_ranks(self) -> str:
         """Empty where the data settle the rank."""
         first, last = self.rank_range or (0, 0)
@@ -237,7 +242,7 @@ class Leaderboard(_Part):
                 for row in table.rows:
                     suffix = " (with masks)" * (table.had_masks and not row.is_baseline)
                     cells = [_cell(it, row.figures[it.name], it.name == table.ranked_by) for it in columns]
-                    failed = f"{row.faults['missing'] + row.faults['unreadable']:,}"
+                    failed = f"{row.failed:,}"
                     failed += f", and {count:,} unscored" if (count := row.faults["unscored"]) else ""
                     rows.append([row.standing, row.editor + suffix, *cells, failed])
         return rows

@@ -48,8 +48,7 @@ def _few_clusters(entries: int, clusters: int) -> str | None:
 
 
 def _failures(table: Table) -> list[str]:
-    counts = {row.editor: row.faults["missing"] + row.faults["unreadable"] for row in table.rows}
-    listed = ", ".join(f"{count:,} from {name}" for name, count in counts.items() if count)
+    listed = ", ".join(f"{row.failed:,} from {row.editor}" for row in table.rows if row.failed)
     return [f"Missing and unreadable predictions count as the worst value: {listed}."] if listed else []
 
 

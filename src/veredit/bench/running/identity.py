@@ -1,14 +1,13 @@
 """What an editor's pictures depend on, so that a run is resumed only while they would come out the same."""
 
 import hashlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from veredit.bench.model import Case
 from veredit.bench.running.entrants import Entrant
 from veredit.bench.running.fingerprint import dates, fingerprint
-from veredit.core.files import file_digest, printable, stable_id
+from veredit.core.files import digest_or_none, printable, stable_id
 
 
 def of_entrant(entrant: Entrant, seed: int) -> dict[str, Any]:
@@ -41,9 +40,7 @@ def of_task(case: Case, entrant: dict[str, Any]) -> str:
 
 
 def _content(path: Path) -> str | None:
-    with suppress(OSError):
-        return file_digest(path)[:16]
-    return None
+    return (digest := digest_or_none(path)) and digest[:16]
 
 
 def _module(place: str) -> str | None:

@@ -72,6 +72,7 @@ class Runner:
         restores = entrant.mode in ("restored", "full")
         self._restorer = load_restorer(entrant.restorer, conditions.device) if restores else None
         self._identity = identity.of_entrant(entrant, conditions.seed)
+        self._tasks: dict[Case, str] = {}
 
     def run(self, folder: RunFolder, cases: Sequence[Case], stored: Mapping[str, Record]) -> Iterator[Record]:
         """Yields each new record once it is stored. `stored` is from `by_task`."""
@@ -107,7 +108,10 @@ class Runner:
         return found
 
     def _task(self, case: Case) -> str:
-        return identity.of_task(case, self._identity)
+        """Kept, since it reads all of the case's pictures."""
+        if case not in self._tasks:
+            self._tasks[case] = identity.of_task(case, self._identity)
+        return self._tasks[case]
 
     def _is_done(self, folder: RunFolder, record: Record | None) -> bool:
         if record is None or _is_unfinished(record):

@@ -53,8 +53,6 @@ def open_benchmark(
     """
     if edits not in get_args(Edits):
         raise UsageError(f"--edits is one of {', '.join(get_args(Edits))}, and not {edits!r}.")
-    if opening.limit is not None and opening.limit < 1:
-        raise UsageError(f"The limit is {opening.limit}. It must be 1 or more.")
     folder = RunFolder.open(opening.data)
     if not (records := folder.records()):
         raise UsageError(

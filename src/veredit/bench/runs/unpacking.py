@@ -12,7 +12,7 @@ from veredit.bench.runs import held
 from veredit.bench.runs.robot_edits import MASKS
 from veredit.core.arrays import Mask, Rgb
 from veredit.core.errors import InputError
-from veredit.core.files import file_digest, first_bytes
+from veredit.core.files import input_digest
 from veredit.core.images import read_mask, read_picture, write_mask, write_rgb
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
@@ -44,7 +44,7 @@ def is_clip(record: Record) -> bool:
 class Unpacker:
     def __init__(self, folder: RunFolder, out: Path) -> None:
         self._folder, self._out = folder, out
-        self._digest = cache(_digest)
+        self._digest = cache(input_digest)
 
     def unpack(self, record: Record, frames: Sequence[int]) -> list[FrameFiles]:
         """`frames` rise. Those that are there already are not decoded. Raises InputError."""
@@ -66,11 +66,6 @@ class Unpacker:
             for frame, planes in zip(lacking, decoded, strict=True):
                 _write(files[frame], *planes, self._folder.resolve(stage) if stage else None)
         return list(files.values())
-
-
-def _digest(path: Path) -> str:
-    first_bytes(path)
-    return file_digest(path)
 
 
 def _of_still(paths: Sequence[Path]) -> Iterator[tuple[Rgb, Rgb, list[Mask]]]:

@@ -13,7 +13,7 @@ from veredit.bench.model import Case, Metric, Predictions, Scores, Sheet
 from veredit.core import progress
 from veredit.core.arrays import Rgb
 from veredit.core.errors import AssetError, InputError
-from veredit.core.files import file_digest
+from veredit.core.files import digest_or_none
 from veredit.core.images import read_picture
 from veredit.metrics.similarity import l1
 from veredit.verify.model import Verdict
@@ -81,7 +81,9 @@ class VerifiedBenchmark:
         """Measure L1. Gives the id of each case that can be judged, and a key of what is in it."""
         for case in (it for it in self.cases if it.id in predictions):
             path = predictions[case.id]
-            digests = [_digest(it) for it in (case.source, path, case.mask, case.truth)]
+            digests = [
+                digest_or_none(it) if it else None for it in (case.source, path, case.mask, case.truth)
+            ]
             key = cache_key(_VERSION, "L1", digests)
             if (values := self._cache.get(key)) is None:
                 try:
@@ -119,13 +121,6 @@ class VerifiedBenchmark:
             scores.details[id] = outcome["details"]
         roles = ("judge", "detector", "matcher", "segmenter")
         scores.models = {role: settings[role] for role in roles if settings[role]}
-
-
-def _digest(path: Path | None) -> str | None:
-    try:
-        return file_digest(path) if path else None
-    except OSError:
-        return None  # its reader will say what is wrong
 
 
 def _distance(prediction: Rgb, truth: Path | None) -> float | None:

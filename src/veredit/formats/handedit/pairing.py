@@ -1,14 +1,12 @@
 """A folder's files, by the id in their names."""
 
-import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Self
 
 from veredit.core.errors import UsageError
-from veredit.core.inputs import PICTURE_SUFFIXES, SYSTEM_FOLDERS, VIDEO_SUFFIXES
+from veredit.core.inputs import PICTURE_SUFFIXES, VIDEO_SUFFIXES, files_under
 
 
 class IdPattern:
@@ -49,7 +47,7 @@ class Folder:
             UsageError: It is no folder or cannot be read, or the pattern fits none of its names.
         """
         try:
-            paths = list(_files(root.resolve(), set(), recursive=recursive))
+            paths = list(files_under(root.resolve(), lambda _: recursive))
         except OSError as error:
             raise UsageError(
                 f"{flag}: {error.filename or root} cannot be read: {error.strerror}. Give a readable folder."
@@ -65,16 +63,3 @@ class Folder:
                 f"{folder.without_id[0].name}. Give an --id-pattern that does: '(.+)' takes the whole name."
             )
         return folder
-
-
-def _files(folder: Path, visited: set[Path], *, recursive: bool) -> Iterator[Path]:
-    if (real := folder.resolve()) in visited:
-        return  # a link that leads back up
-    visited.add(real)
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
-            continue
-        if not entry.is_dir():
-            yield folder / entry.name
-        elif recursive:
-            yield from _files(folder / entry.name, visited, recursive=True)

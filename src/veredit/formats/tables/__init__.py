@@ -2,7 +2,7 @@
 
 from veredit.formats.tables.cells import CellError, as_list, as_number, as_path, as_text
 from veredit.formats.tables.reading import read_table
-from veredit.formats.tables.rows import BadLine, Row, Table, column_name
+from veredit.formats.tables.rows import BadLine, Row, Table, column_name, named_lines
 
 __all__ = [
     "BadLine",
@@ -14,5 +14,6 @@ __all__ = [
     "as_path",
     "as_text",
     "column_name",
+    "named_lines",
     "read_table",
 ]

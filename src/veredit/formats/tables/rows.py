@@ -93,3 +93,8 @@ def flatten(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         else:
             cells[name] = None if isinstance(value, str) and not value.strip() else value
     return cells
+
+
+def named_lines(bad: Sequence[BadLine], most: int = 3) -> str:
+    """The first few problems, for a message."""
+    return " ".join(f"Line {it.line}: {it.problem}" for it in bad[:most])
