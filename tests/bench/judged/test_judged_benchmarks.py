@@ -117,6 +117,14 @@ def test_gedits_official_folder_of_results_gives_each_language_its_own(gedit, tm
         gedit().score({"key0": tmp_path / "method/fullset/color_alter/cn/key0.png"})
 
 
+def test_sources_in_a_folder_named_like_a_language_are_no_results_of_it(opened, tmp_path, chat_server):
+    row = data.gedit_rows()[0] | {"input_image": "cn/photo.png", "input_image_raw": None}
+    data.save(tmp_path / "set" / row["input_image"], data.photo(0))
+    chat_server.script(data.marking(4))
+    benchmark = opened(open_gedit, data.write_table(tmp_path / "set", [row]))
+    assert benchmark.score({"key0": benchmark.cases[0].source}).values["key0"]["O"] == 4
+
+
 def test_gedits_published_rows_are_the_specs(gedit, shared):
     table = (shared / "spec" / "edit-r1.md").read_text().partition("|GEdit-Bench-EN|")[2].partition("\n\n")[0]
     cells = [line.replace("*", "").strip("|").split("|") for line in table.splitlines()[2:]]

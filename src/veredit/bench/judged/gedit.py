@@ -94,7 +94,7 @@ def open_gedit(
 class _GEdit(JudgedBenchmark):
     def score(self, predictions: Predictions) -> Scores:
         """A task has one key in both languages, so only its folder tells the results apart."""
-        for case in (it for it in self.cases if it.id in predictions):
+        for case in (it for it in self.cases if predictions.get(it.id, it.source) != it.source):
             path = predictions[case.id]
             if path.parent.name in ("en", "cn") and f"{path.parent.name}/{case.id}" not in case.aliases:
                 raise UsageError(f"{path} is of the other language. Add --language {path.parent.name}.")

@@ -35,7 +35,7 @@ class Entrant:
     name: str = ""
     """On the leaderboard. By default the editor's own."""
     mode: Mode = "auto"
-    """`auto` is `raw`, but for the local editor, which needs a long instruction in `steps`."""
+    """`auto` is `raw`, but an instruction that the local editor declines as a whole goes in `steps`."""
     masks: bool = False
     """Whether it is given each case's mask."""
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -75,8 +75,9 @@ class Entrant:
 
     @property
     def method(self) -> str:
-        is_stepped = self.mode == "auto" and self.kind in LOCAL
-        return f"{self.editor_name}: {METHODS['steps' if is_stepped else self.mode]}"
+        may_step = self.mode == "auto" and self.kind in LOCAL
+        otherwise = ", or one for each planned step where it declines the whole" * may_step
+        return f"{self.editor_name}: {METHODS[self.mode]}{otherwise}"
 
 
 def in_modes(entrants: Sequence[Entrant], modes: Sequence[Mode]) -> list[Entrant]:
