@@ -1,5 +1,6 @@
 """The record of one edit: a line of `edits.jsonl`."""
 
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -107,6 +108,32 @@ class Base(_Stored):
     picture: str
 
 
+class Captions(_Stored):
+    """What a model says that the two pictures show."""
+
+    source: str
+    result: str
+    model: str
+    """Who wrote them."""
+
+
+class Review(_Stored):
+    """What people made of an edit in the review studio."""
+
+    decision: Literal["accepted", "rejected", "returned"] | None = None
+    """None if they only labelled it, or rejected some of its frames."""
+    by: str | None = None
+    at: str | None = None
+    """ISO 8601, in UTC."""
+    note: str | None = None
+    frames: list[FrameRun] = Field(default_factory=list)
+    """The frames that they rejected."""
+    result_sha256: str | None = None
+    """Of the file that they saw. The review holds for no other."""
+    replaced: dict[str, Any] = Field(default_factory=dict)
+    """What the record held before, in each field that the review changed."""
+
+
 class Record(_Stored):
     """One edit. Paths use `/`, and are relative to the run folder when they lie inside it."""
 
@@ -138,6 +165,16 @@ class Record(_Stored):
     stages: dict[str, str] = Field(default_factory=dict)
     """A small picture of each stage by its title, in order."""
     steps: list[Step] = Field(default_factory=list)
+    category: str | None = None
+    """HumanEdit's, where a person or a data set gave one."""
+    description: str | None = None
+    """What the result shows, in its author's words."""
+    core: bool | None = None
+    """Whether it is in the core subset."""
+    needs_mask: bool | None = None
+    """Whether the instruction alone leaves open where to edit. None if nobody has said."""
+    captions: Captions | None = None
+    review: Review | None = None
     provenance: dict[str, Any] = Field(default_factory=dict)
 
     @property
@@ -145,6 +182,18 @@ class Record(_Stored):
         """What to call it. An episode's videos share their file names, and so do a source's candidates."""
         given = self.provenance.get("episode") or self.provenance.get("name")
         return str(given or PurePosixPath(self.source).name)
+
+    def reviewed(self, review: Review, changes: Mapping[str, Any]) -> "Record":
+        """With these fields changed, as JSON values, in a way that `unreviewed` takes back."""
+        own = self.unreviewed().model_dump(mode="json")
+        noted = review.model_copy(update={"replaced": {name: own.get(name) for name in changes}})
+        return Record.model_validate(own | dict(changes) | {"review": noted})
+
+    def unreviewed(self) -> "Record":
+        """As it was before anyone looked at it."""
+        if self.review is None:
+            return self
+        return Record.model_validate(self.model_dump(mode="json") | self.review.replaced | {"review": None})
 
     def failed_by(self, error: Exception) -> "Record":
         cause, reason = failure_of(error)
