@@ -11,6 +11,7 @@ from typer import Argument, Option
 from veredit import __version__, api
 from veredit.api.demonstrating import DEMO_FOLDER
 from veredit.cli.bench import SCORES, bench
+from veredit.cli.data import data
 from veredit.cli.edit import edit, plan
 from veredit.cli.handedit import handedit
 from veredit.cli.handedit_manifest import TakingLists, handedit_manifest
@@ -29,6 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(data, name="data")
 app.add_typer(robots, name="robots")
 app.add_typer(score, name="score")
 app.add_typer(train, name="train")
