@@ -22,10 +22,10 @@ def category(instruction: str) -> Category:
     ['replace', 'action', 'counting', 'replace']
     """
     changes = language.read(instruction).changes
-    return _of_change(changes[0]) if changes else "replace"
+    return category_of_change(changes[0]) if changes else "replace"
 
 
-def _of_change(change: Change) -> Category:
+def category_of_change(change: Change) -> Category:
     if change.action in ("add", "remove") and within(r"\bnumber of\b|\bin (?:all|total)\b", change.text):
         return "counting"
     if change.action == "add" and within(_ONE_MORE, change.text):

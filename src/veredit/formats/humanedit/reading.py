@@ -38,6 +38,7 @@ _COLUMNS = {
     "description": ("output_description", "description", "local_description"),
     "source_caption": ("input_caption_by_llama", "input_caption"),
     "truth_caption": ("output_caption_by_llama", "output_caption"),
+    "photo_source": ("photo_source", "dataset"),
 }
 
 
@@ -55,6 +56,8 @@ class HumanEdit(Task):
     """Of the result, by the person who made it."""
     source_caption: str | None = None
     truth_caption: str | None = None
+    photo_source: str | None = None
+    """Where the photo came from. HumanEdit's own shards do not say."""
 
     @property
     def pictures(self) -> tuple[Stored, ...]:
@@ -109,4 +112,5 @@ def _edit(cells: Cells) -> HumanEdit:
         description=cells.text("description"),
         source_caption=cells.text("source_caption"),
         truth_caption=cells.text("truth_caption"),
+        photo_source=cells.text("photo_source"),
     )

@@ -56,11 +56,8 @@ def read_shards(path: Path, shards: Sequence[Path]) -> Table:
 
 def unpack(pictures: Collection[Embedded], folder: Path) -> dict[Embedded, Path]:
     """A file for each picture whose cell is not empty. One that an earlier call wrote is not read again."""
-    by_shard: dict[Path, list[Embedded]] = defaultdict(list)
-    for picture in pictures:
-        by_shard[picture.shard].append(picture)
     files: dict[Embedded, Path] = {}
-    for shard, wanted in progress.track(by_shard.items(), "Unpacking pictures"):
+    for shard, wanted in progress.track(_by_shard(pictures).items(), "Unpacking pictures"):
         status = shard.stat()
         home = folder / stable_id(shard.stem, status.st_size, status.st_mtime_ns)
         kept = {file.stem: file for file in home.glob("[0-9]*")}
@@ -69,6 +66,20 @@ def unpack(pictures: Collection[Embedded], folder: Path) -> dict[Embedded, Path]
             if file := _saved(picture, cell, home):
                 files[picture] = file
     return files
+
+
+def contents(pictures: Iterable[Embedded]) -> Iterator[tuple[Embedded, bytes | Path | None]]:
+    """Each picture's bytes, or the file that its cell names, a few at a time. Nothing is written."""
+    for shard, wanted in _by_shard(pictures).items():
+        for picture, cell in _cells(shard, set(wanted)):
+            yield picture, _content(picture, cell)
+
+
+def _by_shard(pictures: Iterable[Embedded]) -> dict[Path, list[Embedded]]:
+    by_shard: dict[Path, list[Embedded]] = defaultdict(list)
+    for picture in pictures:
+        by_shard[picture.shard].append(picture)
+    return by_shard
 
 
 def _in_order(files: Iterable[Path]) -> list[Path]:
@@ -133,13 +144,19 @@ def _stem(picture: Embedded) -> str:
     return re.sub(r"[^\w-]", "_", f"{picture.row}-{picture.column}-{picture.shard.stem[-40:]}")
 
 
-def _saved(picture: Embedded, cell: Any, home: Path) -> Path | None:
+def _content(picture: Embedded, cell: Any) -> bytes | Path | None:
     content = cell.get("bytes") if isinstance(cell, dict) else cell
-    if not content or not isinstance(content, bytes):
-        try:
-            return as_path(cell, picture.column, picture.shard.absolute().parent)
-        except CellError:
-            return None
+    if content and isinstance(content, bytes):
+        return content
+    try:
+        return as_path(cell, picture.column, picture.shard.absolute().parent)
+    except CellError:
+        return None
+
+
+def _saved(picture: Embedded, cell: Any, home: Path) -> Path | None:
+    if not isinstance(content := _content(picture, cell), bytes):
+        return content
     suffix = next((it for signature, it in _SUFFIXES.items() if content.startswith(signature)), "")
     file = home / (_stem(picture) + suffix)
     try:

@@ -1,0 +1,77 @@
+"""The commands that describe a data set."""
+
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from veredit.core.errors import UsageError
+from veredit.core.runfolder import RunFolder, is_run_folder
+
+if TYPE_CHECKING:
+    from veredit.stats import Figures
+
+PathLike = str | os.PathLike[str]
+
+_PAGE = "stats.html"
+
+
+@dataclass(frozen=True)
+class DataStats:
+    figures: "Figures"
+    scope: str
+    """Which edits were counted, as a sentence."""
+    statuses: dict[str, int]
+    """Of all a run folder's edits, whether counted or not. Empty for other data."""
+    notes: list[str]
+    """What was left out or could not be done, and why."""
+    page: Path | None
+
+    def as_json(self) -> dict[str, Any]:
+        own = asdict(self)
+        return own.pop("figures") | own | {"page": self.page and str(self.page)}
+
+
+def data_stats(
+    data: PathLike, *, out: PathLike | None = None, everything: bool = False, core: bool = False
+) -> DataStats:
+    """Count a data set's categories, masks, sources, resolutions and words, and chart them.
+
+    Args:
+        data: A run folder, HumanEdit's shards or folder, or a manifest.
+        out: The page. A run folder gets `stats.html` without it, and other data gets none. Only an earlier
+            page of figures is ever overwritten.
+        everything: Count each edit of a run folder that has a result, and not only the accepted ones.
+        core: Count only the core subset.
+
+    Raises:
+        UsageError: There is nothing to count, or `out` cannot be written.
+        InputError: `data` is missing, or is no data set.
+        RunFolderError: The run folder cannot be read.
+    """
+    from veredit.stats import count, datasets
+    from veredit.stats.page import check_page, write_page
+    from veredit.stats.wording import counted
+
+    path, page = Path(data), None if out is None else Path(out)
+    if page:
+        check_page(page)
+    if path.name == "edits.jsonl" and is_run_folder(path.parent):
+        path = path.parent  # as a manifest, it would count the rejected edits too
+    if is_run := is_run_folder(path):
+        dataset = datasets.of_run(RunFolder.open(path), everything=everything, core=core)
+        page = page or path / _PAGE
+    else:
+        dataset = datasets.of_table(path, core=core)
+    figures, notes = count(dataset.entries), list(dataset.notes)
+    kind = "accepted " * (is_run and not everything) + "core " * core + "edit"
+    scope = counted(figures.full.edits, kind) + (" with a result." if is_run and everything else ".")
+    if page:
+        try:
+            title = path.resolve().name
+            write_page(page, figures, title=title, scope=scope, statuses=dataset.statuses, notes=notes)
+        except UsageError as error:
+            if out is not None:
+                raise
+            page, notes = None, [*notes, f"No page was written. {error}"]
+    return DataStats(figures, scope, dataset.statuses, notes, page)
