@@ -1,12 +1,14 @@
 """Every command, as a function. Importing this loads no model and no heavy library."""
 
 from veredit.api.benchmarking import BenchRun, bench, score_coie, score_gedit, score_humanedit, score_imgedit
+from veredit.api.data import DataStats, data_stats
 from veredit.api.demonstrating import demo
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import EditOptions, edit, plan
 from veredit.api.embodying import Options, embody
 from veredit.api.handedit import HandEditOptions, HandEditScores, score_handedit
 from veredit.api.handedit_manifest import BuiltManifest, build_handedit_manifest
+from veredit.api.redoing import embody_again, why_not_again
 from veredit.api.robots import (
     RobotInfo,
     RobotReport,
@@ -21,15 +23,18 @@ from veredit.api.training import train_harmonizer
 from veredit.api.verifying import VerifyOptions, reward, score_preferences, verifier, verify, verify_manifest
 from veredit.bench.running.entrants import Entrant
 from veredit.chain.plan import PlannedStep
+from veredit.embody.hints import HandHint
 
 __all__ = [
     "BenchRun",
     "BuiltManifest",
+    "DataStats",
     "EditOptions",
     "Entrant",
     "Finding",
     "HandEditOptions",
     "HandEditScores",
+    "HandHint",
     "Options",
     "PlannedStep",
     "RobotInfo",
@@ -39,10 +44,12 @@ __all__ = [
     "add_robot",
     "bench",
     "build_handedit_manifest",
+    "data_stats",
     "demo",
     "doctor",
     "edit",
     "embody",
+    "embody_again",
     "export_robot",
     "list_robots",
     "plan",
@@ -59,4 +66,5 @@ __all__ = [
     "verifier",
     "verify",
     "verify_manifest",
+    "why_not_again",
 ]

@@ -35,7 +35,7 @@ Given = dict[str, Any]
 
 _FOR_ROBOTS = {
     "fov_deg": "--fov", "poses": "--poses", "background": "--background", "mano": "--mano",
-    "harmonizer": "--harmonizer", "base": "--base", "limits": "--limit",
+    "harmonizer": "--harmonizer", "base": "--base", "limits": "--limit", "hands": "--hand",
 }  # fmt: skip
 _IDLE: tuple[object, ...] = (None, "auto", "none", "rules", DEFAULT_INPAINTER, [], (), {})
 _FOR_DIFFUSERS = {"loras": "--lora", "precision": "--precision", "offload": "--offload"}
@@ -75,7 +75,8 @@ def run_chains(
     briefs = briefed(steps, editors_of, for_robot.mask, references)
     _refuse_idle_options(given, briefs)
     if len(paths) > 1 and (for_robot.is_for_one_input or any(it.step.mask for it in briefs)):
-        raise UsageError(f"A mask belongs to one input, but there are {len(paths)}. Run them one by one.")
+        what = "hint" if for_robot.hands else "mask"
+        raise UsageError(f"A {what} belongs to one input, but there are {len(paths)}. Run them one by one.")
     identity = (
         asdict(settings) | _identity(given, briefs, verifier) | {"restorer": restorer and restorer.name}
     )

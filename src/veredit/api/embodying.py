@@ -1,7 +1,7 @@
 """The command that makes robot edits."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -9,6 +9,7 @@ from veredit.api.runs import OnRecord, PathLike, Run, gathered, listed
 from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.process import collector_paused
+from veredit.embody.hints import HandHint
 from veredit.embody.settings import PATH_SETTINGS, Request, Settings
 from veredit.robots.catalogue import DEFAULT_HAND
 from veredit.robots.embodiments import DEFAULT_PAIR, find_robot
@@ -37,6 +38,8 @@ class Options(TypedDict, total=False):
     """Where arms stand: 1, 2 or 3 for a candidate, or the pose of your own rig."""
     limits: Mapping[str, float]
     """The checks' thresholds to change, by name."""
+    hands: Sequence[HandHint]
+    """Points on hands that would be missed, for a single input."""
     device: str
     """Where the models run: `auto`, `cpu`, `cuda`, or any other that torch knows."""
     seed: int
@@ -82,10 +85,19 @@ def robot_settings(options: Mapping[str, Any]) -> Settings:
     given |= {name: Path(given[name]) for name in PATH_SETTINGS if name in given}
     if "base" in given:
         given["base"] = str(given["base"])
+    given["hands"] = listed_hints(given.get("hands", ()))
     return Settings(**given)
 
 
-def _check(request: Request, settings: Settings) -> None:
+def listed_hints(hands: object) -> tuple[HandHint, ...]:
+    """Each once, in order."""
+    hints: list[Any] = list(hands) if isinstance(hands, Iterable) else [hands]
+    if not all(isinstance(it, HandHint) for it in hints):
+        raise UsageError(f"`hands` takes hints, such as [HandHint(320, 400)], and not {hands!r}.")
+    return tuple(dict.fromkeys(hints))
+
+
+def check_request(request: Request, settings: Settings) -> None:
     """Find what is wrong with the options before any work is done."""
     from veredit.embody.harmonizing import check_checkpoint
     from veredit.robots.arms import parse_base
@@ -118,10 +130,10 @@ def embody_request(
     sources = collect_sources([Path(it) for it in listed(inputs)])
     if len(sources) > 1 and settings.is_for_one_input:
         raise UsageError(
-            f"Poses, a mask and a background belong to one input, but there are {len(sources)}. "
+            f"Hints, poses, a mask and a background belong to one input, but there are {len(sources)}. "
             "Run them one by one."
         )
-    _check(request, settings)
+    check_request(request, settings)
 
     folder = RunFolder.create(out)
     made = (

@@ -7,6 +7,7 @@ from typer import BadParameter, Option
 
 from veredit import api
 from veredit.cli.options import Device
+from veredit.core.errors import UsageError
 from veredit.embody.settings import DEFAULT_FOV_DEG, DEFAULT_INPAINTER, DEFAULT_SEGMENTER
 
 _FORMS = "For a clip, a video or a folder of pictures."
@@ -41,6 +42,13 @@ def robot_options(
             help="Where arms stand: 1, 2 or 3 for a candidate, or your rig as right=X,Y,Z,YAW or a file.",
         ),
     ] = None,
+    hand: Annotated[
+        list[str] | None,
+        Option(
+            metavar="X,Y[,FRAME][,SIDE]",
+            help="A point on a hand that was missed, in pixels. SIDE is left or right. Repeatable.",
+        ),
+    ] = None,
     segmenter: Annotated[
         str, Option(metavar="MODEL", help="A SAM 2.1 model on the hub, or its folder.")
     ] = DEFAULT_SEGMENTER,
@@ -66,6 +74,7 @@ def robot_options(
         background=background,
         mano=mano,
         base=base,
+        hands=[_hint(text) for text in hand or []],
         segmenter=segmenter,
         inpainter=inpainter,
         harmonizer=harmonizer,
@@ -73,6 +82,13 @@ def robot_options(
         device=device,
         seed=seed,
     )
+
+
+def _hint(text: str) -> api.HandHint:
+    try:
+        return api.HandHint.parse(text)
+    except UsageError as error:
+        raise BadParameter(str(error), param_hint="--hand") from None
 
 
 def _limit(text: str) -> tuple[str, float]:

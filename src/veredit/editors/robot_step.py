@@ -55,6 +55,7 @@ class RobotEditor:
         return Draft(
             rgb,
             (rgb != task.rgb).any(axis=2),
+            notes=outcome.notes,
             provenance={ROBOT: robot.label, **outcome.provenance},
             verdict=Verdict(verdict.status, verdict.score, verdict.principles, verdict.reason),
             files={outcome.files[name]: content for name, content in files.items()},

@@ -1,6 +1,6 @@
 """The observations of a clip."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from veredit.core.hands import WRIST, HandPose, Side
 from veredit.core.stopwatch import Stopwatch
 from veredit.embody import bridging
 from veredit.embody.freezing import thawed
+from veredit.embody.hints import Answer
 from veredit.embody.looking import Eyes
 from veredit.embody.observation import Hand, Observation, PackedMask, is_in_front
 from veredit.embody.registering import camera_shift
@@ -20,8 +21,10 @@ from veredit.embody.spool import Spool
 from veredit.embody.still import with_forearm
 from veredit.embody.subject import Subject
 from veredit.embody.survey import Given, survey
+from veredit.embody.trails import Trail, answer_of, follow_hints
 from veredit.formats.episode import HandTrack
 from veredit.vision import arms, lifting, tracks
+from veredit.vision.pointing import told_rightness
 from veredit.vision.smoothing import local_fit
 
 _FOREARM_SIGMA_S = 0.15
@@ -38,6 +41,8 @@ class ClipObservations:
     _without_pose: Ints
     """How many hands each frame shows that have no pose."""
     _holds: Mask
+    answers: Sequence[Answer] = ()
+    """To the subject's hints."""
 
     @property
     def clearest(self) -> int | None:
@@ -72,12 +77,19 @@ def observe_clip(
 ) -> ClipObservations:
     camera, times_s = subject.working_camera, subject.footage.times_s
     supplied = _bridged(subject)
+    trails: list[Trail] = []
+    if subject.hints:
+        with clock("follow the hints"):
+            trails = follow_hints(load_eyes(), subject, scratch)
     given = (
         Given(
             _projected(supplied, index, camera) if supplied else None,
-            *(None if mask is None else PackedMask(mask) for mask in masks),
+            _packed(human),
+            _packed(hands),
+            _packed(objects),
+            [trail[index] for trail in trails if index in trail],
         )
-        for index, masks in enumerate(subject.masks())
+        for index, (human, hands, objects) in enumerate(subject.masks())
     )
     pictures = zip(subject.footage.small_frames(camera.size_wh), given, strict=False)
     readings, in_view, holds = [], np.zeros(len(times_s), int), np.zeros(len(times_s), bool)
@@ -85,10 +97,13 @@ def observe_clip(
     for frame in progress.track(frames, "Finding and masking the hands", len(times_s)):
         spool.append(frame.masks)
         holds[frame.index] = frame.masks.held.unpack().any()
-        in_view[frame.index] = len(frame.hands) + max(frame.unread, frame.masks.unposed)
+        told = [(it.pointed, it.side) for it in frame.given.marks]
+        is_unposed = any(it.lacks_pose(frame.joints_px) for it, _ in told if not it.sighting)
+        in_view[frame.index] = len(frame.hands) + max(frame.unread, frame.masks.unposed, is_unposed)
         if not supplied:
             human = frame.masks.human.unpack()
-            readings.append([tracks.Reading(hand, arms.rightness(hand, human)) for hand in frame.hands])
+            odds = [told_rightness(it, told) or arms.rightness(it, human) for it in frame.hands]
+            readings.append(list(map(tracks.Reading, frame.hands, odds)))
 
     if supplied:
         posed_before = sum(map(bridging.has_pose, supplied.values()))
@@ -106,7 +121,11 @@ def observe_clip(
         hands = _estimated_hands(readings, spool, times_s, camera)
         without_pose = np.maximum(in_view - [len(it) for it in hands], 0)
     _aim_forearms(hands, spool, times_s, camera)
-    return ClipObservations(subject, hands, spool, without_pose, holds)
+    return ClipObservations(subject, hands, spool, without_pose, holds, [answer_of(it) for it in trails])
+
+
+def _packed(mask: Mask | None) -> PackedMask | None:
+    return None if mask is None else PackedMask(mask)
 
 
 def _bridged(subject: Subject) -> dict[Side, HandTrack]:

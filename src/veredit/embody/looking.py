@@ -15,16 +15,19 @@ from veredit.core.process import collector_paused
 from veredit.embody.observation import Sight
 from veredit.vision import hand_networks, limb_finder, shapes, torch_models
 from veredit.vision.fingers_or_object import fingers_among, missed_fingers, swallowed_object
+from veredit.vision.hand_hunt import holds
 from veredit.vision.hand_networks import HandNetworks, Sighting
 from veredit.vision.hand_patches import Patch
-from veredit.vision.hand_search import Findings, HandSearch
+from veredit.vision.hand_search import Findings, HandSearch, same_hand
 from veredit.vision.held_objects import held_object
 from veredit.vision.limb_finder import LimbFinder, LimbMap, plain_hands, reaching_arms
 from veredit.vision.outlining import outline_human
+from veredit.vision.pointing import Pointed, amended, limb_at
 from veredit.vision.sam import CPU_CLOSE_UP_PX, Sam
 
 _MAP_PX = 320
 _SURE = 0.8
+_THINNEST_CLICKED = 0.005  # a radius, as a share of the longer side
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Look:
     held: Mask
     sight: Sight
     confidence: float | None = None
+    pointed: Sequence[Pointed | None] = ()
+    """What lies under each of the points that were given."""
 
 
 class Eyes:
@@ -85,31 +90,44 @@ class Eyes:
             "segmenter": f"{sam.name} at {sam.size_px} px on {sam.device}",
         }
 
-    def look(self, rgb: Rgb, *, joints_px: Sequence[Floats] | None = None, human: Mask | None = None) -> Look:
-        """`joints_px` and `human` are the user's, and take the place of what is found."""
+    def look(
+        self,
+        rgb: Rgb,
+        *,
+        joints_px: Sequence[Floats] | None = None,
+        human: Mask | None = None,
+        points_px: Sequence[Floats] = (),
+    ) -> Look:
+        """`joints_px` and `human` are the user's, and replace what is found. `points_px` add to it."""
         limbs = self.limb_finder(rgb)
         with ThreadPoolExecutor(1) as pool:  # the search takes one core, and SAM can do without it
             search = pool.submit(HandSearch(self.networks, rgb, limbs).run)
-            view = self.sam.look(rgb) if (limbs.limb > 0.9).any() else None
+            view = self.sam.look(rgb) if points_px or (limbs.limb > 0.9).any() else None
             findings = search.result()
-        hands, unread, others = wearers(findings)
-        sight = sight_of(limbs, [hand.joints_px for hand in findings.hands], findings.unread)
+        answers = [limb_at(self.networks, self.limb_finder, view, rgb, limbs, it) for it in points_px if view]
+        pointed = [it for it in answers if it]
+        limbs, clicked = amended(limbs, pointed), shapes.union([it.limb for it in pointed], rgb.shape)
+        wanted = [it.sighting for it in pointed if it.sighting]
+        findings = joined(findings, wanted)
+        hands, unread, others = wearers(findings, wanted)
+        sight = sight_of(limbs, [hand.joints_px for hand in findings.hands], findings.unread, clicked)
         found_px = [hand.joints_px for hand in hands]
         hands_px = found_px if joints_px is None else joints_px
 
         held = np.zeros(rgb.shape[:2], bool)
         if not hands_px and not sight.limbs.any():
-            return Look(hands, unread, others, held if human is None else human, held, sight)
+            return Look(hands, unread, others, held if human is None else human, held, sight, None, answers)
         view, is_supplied = view or self.sam.look(rgb), human is not None
         if human is None:
             unposed = shapes.resized_mask(
                 _union([patch.mask for patch in unread]), rgb.shape[1], rgb.shape[0]
             )
             slivers = sight.hands & shapes.grown(shapes.rim(held.shape), 0.01 * max(held.shape))
-            human = outline_human(rgb, view, limbs, hands_px, unposed | slivers)
+            human = outline_human(rgb, view, limbs, hands_px, unposed | slivers | clicked)
             for joints in hands_px:
                 held |= swallowed_object(view, rgb, joints, human, limbs.arm)
             human = shapes.opened(human & ~held, 1.5) if held.any() else human
+        human = with_clicked(human, clicked & ~held)
         for joints in hands_px:
             thing = held_object(view, joints, human, limbs)
             if not any(shapes.sample(thing, other[PALM]).all() for other in found_px):  # not another hand
@@ -121,7 +139,7 @@ class Eyes:
                 human = human | fingers | missed_fingers(view, rgb, joints, human | fingers, held)
         is_judged = human.any() and not is_supplied
         confidence = _confidence(human, limbs, hands_px) if is_judged else None
-        return Look(hands, unread, others, human, held, sight, confidence)
+        return Look(hands, unread, others, human, held, sight, confidence, answers)
 
 
 @functools.lru_cache(maxsize=1)
@@ -130,17 +148,46 @@ def eyes(segmenter: str, device: str) -> Eyes:
     return Eyes(segmenter, device)
 
 
-def wearers(findings: Findings) -> tuple[list[Sighting], list[Patch], int]:
-    """The wearer's two hands, as readings and else as patches, and how many more hands are in view."""
-    hands = sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence)[:2]
+def joined(findings: Findings, wanted: Sequence[Sighting]) -> Findings:
+    """With the hands that were pointed at. The search's own reading of one stays, unless it is unsure."""
+    hands, unread = findings.hands, findings.unread
+    for hand in wanted:
+        if not any(same_hand(hand, it) and it.presence > min(_SURE, hand.presence - 0.1) for it in hands):
+            hands = [*(it for it in hands if not same_hand(hand, it)), hand]
+            unread = [it for it in unread if not holds(hand, it.crop.centre_px, 0.4)]
+    return Findings(hands, unread)
+
+
+def with_clicked(human: Mask, clicked: Mask) -> Mask:
+    """The human, with each piece of a pointed-at limb that it lacks, unless that is a mere sliver."""
+    if not clicked.any():
+        return human
+    lacking = clicked & ~human
+    radius_px = min(_THINNEST_CLICKED * max(human.shape), shapes.deepest(clicked)[1] / 2)
+    return human | shapes.touching(lacking, shapes.eroded(lacking, radius_px))
+
+
+def wearers(findings: Findings, wanted: Sequence[Sighting] = ()) -> tuple[list[Sighting], list[Patch], int]:
+    """The wearer's two hands, as readings and else as patches, and how many more hands are in view.
+
+    They are those that were pointed at, and then the largest.
+    """
+    hands = wanted_first(sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence), wanted)[:2]
     others = sum(hand.presence > _SURE for hand in findings.hands if hand not in hands)
     return hands, findings.unread[: 2 - len(hands)], others
 
 
-def sight_of(limbs: LimbMap, hands_px: Sequence[Floats], unread: Sequence[Patch] = ()) -> Sight:
-    """The limb map's blobs that belong to a hand, or that leave no doubt."""
+def wanted_first(hands: Sequence[Sighting], wanted: Sequence[Sighting]) -> list[Sighting]:
+    return sorted(hands, key=lambda hand: not any(same_hand(hand, it) for it in wanted))
+
+
+def sight_of(
+    limbs: LimbMap, hands_px: Sequence[Floats], unread: Sequence[Patch] = (), clicked: Mask | None = None
+) -> Sight:
+    """The limb map's blobs that belong to a hand, were pointed at, or leave no doubt."""
     height, width = limbs.hand.shape
     seeds = shapes.resized_mask(_union([patch.mask for patch in unread]), width, height)
+    seeds = seeds if clicked is None else seeds | clicked
     unmapped = np.zeros_like(seeds)
     for joints_px in hands_px:
         skeleton = shapes.hand_silhouette(joints_px, 0.1 * palm_length(joints_px), seeds.shape)

@@ -1,6 +1,7 @@
 """What steps 1 and 2 learn about a frame, and pass to the later steps."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask
 from veredit.core.hands import HandPose
+from veredit.embody.hints import Answer
 
 WORKING_PX = 960
 """Hands and masks are found in a copy of the picture whose longer side is at most this."""
@@ -57,6 +59,8 @@ class Observation:
     """The segmenter's, in `human`, from 0 to 1. None for a mask that is empty, or is the user's."""
     scene_depth_m: Floats | None = None
     """z of the things that can hide a robot, from a dataset's meshes or sensor. Infinite where unknown."""
+    answers: Sequence[Answer] = ()
+    """To a still's hints."""
 
 
 class PackedMask:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from veredit.embody import looking, stages
 from veredit.embody.clip import ClipObservations, observe_clip
 from veredit.embody.erasing import ClipEraser, Erased, erase_still, erase_with
 from veredit.embody.grasp import grasp_of
+from veredit.embody.hints import note_on
 from veredit.embody.lighting import LightMeter
 from veredit.embody.measuring import Gauge
 from veredit.embody.motion import Motion, Robot, World, follow
@@ -54,6 +55,23 @@ def embody_subject(subject: Subject, folders: Mapping[Embodiment, Path], setting
         return _Edit(subject, settings, Path(scratch)).run(folders, Spool(masks))
 
 
+def _shown(seen: ClipObservations | StillObservation) -> int:
+    """The frame for the report. Raises NoHandError if there is nothing to pose or to erase."""
+    if seen.clearest is not None:
+        return seen.clearest
+    name, hints = seen.subject.name, seen.subject.hints
+    for hint, answer in zip(hints, seen.answers, strict=True):
+        if answer.found != "nothing":
+            return hint.frame
+    where, cure = (
+        (", even at the hints", "Click on the middle of one") if hints else ("", "Point at one with --hand")
+    )
+    raise NoHandError(
+        f"No hand was found in {name}{where}. {cure}, use a view in which it shows clearly, "
+        "or give its joints with --poses."
+    )
+
+
 class _Edit:
     def __init__(self, subject: Subject, settings: Settings, scratch: Path) -> None:
         self._subject, self._settings, self._scratch = subject, settings, scratch
@@ -68,11 +86,7 @@ class _Edit:
             robots = [Robot(embodiment) for embodiment in folders]
         seen = self._observe(spool)
         self._subject = subject = seen.subject
-        if (shown_index := seen.clearest) is None:
-            raise NoHandError(
-                f"No hand was found in {subject.name}. Use a view in which a hand shows clearly, "
-                "or give its joints with --poses."
-            )
+        shown_index = _shown(seen)
 
         with threads.pool(threads.cores()) as pool:
             erase, world = self._prepare(seen, backgrounds, pool)
@@ -90,7 +104,14 @@ class _Edit:
             self._draw(takes, seen, erase, shown_index, pool)
             provenance = self._provenance(shown_index)
             outcomes = list(pool.map(lambda take: take.finish(shown_index, provenance), takes))
-        return [replace(it, provenance=provenance | {"seconds": clock.seconds}) for it in outcomes]
+        told = zip(subject.hints, seen.answers, strict=True)
+        notes = tuple(
+            note_on(*it, is_clip=len(self._times_s) > 1, has_poses=bool(subject.hands)) for it in told
+        )
+        provenance |= {"hints": [asdict(it) for it in seen.answers]} if notes else {}
+        return [
+            replace(it, provenance=provenance | {"seconds": clock.seconds}, notes=notes) for it in outcomes
+        ]
 
     def _observe(self, spool: Spool) -> ClipObservations | StillObservation:
         subject, eyes = self._subject, self._eyes

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from veredit.core.errors import UsageError
 from veredit.embody.checks import LIMITS
+from veredit.embody.hints import HandHint
 from veredit.robots.embodiments import Embodiment
 
 DEFAULT_FOV_DEG = 75.0
@@ -44,6 +45,8 @@ class Settings:
     """As `robots.arms.parse_base` reads it."""
     limits: Mapping[str, float] = field(default_factory=dict)
     """Those of `checks.LIMITS` that the user changes."""
+    hands: tuple[HandHint, ...] = ()
+    """Points on hands that would be missed."""
     device: str = "auto"
     seed: int = 0
 
@@ -71,4 +74,4 @@ class Settings:
 
     @property
     def is_for_one_input(self) -> bool:
-        return bool(self.poses or self.mask or self.background)
+        return bool(self.poses or self.mask or self.background or self.hands)

@@ -12,6 +12,7 @@ from veredit.core.camera import Camera
 from veredit.core.errors import InputError
 from veredit.core.hands import Side
 from veredit.embody.footage import Footage, open_footage
+from veredit.embody.hints import HandHint, check_inside
 from veredit.embody.observation import WORKING_PX
 from veredit.embody.settings import DEFAULT_FOV_DEG, Settings
 from veredit.embody.supplied import read_poses
@@ -33,12 +34,17 @@ class Subject:
     episode: Episode | None
     is_registered: bool
     """False where the dataset's camera pose is known not to be the picture's own."""
+    hints: tuple[HandHint, ...] = ()
     camera_shift_m: Floats = field(default_factory=lambda: np.zeros(3))
     """What `shifted` has added to `hands`."""
 
     @property
     def working_camera(self) -> Camera:
         return self.camera.resized(*shapes.shrunk_size(*self.footage.size_wh, WORKING_PX))
+
+    def at_working_size(self, hint: HandHint) -> HandHint:
+        x, y = np.array([hint.x, hint.y]) * self.working_camera.size_wh / self.footage.size_wh
+        return replace(hint, x=x, y=y)
 
     @property
     def T_world_camera(self) -> Floats | None:
@@ -74,7 +80,10 @@ class Subject:
 
 
 def open_subject(path: Path, name: str, episode: Episode | None, settings: Settings) -> Subject:
-    """Raises InputError if the input, or what is supplied with it, cannot be used."""
+    """Raises InputError if the input, or what is supplied with it, cannot be used.
+
+    A hint that lies outside it is a UsageError.
+    """
     footage = open_footage(path)
     count, size_wh = len(footage.times_s), footage.size_wh
     if episode and episode.frame_count != count:
@@ -82,6 +91,7 @@ def open_subject(path: Path, name: str, episode: Episode | None, settings: Setti
             f"The video of {name} has {count} frames, but its annotations have {episode.frame_count}. "
             "Download the episode again."
         )
+    check_inside(settings.hands, name, size_wh, count)
     poses = read_poses(settings.poses, count, size_wh) if settings.poses else None
     if settings.fov_deg is not None:
         camera, origin = Camera.from_fov(*size_wh, settings.fov_deg), "setting"
@@ -97,4 +107,6 @@ def open_subject(path: Path, name: str, episode: Episode | None, settings: Setti
     if not any(np.isfinite(track.joints_m).any() for track in hands.values()):
         hands = {}
     is_composed = bool(hands and not poses and episode and episode.dataset in _COMPOSED_PICTURES)
-    return Subject(name, footage, camera, origin, hands, settings.mask, episode, not is_composed)
+    return Subject(
+        name, footage, camera, origin, hands, settings.mask, episode, not is_composed, settings.hands
+    )

@@ -42,6 +42,7 @@ class Outcome:
     stages: dict[str, str]
     bases: list[Base]
     provenance: dict[str, Any]
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,9 @@
 """Step 7, second half: answer the principles from the frames' measures, and mark each frame."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
-from veredit.core.record import FrameAudit, FrameRun, Principle, Status
+from veredit.core.record import FrameAudit, Principle, Status
 from veredit.embody.checks import CHECKS, LIMITS, STAGE_OF_CAUSE, VALID_SHARE, Check
 from veredit.embody.measuring import Measure, Measures
 
@@ -73,21 +71,8 @@ def cause_of(frame: Measures, limits: Mapping[str, float] = LIMITS) -> str:
 
 
 def _audit(causes: Sequence[str]) -> FrameAudit:
-    runs, first = [], 0
-    for cause, run in groupby(causes):
-        count = len(list(run))
-        if cause:
-            stage = STAGE_OF_CAUSE.get(cause)
-            runs.append(FrameRun(first=first, last=first + count - 1, cause=cause, stage=stage))
-        first += count
-    counts = Counter(causes)
-    return FrameAudit(
-        total=len(causes),
-        tracked=len(causes) - sum(counts[cause] for cause in _UNTRACKED),
-        valid=counts.pop("", 0),
-        causes=dict(counts.most_common()),
-        invalid=runs,
-    )
+    marks = [(cause, STAGE_OF_CAUSE.get(cause)) if cause else None for cause in causes]
+    return FrameAudit.of(marks, tracked=sum(cause not in _UNTRACKED for cause in causes))
 
 
 def _enough_valid(audit: FrameAudit, needed: float) -> Principle:

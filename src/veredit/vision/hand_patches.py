@@ -62,6 +62,11 @@ class PatchMap:
         masks = shapes.pieces(shapes.opened(among, 1.5), _MIN_PATCH_SHARE * among.size, most=1)
         return self._patch(masks[0]) if masks else None
 
+    def at(self, point_px: Floats) -> Patch | None:
+        return self.largest(
+            shapes.touching(self.hands, shapes.disc(point_px * self._scale, 2, self._limb.shape))
+        )
+
     def support(self, sighting: Sighting) -> float:
         """How far the map agrees that there is a limb under these joints, from 0 to 1."""
         return float(shapes.sample(self._limb, sighting.joints_px * self._scale).mean())

@@ -76,6 +76,11 @@ class HandSearch:
                     unread = [patch for patch in unread if not self._map.is_part_of(patch, sighting)]
         return Findings(hands, unread)
 
+    def read_at(self, point_px: Floats) -> Sighting | None:
+        """The hand of the patch under a point, which is taken to be one wherever it lies."""
+        patch = self._map.at(point_px)
+        return self._read(replace(patch, is_sure=True), ()) if patch else None
+
     def _read(self, patch: Patch, expected: Sequence[Crop]) -> Sighting | None:
         rgb = with_usual_skin(self._rgb, patch.colour)
         best, best_fit = None, 0.0

@@ -91,16 +91,14 @@ class _Surveyor:
         eyes = self._eyes
 
         def find(frame: Frame) -> None:
-            frame.limbs = frame.limbs or eyes.limb_finder(frame.rgb)
-            if frame.given.joints_px is None:
-                hands.search(eyes, frame, frame.limbs)
+            hands.search(eyes, frame, frame.mapped(eyes.limb_finder))
 
         def follow(stretch: Stretch) -> None:
             hands.follow_through(eyes, stretch.frames[:-1])
             hands.follow_through(eyes, stretch.frames[:0:-1])
 
         def outline(frame: Frame) -> None:
-            frame.limbs = frame.limbs or eyes.limb_finder(frame.rgb)
+            frame.mapped(eyes.limb_finder)
             frame.lesson = study(eyes, frame, frames)
 
         if frames[0].given.joints_px is None:

@@ -1,19 +1,22 @@
 """A clip's frames, read a chapter at a time."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from veredit.core.arrays import Floats, Rgb
+from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.embody.observation import FrameMasks, PackedMask
+from veredit.embody.trails import Mark
 from veredit.vision import shapes
 from veredit.vision.carrying import FlowMeter, Step
 from veredit.vision.hand_networks import Sighting
+from veredit.vision.hand_search import same_hand
 from veredit.vision.lessons import Lesson
-from veredit.vision.limb_finder import LimbMap
+from veredit.vision.limb_finder import LimbFinder, LimbMap
+from veredit.vision.pointing import amended
 from veredit.vision.sam import SamView
 
 SMALL_PX = 480
@@ -32,6 +35,20 @@ class Given:
     hands: PackedMask | None = None
     """Part of the human."""
     objects: PackedMask | None = None
+    marks: Sequence[Mark] = ()
+    """Of the hints that reach this frame."""
+
+    @property
+    def wanted(self) -> list[Sighting]:
+        """The hands that were pointed at, each once, unless poses are supplied."""
+        hands: list[Sighting] = []
+        for hand in (it.sighting for it in reversed(self.marks) if it.sighting and self.joints_px is None):
+            if not any(same_hand(hand, it) for it in hands):
+                hands.append(hand)
+        return hands[:2]
+
+    def clicked(self, shape: tuple[int, ...]) -> Mask:
+        return shapes.union([it.limb.unpack() for it in self.marks], shape)
 
 
 @dataclass(eq=False)
@@ -59,6 +76,11 @@ class Frame:
     def rgb(self) -> Rgb:
         return np.load(self.file)
 
+    def mapped(self, finder: LimbFinder) -> LimbMap:
+        """`limbs`, which is made if need be."""
+        self.limbs = self.limbs or amended(finder(self.rgb), [it.pointed for it in self.given.marks])
+        return self.limbs
+
     @property
     def joints_px(self) -> list[Floats]:
         given = self.given.joints_px
@@ -72,7 +94,9 @@ def chapters(pictures: Iterable[tuple[Rgb, Given]], times_s: Floats, scratch: Pa
     for index, (rgb, given) in enumerate(pictures):
         small, file = shapes.shrunk(rgb, SMALL_PX), scratch / f"frame-{index}.npy"
         np.save(file, rgb)
-        frames.append(Frame(index, float(times_s[index]), small, meter.next(small), given, file))
+        frames.append(
+            Frame(index, float(times_s[index]), small, meter.next(small), given, file, given.wanted)
+        )
         if len(frames) > length:
             yield frames
             frames = frames[-1:]
@@ -81,7 +105,7 @@ def chapters(pictures: Iterable[tuple[Rgb, Given]], times_s: Floats, scratch: Pa
 
 
 def spread_keys(frames: list[Frame], gap_s: float) -> list[int]:
-    """Places in `frames`, with both ends. They lie closer where the camera turns fast."""
+    """Places in `frames`, with both ends and the hints'. They lie closer where the camera turns fast."""
     turns = [
         np.linalg.norm(np.median(it.step.back[::8, ::8].astype(np.float32), axis=(0, 1)))
         / max(it.step.back.shape)
@@ -91,4 +115,5 @@ def spread_keys(frames: list[Frame], gap_s: float) -> list[int]:
     shares = np.maximum(np.maximum(times / gap_s, np.divide(turns, _MOST_TURN)), 1 / _MOST_BETWEEN)
     marks = np.cumsum([0, *shares])
     wanted = np.linspace(0, marks[-1], max(round(marks[-1]), 1) + 1)
-    return sorted(set(np.interp(wanted, marks, np.arange(len(frames))).round().astype(int).tolist()))
+    clicked = [at for at, frame in enumerate(frames) if any(it.is_clicked for it in frame.given.marks)]
+    return sorted({*np.interp(wanted, marks, np.arange(len(frames))).round().astype(int).tolist(), *clicked})

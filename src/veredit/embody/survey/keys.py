@@ -7,7 +7,7 @@ import numpy as np
 
 from veredit.core.arrays import Floats, Mask, Rgb
 from veredit.core.hands import TIPS, palm_length
-from veredit.embody.looking import Eyes, sight_of
+from veredit.embody.looking import Eyes, sight_of, with_clicked
 from veredit.embody.survey.frames import Frame
 from veredit.vision import shapes
 from veredit.vision.appearance import ARM, HAND, Appearance
@@ -29,7 +29,8 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     hands_px = [it for it in frame.joints_px if shapes.in_view(it, limbs.hand.shape).any()]
     if given.joints_px is not None:
         hands_px = [snapped(joints, limbs) for joints in hands_px]
-    sight = sight_of(limbs, hands_px)
+    clicked = given.clicked(rgb.shape)
+    sight = sight_of(limbs, hands_px, clicked=clicked)
     human = given.human.unpack() if given.human else np.zeros_like(sight.limbs)
     places_px, palm_px = _visits(frame, chapter)
     things = shapes.pieces(given.objects.unpack() & ~human, 50) if given.objects else []
@@ -37,8 +38,9 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     if box := close_up(sight.limbs | human, hands_px):
         frame.view = view = eyes.clip_sam.look(rgb, box)
         if not given.human:
-            human = outline_human(rgb, view, limbs, hands_px, sight.hands)
+            human = outline_human(rgb, view, limbs, hands_px, sight.hands | clicked)
             human = (human | given.hands.unpack()) if given.hands else human
+        human = with_clicked(human, clicked)
         if not things and palm_px:
             things = things_at(view, rgb, places_px, palm_px, human)
             for joints in (it for it in hands_px if not _is_at_hand(things, it)):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from veredit.core.arrays import Floats, Mask
-from veredit.embody.looking import Eyes, sight_of
+from veredit.embody.looking import Eyes, sight_of, with_clicked
 from veredit.embody.measuring import MAP_PX, leftovers
 from veredit.embody.observation import FrameMasks, PackedMask, Sight
 from veredit.embody.survey import hands
@@ -48,7 +48,7 @@ class Stretch:
         audited = None
         if doubts and (is_long or max(doubts) > _LEAST_DOUBT):
             audited = self.frames[1 + int(np.argmax(doubts))]
-            audited.limbs = audited.limbs or self._eyes.limb_finder(audited.rgb)
+            audited.mapped(self._eyes.limb_finder)
         self.masks = list(map(self._masks, self.frames, settled, zones))
         is_missed = audited and _shows_a_limb(self.masks[self.frames.index(audited)])
         is_supplied = self.frames[0].given.human is not None
@@ -128,10 +128,19 @@ class Stretch:
             human = given.human.unpack()
         elif given.hands:
             human = human | given.hands.unpack()
+        clicked = given.clicked(human.shape) & ~held
+        human = with_clicked(human, clicked)
         sight = Sight(settled.hands | settled.stray, settled.human | settled.stray)
+        if given.marks:
+            small_wh = settled.human.shape[::-1]
+            hand = clicked & shapes.union([it.hand.unpack() for it in given.marks], human.shape)
+            sight = Sight(
+                sight.hands | shapes.resized_mask(hand & human, *small_wh),
+                sight.limbs | shapes.resized_mask(clicked & human, *small_wh),
+            )
         if frame.limbs:
             # The limb finder takes small objects for fingers. Those are excused, but no object on an arm is.
-            seen = sight_of(frame.limbs, [hand.joints_px for hand in frame.hands])
+            seen = sight_of(frame.limbs, [hand.joints_px for hand in frame.hands], clicked=clicked)
             on_arm = cv2.resize(frame.limbs.arm, settled.things.shape[::-1]) > 0.5
             on_arm &= ~zones.hands | zones.forearms
             others = ~shapes.resized_mask(shapes.grown(settled.things & ~on_arm, 2), *size_wh)
