@@ -14,7 +14,7 @@ from veredit.report.page import page_environment
 from veredit.stats import figures as names
 from veredit.stats.charts import bars, cloud, rings, river
 from veredit.stats.figures import Figures
-from veredit.stats.wording import counted, remarks, share
+from veredit.stats.wording import counted, known, remarks, share, shares
 
 _MARK = '<meta name="generator" content="Veredit data stats">'
 _SOURCES_DRAWN = 6
@@ -83,7 +83,9 @@ def _environment() -> jinja2.Environment:
     environment = page_environment("veredit.stats")
     environment.filters |= {
         "counted": counted,
+        "known": known,
         "share": share,
+        "shares": shares,
         "n": lambda value: f"{round(value, 2):g}",
         "with_few_slices": _with_few_slices,
     }

@@ -1,5 +1,6 @@
 """The verb, the objects and the category of each request in an instruction."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,23 +11,20 @@ from veredit.language.openers import gist, order_end, plain_form
 from veredit.language.patterns import listed, opening, within
 from veredit.language.things import read_thing
 from veredit.language.words import COPULAS, DETERMINER, FOREIGN, MODALS
-
-REMEMBERED = 200_000
-"""How many instructions' readings are kept, so that a dashboard reads each only once."""
+from veredit.stats.words import REMEMBERED, SMALL_WORDS
 
 _VERB_OF_ACTION: dict[Action, str] = {
     "add": "add", "remove": "remove", "replace": "replace", "recolour": "recolour", "move": "move",
     "resize": "resize", "adjust": "adjust", "text": "write",
 }  # fmt: skip
-_NOUN_OF_ACTION: dict[Action, str] = {
-    "background": "background", "text": "text", "adjust": "picture", "reframe": "picture",
-    "restyle": "picture",
-}  # fmt: skip
 _WHOLE_NAMES = listed("""
-    hot_dog teddy_bear ice_cream traffic_light fire_hydrant stuffed_animal palm_tree french_fries trash_can
+    hot_dog teddy_bear ice_cream traffic_light fire_hydrant stuffed_animal palm_tree trash_can
     remote_control parking_meter light_bulb hot_air_balloon polka_dot""")
 """Names of which the last word alone would mislead."""
 _HELPERS = COPULAS | MODALS | {"has", "have", "had"}
+_NO_NOUNS = (SMALL_WORDS | {*verbs.FROM_PARTICIPLE}) - nouns.ING_NOUNS - {"can"}
+_ALL = "whole picture"
+_LONGEST_PHRASE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +33,7 @@ class Request:
     """None where the words were not understood."""
     verb: str
     objects: tuple[str, ...]
-    """What is to change, and then what is to appear. Singular."""
+    """What is to change or to appear, in the singular. The verb's own comes first."""
 
 
 @lru_cache(REMEMBERED)
@@ -50,25 +48,28 @@ def requests_in(instruction: str) -> tuple[Request, ...]:
 
 def _request(change: Change) -> Request:
     words = gist(change.text)
-    if change.action == "other" and FOREIGN.intersection(words.split()):
-        return Request(None, "", ())
-    verb, named = _verb_and_phrase(words)
-    things = [it for it in (change.target, change.new) if it]
+    is_unsure = change.action == "other"
+    verb, phrase = ("", "") if is_unsure and FOREIGN.intersection(words.split()) else _verb_and_phrase(words)
+    objects = tuple(dict.fromkeys(filter(None, _objects(change, verb, phrase))))
+    category = category_of_change(change).capitalize() if not is_unsure or verb or objects else None
+    return Request(category, verb or _VERB_OF_ACTION.get(change.action, "change"), objects)
+
+
+def _objects(change: Change, verb: str, phrase: str) -> list[str]:
+    named = [_noun(thing) for thing in (change.target, change.new) if thing]
     if change.action == "background":
-        objects = ["background", *map(_noun, things)]
-    elif things:
-        objects = [_noun(it) for it in things]
-    elif change.action in _NOUN_OF_ACTION or change.whole_picture:
-        is_named = change.quality is not None and change.quality in words
-        objects = [str(change.quality) if is_named else _NOUN_OF_ACTION.get(change.action, "picture")]
-    else:
-        objects = [_noun(thing)] if change.action == "other" and (thing := read_thing(named)) else []
-    is_understood = change.action != "other" or verb or objects
-    return Request(
-        category_of_change(change).capitalize() if is_understood else None,
-        verb or _VERB_OF_ACTION.get(change.action, "change"),
-        tuple(dict.fromkeys(filter(None, objects))),
-    )
+        return ["background", *named]
+    if named:
+        return named[::-1] if verb in verbs.ADD | verbs.PUT else named  # "put a lion in the donkey's place"
+    if change.quality and change.quality in phrase:
+        return [change.quality]
+    if change.action == "text":
+        return ["text"]
+    if change.action == "restyle" and verb in verbs.ADD | verbs.REMOVE:
+        return [_first_noun(phrase) or _ALL]  # "add snow"
+    if change.whole_picture or change.action in ("adjust", "reframe", "restyle"):
+        return [_ALL]
+    return [_first_noun(phrase)] if change.action == "other" else []
 
 
 def _verb_and_phrase(words: str) -> tuple[str, str]:
@@ -88,9 +89,16 @@ def _verb_and_phrase(words: str) -> tuple[str, str]:
     return "", " ".join(parts[:helper])
 
 
+def _first_noun(phrase: str) -> str:
+    """That of the longest start of the words that names a thing."""
+    parts = phrase.split()[:_LONGEST_PHRASE]
+    things = (read_thing(" ".join(parts[:end])) for end in range(len(parts), 0, -1))
+    return next(filter(None, map(_noun, filter(None, things))), "")
+
+
 def _noun(thing: Thing) -> str:
-    """ "Golf ball" counts as "ball". Empty for what is no word."""
-    name = thing.name.partition(":")[0]
+    """A golf ball counts as a ball. Empty for what is no noun."""
+    name = re.split("[:,]", thing.name)[0]
     whole = next((it for it in _WHOLE_NAMES if name.endswith(it)), None)
     noun = whole or nouns.singular(nouns.head(name))
-    return noun if within(r"^[^\W\d_][\w' -]*$", noun) else ""
+    return noun if within(r"^[^\W\d_][\w -]*$", noun) and noun not in _NO_NOUNS else ""

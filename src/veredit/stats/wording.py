@@ -1,6 +1,8 @@
 """Figures in words, for the page and the terminal alike."""
 
-from veredit.stats.figures import UNKNOWN, Figures
+from collections.abc import Mapping
+
+from veredit.stats.figures import MISSING, UNKNOWN, Figures
 
 
 def counted(number: int, noun: str) -> str:
@@ -15,6 +17,20 @@ def share(part: int, whole: int) -> str:
     """
     text = f"{part / whole:.1%}"
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text) if 0 < part < whole else text
+
+
+def known(counts: Mapping[str, int]) -> dict[str, int]:
+    return {name: count for name, count in counts.items() if count and name not in MISSING}
+
+
+def shares(counts: Mapping[str, int]) -> dict[str, str]:
+    """Of the edits for which the answer is known. The others have none.
+
+    >>> shares({"Needs a mask": 1, "Needs none": 3, "Not said": 96})
+    {'Needs a mask': '25.0%', 'Needs none': '75.0%', 'Not said': ''}
+    """
+    whole = sum(known(counts).values())
+    return {name: share(it, whole) if whole and name not in MISSING else "" for name, it in counts.items()}
 
 
 def remarks(figures: Figures) -> dict[str, str]:

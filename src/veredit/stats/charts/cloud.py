@@ -40,7 +40,7 @@ def _placed(sizes: Mapping[str, float]) -> dict[str, Label]:
     boxes: list[tuple[float, float, float, float]] = []
     for word, size in sizes.items():
         text = fitted(word, size, min(_LONGEST_EM * size, WIDTH - 4 * _GAP))
-        half_width, half_height = (width_of(text, size) + _GAP) / 2, LINE_EM * size / 2 + 0.5
+        half_width, half_height = (width_of(text, size) + _GAP + size / 6) / 2, LINE_EM * size / 2 + 0.5
         cost = remoteness.copy()
         cost[:, np.abs(xs) > WIDTH / 2 - half_width] = cost[np.abs(ys) > HEIGHT / 2 - half_height] = np.inf
         for left, top, right, bottom in boxes:

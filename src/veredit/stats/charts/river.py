@@ -62,14 +62,14 @@ def river(flows: Sequence[Flow]) -> River:
     height = max(sum(_room(it, unit) + 2 for it in column.values()) for column in counts) + 24
     left = _widest(counts[0]) + 2 * _GAP + 2
     right = WIDTH - _widest(counts[2]) - 2 * _GAP - 2 - NODE
-    places = (left, left + 0.42 * (right - left), right)
+    places = (left, left + 0.46 * (right - left), right)
     categories, verbs, nouns = (_stacked(*it, unit, height) for it in zip(counts, places, strict=True))
     first: Counter[Key] = Counter()
     for (category, verb, _), count in triples.items():
         first[category, category, verb] += count
-    columns = (
-        [_labelled(it, is_before=True) for it in categories.values()],
-        *([_labelled(it, is_before=False) for it in column.values()] for column in (verbs, nouns)),
+    columns = tuple(
+        [_labelled(it, is_before=column is not nouns) for it in column.values()]
+        for column in (categories, verbs, nouns)
     )
     return River(
         columns, _bands(first, categories, verbs, unit) + _bands(triples, verbs, nouns, unit), height
