@@ -17,6 +17,7 @@ from veredit.language.words import (
 )
 
 PERSON = Thing("person", "person")
+_LIVING = either(nouns.PEOPLE | nouns.ANIMALS)
 _NO_ANCHORS = (
     "side",
     "corner",
@@ -127,7 +128,7 @@ def _possessed(words: str) -> Thing | None:
         )
         thing = read_head(f"{some[0] if some else ''}the {match[2]}")
         return thing and replace(thing, owner=owner)
-    if match := whole(rf"(the (?:\w+ )?{either(nouns.PEOPLE | nouns.ANIMALS)})s ([\w -]+)", words):
+    if match := whole(rf"(the (?:\w+ )?{_LIVING})s ([\w -]+)", words):
         return _possessed(f"{match[1]}'s {match[2]}")
     quantity = opening(QUANTITY, words)
     start = quantity.end() if quantity else 0

@@ -1,5 +1,6 @@
 """Counting a data set's edits."""
 
+import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -79,6 +80,7 @@ def count(entries: Iterable[Entry]) -> Figures:
         objects.update(named := {noun for request in requests for noun in request.objects})
         without_object += not named
         words.update(words_in(entry.instruction))
+    sources = _one_spelling(sources)
     return Figures(
         full.subset(),
         core.subset(),
@@ -95,6 +97,15 @@ def count(entries: Iterable[Entry]) -> Figures:
 def commonest(counts: Counter[str], most: int | None = None) -> dict[str, int]:
     """Ties go by the alphabet, so that the order of the edits does not matter."""
     return dict(sorted(counts.items(), key=lambda it: (-it[1], it[0]))[:most])
+
+
+def _one_spelling(counts: Counter[str]) -> Counter[str]:
+    """Names that differ only in case or in how they are encoded, under the commonest spelling."""
+    spellings: dict[str, str] = {NOT_SAID.casefold(): NOT_SAID}
+    merged: Counter[str] = Counter()
+    for name, number in commonest(counts).items():
+        merged[spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)] += number
+    return merged
 
 
 def _in_order(counts: Counter[str], names: Iterable[str]) -> dict[str, int]:
