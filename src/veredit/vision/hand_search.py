@@ -19,7 +19,7 @@ from veredit.vision.hand_networks import UP, Crop, HandNetworks, Sighting
 from veredit.vision.hand_patches import Patch, PatchMap
 from veredit.vision.limb_finder import LimbMap
 
-_USUAL_SKIN = np.array([195, 150, 130])
+USUAL_SKIN = np.array([195, 150, 130])
 _MAX_PATCHES = 8
 _GOOD_FIT = 0.72
 _PLAIN_PRESENCE, _PLAIN_FIT = 0.92, 0.45
@@ -144,7 +144,7 @@ def with_second_opinion(networks: HandNetworks, rgb: Rgb, sighting: Sighting) ->
 
 def with_usual_skin(rgb: Rgb, skin: Floats) -> Rgb:
     """The picture with its channels scaled toward the skin that the networks know best."""
-    gains = np.clip(_USUAL_SKIN / np.maximum(skin, 8), 0.7, 5) ** 0.8
+    gains = np.clip(USUAL_SKIN / np.maximum(skin, 8), 0.7, 5) ** 0.8
     return cv2.transform(rgb, np.diag(gains))
 
 

@@ -4,7 +4,7 @@ SAM outlines whatever lies under the point, a table too. An outline counts as a 
 looking close up, or a reading of joints bears it out. Both need to be far less sure than they are alone.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -15,17 +15,17 @@ from veredit.core.hands import PALM, WRIST, Side, palm_axis, palm_length
 from veredit.vision import shapes
 from veredit.vision.hand_hunt import holds, hunt
 from veredit.vision.hand_networks import HandNetworks, Sighting
-from veredit.vision.hand_search import HandSearch
+from veredit.vision.hand_search import USUAL_SKIN, HandSearch
 from veredit.vision.limb_finder import LimbFinder, LimbMap
 from veredit.vision.sam import SamView
 
 _MAP_PX = 320
 _CLOSE_UPS = (0.5, 0.22)  # their sides, as shares of the picture's longer side
 _FAINT = 0.25
-_LEAST_AT_POINT = 0.25
 _LEAST_EXPLAINED = 0.75
 _LEAST_ON_OUTLINE = 0.7
-_CERTAIN = 0.95
+_LEAST_PRESENCE = 0.6
+_UNSURE, _CERTAIN = 0.75, 0.95
 _TOLD_ODDS = 50.0
 
 
@@ -46,8 +46,11 @@ def amended(limbs: LimbMap, pointed: Sequence[Pointed]) -> LimbMap:
     """The map, made sure of what was pointed at."""
     for it in pointed:
         is_new = it.limb & (limbs.limb < _CERTAIN)
-        hand = np.where(is_new, _CERTAIN * it.hand, limbs.hand).astype(np.float32)
-        arm = np.where(is_new, _CERTAIN * ~it.hand, limbs.arm).astype(np.float32)
+        kept = np.ones_like(limbs.limb)
+        if it.limb.any() and limbs.limb[it.limb].mean() < _UNSURE:  # its haze would be outlined with the limb
+            kept[shapes.touching(limbs.limb > _FAINT, it.limb) & (limbs.limb < _UNSURE)] = 0.4
+        hand = np.where(is_new, _CERTAIN * it.hand, kept * limbs.hand).astype(np.float32)
+        arm = np.where(is_new, _CERTAIN * ~it.hand, kept * limbs.arm).astype(np.float32)
         limbs = LimbMap(hand, arm, limbs.inside)
     return limbs
 
@@ -77,15 +80,30 @@ def limb_at(
         joints_px = None if sighting is None else sighting.joints_px
         return _outline(view, faint, scale, point_px, joints_px, rgb.shape[1::-1])
 
-    for sighting in _readings(networks, rgb, close, point_px, followed):
-        if (limb := outline(sighting)) is not None:
-            hand = shapes.hand_silhouette(
-                sighting.joints_px, 0.45 * palm_length(sighting.joints_px), limb.shape
-            )
-            return Pointed(limb, limb & hand, sighting)
+    def posed(readings: Iterable[Sighting]) -> Pointed | None:
+        for sighting in readings:
+            if (limb := outline(sighting)) is not None:
+                joints_px = sighting.joints_px
+                hand = shapes.hand_silhouette(joints_px, 0.45 * palm_length(joints_px), limb.shape)
+                return Pointed(limb, limb & hand, sighting)
+        return None
+
+    if found := posed([followed] if followed else []) or posed(_readings(networks, rgb, close, point_px)):
+        return found
     if (limb := outline(None)) is None:
         return None
-    return Pointed(limb, shapes.opened(limb & (close.hand > close.arm) & (close.limb > _FAINT), 2), None)
+    hand = shapes.opened(limb & (close.hand > close.arm) & (close.limb > _FAINT), 2)
+    bare = _as_skin(rgb, limb, point_px)
+    found = posed(_readings(networks, bare, amended(close, [Pointed(limb, hand, None)]), point_px))
+    return found or Pointed(limb, hand, None)
+
+
+def _as_skin(rgb: Rgb, limb: Mask, point_px: Floats) -> Rgb:
+    """The limb in skin's colour and with its own shading, since the joint network knows no gloves."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32) + 4
+    near = limb & shapes.disc(point_px, 0.08 * max(limb.shape), limb.shape)
+    shade = np.clip(grey / np.median(grey[near if near.any() else limb]), 0.3, 1.3)
+    return np.where(limb[..., None], shade[..., None] * USUAL_SKIN, rgb).astype(np.uint8)
 
 
 def _close_up(finder: LimbFinder, rgb: Rgb, limbs: LimbMap, point_px: Floats) -> LimbMap:
@@ -103,12 +121,9 @@ def _close_up(finder: LimbFinder, rgb: Rgb, limbs: LimbMap, point_px: Floats) ->
     return LimbMap(hand, arm, limbs.inside)
 
 
-def _readings(
-    networks: HandNetworks, rgb: Rgb, close: LimbMap, point_px: Floats, followed: Sighting | None
-) -> Iterator[Sighting]:
-    if followed:
-        yield followed
-    if (mapped := HandSearch(networks, rgb, close).read_at(point_px)) and holds(mapped, point_px):
+def _readings(networks: HandNetworks, rgb: Rgb, close: LimbMap, point_px: Floats) -> Iterator[Sighting]:
+    mapped = HandSearch(networks, rgb, close).read_at(point_px)
+    if mapped and mapped.presence > _LEAST_PRESENCE and holds(mapped, point_px):
         yield mapped
     yield from hunt(networks, rgb, point_px)[:2]
 
@@ -124,34 +139,38 @@ def _outline(
     """Of SAM's answers, the one with the most that could be this limb and the least else."""
     spot = shapes.disc(point_px * scale, 2, faint.shape)
     plausible = shapes.touching(faint > _FAINT, spot)
-    prompts = [[point_px]]
-    if joints_px is None:
-        if faint[spot].mean() < _LEAST_AT_POINT:
-            return None
-        prompts.append([point_px, shapes.deepest(plausible)[0] / scale])
-    else:
-        plausible = plausible | _hand_and_forearm(joints_px * scale, faint.shape)
-        palm_px = np.array([joints_px[PALM].mean(axis=0), joints_px[[WRIST, WRIST, 9]].mean(axis=0)])
-        prompts.append([point_px, *palm_px[shapes.in_view(palm_px * scale, faint.shape)]])
+    if joints_px is None and faint[spot].mean() < _FAINT:
+        return None
+    prompts, things = [[point_px]], np.zeros_like(spot)
+    if (plain := plausible & (faint > 0.5)).any():
+        prompts.append([point_px, shapes.deepest(plain)[0] / scale])
+    if joints_px is not None:
+        joints = joints_px * scale
+        plausible = plausible | _forearm(joints, faint.shape)
+        plausible |= shapes.hand_silhouette(joints, 0.3 * palm_length(joints), faint.shape)
+        palm = np.array([joints[PALM].mean(axis=0), joints[[WRIST, WRIST, 9]].mean(axis=0)])
+        prompts.append([point_px, *palm[shapes.in_view(palm, faint.shape)] / scale])
+        if shapes.sample(faint, palm).mean() > _UNSURE:  # then the map also knows what the hand holds
+            things = shapes.opened(faint < _FAINT, 0.1 * palm_length(joints)) & ~_forearm(joints, faint.shape)
 
     best, best_gain = None, 0.0
     for segment in (it for prompt in prompts for it in view.segments(prompt)):
         mask = shapes.touching(segment.resized(*faint.shape[::-1]) > 0, spot)
-        gain = float((plausible[mask] - _LEAST_EXPLAINED).sum())
+        gain = float((plausible[mask] - _LEAST_EXPLAINED).sum()) * segment.stability**2
         if gain > best_gain and (joints_px is None or _fits(mask, joints_px * scale)):
             best, best_gain = (segment, mask), gain
     if best is None:
         return None
-    return (best[0].resized(*size_wh) > 0) & shapes.resized_mask(shapes.grown(best[1], 1), *size_wh)
+    within = shapes.grown(shapes.touching(best[1] & ~things, plausible), 1) & ~things
+    return (best[0].resized(*size_wh) > 0) & shapes.resized_mask(within, *size_wh)
 
 
-def _hand_and_forearm(joints: Floats, shape: tuple[int, ...]) -> Mask:
-    """Where a hand with these joints and its forearm can lie."""
+def _forearm(joints: Floats, shape: tuple[int, ...]) -> Mask:
+    """Where the forearm of a hand with these joints can lie."""
     palm, back = palm_length(joints), shapes.unit(-palm_axis(joints))
     across = np.array([-back[1], back[0]])
     corners = np.array([(0, -0.5), (0, 0.5), (4, 1.8), (4, -1.8)]) @ [back, across] * palm + joints[WRIST]
-    forearm = cv2.fillConvexPoly(np.zeros(shape, np.uint8), corners.astype(np.int32), 1).view(bool)
-    return forearm | shapes.hand_silhouette(joints, 0.3 * palm, shape)
+    return cv2.fillConvexPoly(np.zeros(shape, np.uint8), corners.astype(np.int32), 1).view(bool)
 
 
 def _fits(mask: Mask, joints: Floats) -> bool:
