@@ -1,9 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+FLAGS += " --disable-component-update --disable-sync"
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["VEREDIT_DATA"] = str(Path(__file__).with_name("no-added-robots"))  # never the user's own
@@ -49,3 +52,17 @@ def pixels_only():
     from veredit import api
 
     return api.verifier(detector="none", matcher="none", segmenter="none")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (executable := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
+        expect.set_options(timeout=30_000)
+        yield chromium
+        chromium.close()

@@ -1,18 +1,13 @@
-import shutil
 from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from veredit.core.images import write_mask, write_rgb
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
 from veredit.report import write_report
-
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync"
 
 
 @pytest.fixture
@@ -48,18 +43,6 @@ def add(folder):
         folder.add(Record(id=id, **defaults | fields))
 
     return add_record
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (executable := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable, args=FLAGS.split())
-        expect.set_options(timeout=30_000)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

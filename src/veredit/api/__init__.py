@@ -9,6 +9,7 @@ from veredit.api.embodying import Options, embody
 from veredit.api.handedit import HandEditOptions, HandEditScores, score_handedit
 from veredit.api.handedit_manifest import BuiltManifest, build_handedit_manifest
 from veredit.api.redoing import embody_again, why_not_again
+from veredit.api.reviewing import ReviewOptions, review
 from veredit.api.robots import (
     RobotInfo,
     RobotReport,
@@ -37,6 +38,7 @@ __all__ = [
     "HandHint",
     "Options",
     "PlannedStep",
+    "ReviewOptions",
     "RobotInfo",
     "RobotReport",
     "Run",
@@ -54,6 +56,7 @@ __all__ = [
     "list_robots",
     "plan",
     "remove_robot",
+    "review",
     "reward",
     "score_coie",
     "score_gedit",

@@ -17,6 +17,7 @@ from veredit.cli.handedit import handedit
 from veredit.cli.handedit_manifest import TakingLists, handedit_manifest
 from veredit.cli.options import AsJson, Debug, Out, sharing
 from veredit.cli.output import finish, plain_errors, show_record, show_table
+from veredit.cli.review import review
 from veredit.cli.robot_options import robot_options
 from veredit.cli.robots import robots
 from veredit.cli.train import train
@@ -96,6 +97,7 @@ def embody(
 app.command()(edit)
 app.command()(plan)
 app.command()(verify)
+app.command()(review)
 app.command()(bench)
 score.command()(handedit)
 score.command(cls=TakingLists)(handedit_manifest)

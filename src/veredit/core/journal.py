@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -26,26 +27,26 @@ class Journal:
         if not self._path.exists():
             return []
         with self._path.open("rb") as file:
-            parsed = (self._parse(line, index) for index, line in enumerate(file))
+            parsed = (parse_line(line, index, self._path) for index, line in enumerate(file))
             return list({record.id: record for record in parsed if record}.values())
 
     def has(self, id: str) -> bool:
         self._catch_up()
         return printable(id) in self._line_of
 
-    def add(self, record: Record) -> None:
-        text = json.dumps(record.model_dump(mode="json"), ensure_ascii=False)
-        line = printable(text).translate(_LINE_BREAKS).encode() + b"\n"
+    def add(self, record: Record, merged: Callable[[Record, Record], Record]) -> None:
+        """`merged` gives what to store, from an earlier record with this id and the new one."""
         self._catch_up()
         if (index := self._line_of.get(printable(record.id))) is None:
             with self._path.open("ab") as file:
-                file.write(line)
+                file.write(line_of(record))
                 file.flush()
                 os.fsync(file.fileno())
             return
         with self._path.open("rb") as file:
             lines = file.readlines()
-        lines[index] = line
+        earlier = parse_line(lines[index], index, self._path)
+        lines[index] = line_of(merged(earlier, record) if earlier else record)
         with replacing(self._path) as temporary, temporary.open("wb") as new:
             new.writelines(lines)
         self._offset, self._last_line = sum(map(len, lines)), lines[-1]
@@ -64,7 +65,7 @@ class Journal:
                 self._forget()
                 file.seek(0)
             for line in file.readlines():
-                record = self._parse(line, self._line_count)
+                record = parse_line(line, self._line_count, self._path)
                 if not line.endswith(b"\n"):
                     if record is None:
                         file.truncate(self._offset)
@@ -77,19 +78,25 @@ class Journal:
                 self._offset += len(line)
                 self._last_line = line
 
-    def _parse(self, line: bytes, index: int) -> Record | None:
-        """None for a blank line, and for a last one that a crash left unfinished."""
-        if not line.strip():
+
+def line_of(record: Record) -> bytes:
+    text = json.dumps(record.model_dump(mode="json"), ensure_ascii=False)
+    return printable(text).translate(_LINE_BREAKS).encode() + b"\n"
+
+
+def parse_line(line: bytes, index: int, path: Path) -> Record | None:
+    """None for a blank line, and for a last one that a crash left unfinished."""
+    if not line.strip():
+        return None
+    try:
+        return Record.model_validate(json.loads(line))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc'])) or 'the value'}: {first['msg']}"
+    except ValueError:
+        if not line.endswith(b"\n") and b"\r" not in line:
             return None
-        try:
-            return Record.model_validate(json.loads(line))
-        except ValidationError as error:
-            first = error.errors()[0]
-            cause = f"{'.'.join(map(str, first['loc'])) or 'the value'}: {first['msg']}"
-        except ValueError:
-            if not line.endswith(b"\n") and b"\r" not in line:
-                return None
-            cause = "it is not one JSON value in UTF-8, ended by a line feed"
-        raise RunFolderError(
-            f"Line {index + 1} of {self._path} is not a record ({cause}). Correct that line or delete it."
-        )
+        cause = "it is not one JSON value in UTF-8, ended by a line feed"
+    raise RunFolderError(
+        f"Line {index + 1} of {path} is not a record ({cause}). Correct that line or delete it."
+    )

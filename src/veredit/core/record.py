@@ -1,6 +1,8 @@
 """The record of one edit: a line of `edits.jsonl`."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -94,6 +96,18 @@ class FrameAudit(_Stored):
     causes: dict[str, int] = Field(default_factory=dict)
     """How many frames are not valid for each cause, commonest first."""
     invalid: list[FrameRun] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, marks: Sequence[tuple[str, str | None] | None], tracked: int) -> "FrameAudit":
+        """From each frame's cause and stage, or None where it is valid."""
+        runs, first = [], 0
+        for mark, run in groupby(marks):
+            count = len(list(run))
+            if mark:
+                runs.append(FrameRun(first=first, last=first + count - 1, cause=mark[0], stage=mark[1]))
+            first += count
+        causes = dict(Counter(mark[0] for mark in marks if mark).most_common())
+        return cls(total=len(marks), tracked=tracked, valid=marks.count(None), causes=causes, invalid=runs)
 
 
 class Base(_Stored):

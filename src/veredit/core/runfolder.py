@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from veredit.core.errors import InputError, RunFolderError
-from veredit.core.files import file_digest, flush_to_disk, printable, replacing, stable_id
+from veredit.core.files import digest_or_none, file_digest, flush_to_disk, printable, replacing, stable_id
 from veredit.core.journal import Journal
 from veredit.core.record import Record
 
@@ -64,6 +64,10 @@ class RunFolder:
                 with replacing(path / _MARKER) as temporary:
                     temporary.write_text(json.dumps(marker) + "\n", encoding="utf-8")
         return cls(path)
+
+    @property
+    def records_path(self) -> Path:
+        return self.path / _RECORDS
 
     @property
     def report_path(self) -> Path:
@@ -120,17 +124,23 @@ class RunFolder:
             shutil.rmtree(staged, ignore_errors=True)
             shutil.rmtree(earlier, ignore_errors=True)
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out, to change `records_path` in the block. Each line must keep its number."""
+        with _writing(self.path), self._lock:
+            yield
+
     def add(self, record: Record) -> None:
         """Store a record for good. It takes the place of an earlier one with the same id."""
         with _writing(self.path), self._lock:
-            self._journal.add(record)
+            self._journal.add(record, self._keeping_review)
 
     def add_unless_worse(self, record: Record) -> Record:
         """Like `add`, but a failure does not take the place of a result. Gives the record back."""
         with _writing(self.path), self._lock:
             # Reading every record for each new failure would take quadratic time.
             if record.result or not (self._journal.has(record.id) and self.has_result(record.id)):
-                self._journal.add(record)
+                self._journal.add(record, self._keeping_review)
         return record
 
     def has_result(self, id: str) -> bool:
@@ -144,6 +154,16 @@ class RunFolder:
             raise RunFolderError(
                 f"{self.path / _RECORDS} cannot be read: {error.strerror}. Check its permissions."
             ) from error
+
+    def _keeping_review(self, earlier: Record, record: Record) -> Record:
+        """Running a command again must not bring back the very result that a person rejected."""
+        review = earlier.review
+        if record.review or not (review and review.result_sha256 and record.result):
+            return record
+        is_same = digest_or_none(self.resolve(record.result)) == review.result_sha256
+        if not is_same or record.instruction != earlier.unreviewed().instruction:
+            return record
+        return record.reviewed(review, earlier.model_dump(mode="json", include=set(review.replaced)))
 
     def _item_name(self, id: str) -> str:
         """The id itself where it is a safe name. A manifest's own id can be any text."""

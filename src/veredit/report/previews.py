@@ -50,8 +50,9 @@ class Preview(BaseModel):
 class Previews:
     """The cache under `previews/`, with a folder for each version of a file."""
 
-    def __init__(self, folder: RunFolder) -> None:
-        self._folder = folder
+    def __init__(self, folder: RunFolder, home: Path | None = None) -> None:
+        """`home` is another place in the folder for the cache."""
+        self._folder, self._home = folder, home or folder.previews_path
         self._used: set[str] = set()
 
     def get(self, name: str, *, doubtful: bool = False) -> Preview:
@@ -80,7 +81,7 @@ class Previews:
 
     def remove_unused(self) -> None:
         """Delete the previews that were not asked for. Anything else there is the user's."""
-        for cache in self._folder.previews_path.glob("*/preview.json"):
+        for cache in self._home.glob("*/preview.json"):
             name = cache.parent.name
             if name not in self._used and re.fullmatch(f"[0-9a-f]{{{_KEY_LENGTH}}}", name):
                 shutil.rmtree(cache.parent, ignore_errors=True)
@@ -92,7 +93,7 @@ class Previews:
         version = f"{name} {status.st_size} {status.st_mtime_ns}{variant}"
         key = hashlib.sha256(os.fsencode(version)).hexdigest()[:_KEY_LENGTH]
         self._used.add(key)
-        return self._folder.previews_path / key
+        return self._home / key
 
     def _cached(self, cache: Path) -> Preview | None:
         try:

@@ -1,0 +1,1 @@
+"""The review studio on the web. It only wraps `veredit.studio` and `veredit.api`."""

@@ -1,0 +1,1 @@
+-- Blind comparisons and ratings.

@@ -1,0 +1,46 @@
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def test_an_invitation_from_the_terminals_link_to_a_suspension_and_back(server, visit, accessible):
+    owner = visit(None, server.link)
+    owner.get_by_role("link", name="Team").click()
+    owner.get_by_label("Role", exact=False).first.select_option("reviewer")
+    owner.get_by_label("Skip the quiz").check()
+    owner.get_by_role("button", name="Make a link").click()
+    expect(owner.get_by_role("dialog")).to_be_visible()
+    link = owner.get_by_role("dialog").get_by_role("textbox").input_value()
+
+    guest = visit(None, link)
+    accessible(guest)
+    guest.get_by_label("Name").fill(MARKUP)
+    guest.get_by_label("Password").fill("a long password")
+    guest.get_by_role("button", name="Join").click()
+    guest.get_by_role("link", name=MARKUP).click()
+    accessible(guest)
+    guest.get_by_role("button", name="Sign out").click()
+    guest.wait_for_url("**/sign-in")
+    guest.goto("/history")
+    guest.get_by_label("Name").fill(MARKUP.upper())
+    guest.get_by_label("Password").fill("a wrong password")
+    guest.keyboard.press("Enter")
+    expect(guest.get_by_role("alert")).to_have_text("The name or the password is wrong.")
+    accessible(guest)
+    guest.get_by_label("Password").fill("a long password")
+    guest.keyboard.press("Enter")
+    expect(guest.get_by_role("heading", name="History")).to_be_visible()
+
+    owner.get_by_role("button", name="Done").click()
+    owner.get_by_role("button", name="Suspend").click()
+    expect(owner.get_by_role("status")).to_contain_text(f"Suspended {MARKUP}")
+    accessible(owner)
+    guest.reload()
+    expect(guest.get_by_text("Your account is suspended")).to_be_visible()
+    owner.keyboard.press("u")
+    expect(owner.get_by_role("status")).to_contain_text("Undid: suspended")
+    guest.reload()
+    expect(guest.get_by_role("cell", name="joined")).to_be_visible()
+    owner.goto("/history")
+    expect(owner.get_by_text("Undone", exact=True)).to_have_count(1)
+    accessible(owner)
