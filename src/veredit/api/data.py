@@ -52,6 +52,7 @@ def data_stats(
     from veredit.stats import count, datasets
     from veredit.stats.page import check_page, write_page
     from veredit.stats.wording import counted
+    from veredit.studio.mirror import settle
 
     path, page = Path(data), None if out is None else Path(out)
     if page:
@@ -59,6 +60,7 @@ def data_stats(
     if path.name == "edits.jsonl" and is_run_folder(path.parent):
         path = path.parent  # as a manifest, it would count the rejected edits too
     if is_run := is_run_folder(path):
+        settle(path)
         dataset = datasets.of_run(RunFolder.open(path), everything=everything, core=core)
         page = page or path / _PAGE
     else:

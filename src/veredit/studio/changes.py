@@ -17,9 +17,8 @@ class Change:
 
     def __init__(self, db: Database, user: User | None, action: str, *, undoable: bool) -> None:
         self.db, self.user, self.at = db, user, clock.now()
-        self.id = db.insert(
-            "events", at=self.at, user=user and user.id, action=action, summary=action, undoable=undoable
-        )
+        author = {"user": user.id, "role": user.role} if user else {}
+        self.id = db.insert("events", at=self.at, **author, action=action, summary=action, undoable=undoable)
         self.summary = action
         self.link: str | None = None
 

@@ -51,6 +51,7 @@ def undo(project: Project, user: User, id: int) -> Change:
             raise ConflictError("That has been undone already.")
         if not event["undoable"]:
             raise InvalidError("That kind of change cannot be undone.")
+        user.require(event["role"])
         for noted in project.db.rows("SELECT * FROM event_rows WHERE event = ? ORDER BY rowid DESC", [id]):
             try:
                 _put_back(change, noted)

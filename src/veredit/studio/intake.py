@@ -18,7 +18,8 @@ def take_in(project: Project, record: Record) -> int:
     if item["state"] == "lost":
         found(project, item["id"])
     earlier = items.record_of(project, item["id"])
-    if item["author"] is None and earlier != own:
+    seen = record.review is None and item["seen_sha256"]  # a line that kept its review has the same result
+    if item["author"] is None and (earlier != own or (seen and seen != items.result_digest(project, own))):
         _made_again(project, item, earlier, own)
     db.insert("unsent", item=item["id"])  # the database has the last word on what people said
     return item["id"]

@@ -10,8 +10,8 @@ from veredit.studio.database import Database, Row
 from veredit.studio.errors import ForbiddenError, MissingError, TooManyError
 from veredit.studio.users import User
 
-Lane = Literal["quick", "edits", "chores"]
-"""Each has its own worker: for a click that someone waits on, for editors and judges, and for batches."""
+Lane = Literal["quick", "edits", "chores", "charts"]
+"""Each has its own worker: for clicks, for editors and judges, for batches, and for the dashboard."""
 LANES: tuple[Lane, ...] = get_args(Lane)
 
 MOST_WAITING = 20

@@ -31,6 +31,7 @@ CREATE TABLE events (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     at TEXT NOT NULL,
     user INTEGER REFERENCES users,  -- null for the studio itself
+    role TEXT,  -- theirs at the time
     action TEXT NOT NULL,
     summary TEXT NOT NULL,
     link TEXT,
