@@ -97,11 +97,10 @@ def observe_clip(
     for frame in progress.track(frames, "Finding and masking the hands", len(times_s)):
         spool.append(frame.masks)
         holds[frame.index] = frame.masks.held.unpack().any()
-        told = [(it.pointed, it.side) for it in frame.given.marks]
-        is_unposed = any(it.lacks_pose(frame.joints_px) for it, _ in told if not it.sighting)
-        in_view[frame.index] = len(frame.hands) + max(frame.unread, frame.masks.unposed, is_unposed)
+        in_view[frame.index] = len(frame.hands) + max(frame.unread, frame.masks.unposed)
         if not supplied:
             human = frame.masks.human.unpack()
+            told = [(it.pointed, it.side) for it in frame.given.marks if it.side]
             odds = [told_rightness(it, told) or arms.rightness(it, human) for it in frame.hands]
             readings.append(list(map(tracks.Reading, frame.hands, odds)))
 

@@ -107,9 +107,8 @@ class Eyes:
         answers = [limb_at(self.networks, self.limb_finder, view, rgb, limbs, it) for it in points_px if view]
         pointed = [it for it in answers if it]
         limbs, clicked = amended(limbs, pointed), shapes.union([it.limb for it in pointed], rgb.shape)
-        wanted = [it.sighting for it in pointed if it.sighting]
-        findings = joined(findings, wanted)
-        hands, unread, others = wearers(findings, wanted)
+        findings = joined(findings, pointed)
+        hands, unread, others = wearers(findings, pointed)
         sight = sight_of(limbs, [hand.joints_px for hand in findings.hands], findings.unread, clicked)
         found_px = [hand.joints_px for hand in hands]
         hands_px = found_px if joints_px is None else joints_px
@@ -148,12 +147,13 @@ def eyes(segmenter: str, device: str) -> Eyes:
     return Eyes(segmenter, device)
 
 
-def joined(findings: Findings, wanted: Sequence[Sighting]) -> Findings:
+def joined(findings: Findings, pointed: Sequence[Pointed]) -> Findings:
     """With the hands that were pointed at. The search's own reading of one stays, unless it is unsure."""
     hands, unread = findings.hands, findings.unread
-    for hand in wanted:
-        if not any(same_hand(hand, it) and it.presence > min(_SURE, hand.presence - 0.1) for it in hands):
-            hands = [*(it for it in hands if not same_hand(hand, it)), hand]
+    for limb, hand in ((it, it.sighting) for it in pointed if it.sighting):
+        rivals = [it for it in hands if same_hand(hand, it) or limb.is_read_by(it.joints_px)]
+        if not any(it.presence > min(_SURE, hand.presence - 0.1) for it in rivals):
+            hands = [*(it for it in hands if it not in rivals), hand]
             unread = [it for it in unread if not holds(hand, it.crop.centre_px, 0.4)]
     return Findings(hands, unread)
 
@@ -167,18 +167,18 @@ def with_clicked(human: Mask, clicked: Mask) -> Mask:
     return human | shapes.touching(lacking, shapes.eroded(lacking, radius_px))
 
 
-def wearers(findings: Findings, wanted: Sequence[Sighting] = ()) -> tuple[list[Sighting], list[Patch], int]:
+def wearers(findings: Findings, pointed: Sequence[Pointed] = ()) -> tuple[list[Sighting], list[Patch], int]:
     """The wearer's two hands, as readings and else as patches, and how many more hands are in view.
 
     They are those that were pointed at, and then the largest.
     """
-    hands = wanted_first(sorted(findings.hands, key=lambda hand: -hand.size_px * hand.presence), wanted)[:2]
+
+    def rank(hand: Sighting) -> tuple[bool, float]:
+        return any(it.is_read_by(hand.joints_px) for it in pointed), hand.size_px * hand.presence
+
+    hands = sorted(findings.hands, key=rank, reverse=True)[:2]
     others = sum(hand.presence > _SURE for hand in findings.hands if hand not in hands)
     return hands, findings.unread[: 2 - len(hands)], others
-
-
-def wanted_first(hands: Sequence[Sighting], wanted: Sequence[Sighting]) -> list[Sighting]:
-    return sorted(hands, key=lambda hand: not any(same_hand(hand, it) for it in wanted))
 
 
 def sight_of(

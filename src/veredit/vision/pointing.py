@@ -35,9 +35,20 @@ class Pointed:
     hand: Mask
     """The part of `limb` that is not its arm. It is empty for a sleeve alone."""
     sighting: Sighting | None
+    support: float = 0
+    """How far the limb finder agrees, from 0 to 1."""
+
+    def is_read_by(self, joints_px: Floats) -> bool:
+        """Whether these joints are this hand's. Those of a hand that touches it mostly lie beside it."""
+        inside = joints_px[shapes.in_view(joints_px, self.hand.shape)]
+        if not len(inside):
+            return False
+        return bool(
+            shapes.sample(shapes.grown(self.hand, 0.15 * palm_length(joints_px)), inside).mean() > 0.5
+        )
 
     def lacks_pose(self, hands_px: Sequence[Floats]) -> bool:
-        """Whether it has a hand, and none of these joints lie on that."""
+        """Whether it has a hand, and that lies by none of these joints."""
         posed = [shapes.hand_silhouette(it, 0.5 * palm_length(it), self.hand.shape) for it in hands_px]
         return bool(self.hand.any() and shapes.union(posed, self.hand.shape)[self.hand].mean() < 0.3)
 
@@ -57,7 +68,7 @@ def amended(limbs: LimbMap, pointed: Sequence[Pointed]) -> LimbMap:
 
 def told_rightness(sighting: Sighting, told: Sequence[tuple[Pointed, Side | None]]) -> float:
     """The log odds of a right hand by the last hint on this one, or else 0. They outweigh all else."""
-    sides = [side for it, side in told if side and it.hand.any() and not it.lacks_pose([sighting.joints_px])]
+    sides = [side for it, side in told if side and it.is_read_by(sighting.joints_px)]
     return 0.0 if not sides else _TOLD_ODDS if sides[-1] == "right" else -_TOLD_ODDS
 
 
@@ -85,17 +96,17 @@ def limb_at(
             if (limb := outline(sighting)) is not None:
                 joints_px = sighting.joints_px
                 hand = shapes.hand_silhouette(joints_px, 0.45 * palm_length(joints_px), limb.shape)
-                return Pointed(limb, limb & hand, sighting)
+                return Pointed(limb, limb & hand, sighting, float(close.limb[limb].mean()))
         return None
 
-    if found := posed([followed] if followed else []) or posed(_readings(networks, rgb, close, point_px)):
+    if found := posed(_readings(networks, rgb, close, point_px, followed)):
         return found
     if (limb := outline(None)) is None:
         return None
     hand = shapes.opened(limb & (close.hand > close.arm) & (close.limb > _FAINT), 2)
     bare = _as_skin(rgb, limb, point_px)
     found = posed(_readings(networks, bare, amended(close, [Pointed(limb, hand, None)]), point_px))
-    return found or Pointed(limb, hand, None)
+    return found or Pointed(limb, hand, None, float(close.limb[limb].mean()))
 
 
 def _as_skin(rgb: Rgb, limb: Mask, point_px: Floats) -> Rgb:
@@ -121,10 +132,14 @@ def _close_up(finder: LimbFinder, rgb: Rgb, limbs: LimbMap, point_px: Floats) ->
     return LimbMap(hand, arm, limbs.inside)
 
 
-def _readings(networks: HandNetworks, rgb: Rgb, close: LimbMap, point_px: Floats) -> Iterator[Sighting]:
+def _readings(
+    networks: HandNetworks, rgb: Rgb, close: LimbMap, point_px: Floats, followed: Sighting | None = None
+) -> Iterator[Sighting]:
     mapped = HandSearch(networks, rgb, close).read_at(point_px)
     if mapped and mapped.presence > _LEAST_PRESENCE and holds(mapped, point_px):
         yield mapped
+    if followed:
+        yield followed
     yield from hunt(networks, rgb, point_px)[:2]
 
 
@@ -162,7 +177,8 @@ def _outline(
     if best is None:
         return None
     within = shapes.grown(shapes.touching(best[1] & ~things, plausible), 1) & ~things
-    return (best[0].resized(*size_wh) > 0) & shapes.resized_mask(within, *size_wh)
+    limb = (best[0].resized(*size_wh) > 0) & shapes.resized_mask(within, *size_wh)
+    return limb if limb.any() else None
 
 
 def _forearm(joints: Floats, shape: tuple[int, ...]) -> Mask:

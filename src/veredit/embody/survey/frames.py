@@ -13,13 +13,13 @@ from veredit.embody.trails import Mark
 from veredit.vision import shapes
 from veredit.vision.carrying import FlowMeter, Step
 from veredit.vision.hand_networks import Sighting
-from veredit.vision.hand_search import same_hand
 from veredit.vision.lessons import Lesson
 from veredit.vision.limb_finder import LimbFinder, LimbMap
-from veredit.vision.pointing import amended
+from veredit.vision.pointing import Pointed, amended
 from veredit.vision.sam import SamView
 
 SMALL_PX = 480
+_LEAST_SEEN = 0.4
 _MOST_FRAMES = 200
 _MOST_BETWEEN = 36
 _MOST_TURN = 0.2  # of the longer side
@@ -38,17 +38,10 @@ class Given:
     marks: Sequence[Mark] = ()
     """Of the hints that reach this frame."""
 
-    @property
-    def wanted(self) -> list[Sighting]:
-        """The hands that were pointed at, each once, unless poses are supplied."""
-        hands: list[Sighting] = []
-        for hand in (it.sighting for it in reversed(self.marks) if it.sighting and self.joints_px is None):
-            if not any(same_hand(hand, it) for it in hands):
-                hands.append(hand)
-        return hands[:2]
-
-    def clicked(self, shape: tuple[int, ...]) -> Mask:
-        return shapes.union([it.limb.unpack() for it in self.marks], shape)
+    def pointed(self, seen: Mask) -> list[Pointed]:
+        """The hints' limbs. One that only the flow brought here is rough, and counts if `seen` lacks it."""
+        limbs = ((mark.pointed, mark.is_outlined) for mark in self.marks)
+        return [it for it, is_outlined in limbs if is_outlined or seen[it.limb].mean() < _LEAST_SEEN]
 
 
 @dataclass(eq=False)
@@ -67,6 +60,7 @@ class Frame:
     unread: int = 0
     """Hands that the limb finder saw, and that gave no joints."""
     limbs: LimbMap | None = None
+    pointed: Sequence[Pointed] = ()
     view: SamView | None = None
     lesson: Lesson | None = None
     """Key frames have one."""
@@ -77,8 +71,11 @@ class Frame:
         return np.load(self.file)
 
     def mapped(self, finder: LimbFinder) -> LimbMap:
-        """`limbs`, which is made if need be."""
-        self.limbs = self.limbs or amended(finder(self.rgb), [it.pointed for it in self.given.marks])
+        """`limbs`, which is made along with `pointed` if need be."""
+        if self.limbs is None:
+            limbs = finder(self.rgb)
+            self.pointed = self.given.pointed(limbs.limb > 0.5)
+            self.limbs = amended(limbs, self.pointed)
         return self.limbs
 
     @property
@@ -94,9 +91,7 @@ def chapters(pictures: Iterable[tuple[Rgb, Given]], times_s: Floats, scratch: Pa
     for index, (rgb, given) in enumerate(pictures):
         small, file = shapes.shrunk(rgb, SMALL_PX), scratch / f"frame-{index}.npy"
         np.save(file, rgb)
-        frames.append(
-            Frame(index, float(times_s[index]), small, meter.next(small), given, file, given.wanted)
-        )
+        frames.append(Frame(index, float(times_s[index]), small, meter.next(small), given, file))
         if len(frames) > length:
             yield frames
             frames = frames[-1:]
@@ -115,5 +110,5 @@ def spread_keys(frames: list[Frame], gap_s: float) -> list[int]:
     shares = np.maximum(np.maximum(times / gap_s, np.divide(turns, _MOST_TURN)), 1 / _MOST_BETWEEN)
     marks = np.cumsum([0, *shares])
     wanted = np.linspace(0, marks[-1], max(round(marks[-1]), 1) + 1)
-    clicked = [at for at, frame in enumerate(frames) if any(it.is_clicked for it in frame.given.marks)]
+    clicked = [at for at, frame in enumerate(frames) if any(it.is_outlined for it in frame.given.marks)]
     return sorted({*np.interp(wanted, marks, np.arange(len(frames))).round().astype(int).tolist(), *clicked})

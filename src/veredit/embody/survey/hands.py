@@ -13,8 +13,8 @@ from veredit.vision.limb_finder import LimbMap
 def search(eyes: Eyes, frame: Frame, limbs: LimbMap) -> Findings:
     """Put what a search finds into the frame, beside the hands that were followed there."""
     expected = [Crop.around(hand.joints_px) for hand in frame.hands]
-    findings = joined(HandSearch(eyes.networks, frame.rgb, limbs).run(expected), frame.given.wanted)
-    hands, unread, others = wearers(findings, frame.given.wanted)
+    findings = joined(HandSearch(eyes.networks, frame.rgb, limbs).run(expected), frame.pointed)
+    hands, unread, others = wearers(findings, frame.pointed)
     followed = [it for it in frame.hands if not any(same_hand(it, hand) for hand in hands)]
     frame.hands = [*hands, *followed][:2]
     frame.unread = max(len(unread) - (len(frame.hands) - len(hands)), 0) + others

@@ -29,7 +29,7 @@ def study(eyes: Eyes, frame: Frame, chapter: Sequence[Frame]) -> Lesson:
     hands_px = [it for it in frame.joints_px if shapes.in_view(it, limbs.hand.shape).any()]
     if given.joints_px is not None:
         hands_px = [snapped(joints, limbs) for joints in hands_px]
-    clicked = given.clicked(rgb.shape)
+    clicked = shapes.union([it.limb for it in frame.pointed], rgb.shape)
     sight = sight_of(limbs, hands_px, clicked=clicked)
     human = given.human.unpack() if given.human else np.zeros_like(sight.limbs)
     places_px, palm_px = _visits(frame, chapter)

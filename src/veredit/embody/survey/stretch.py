@@ -128,12 +128,12 @@ class Stretch:
             human = given.human.unpack()
         elif given.hands:
             human = human | given.hands.unpack()
-        clicked = given.clicked(human.shape) & ~held
-        human = with_clicked(human, clicked)
         sight = Sight(settled.hands | settled.stray, settled.human | settled.stray)
-        if given.marks:
-            small_wh = settled.human.shape[::-1]
-            hand = clicked & shapes.union([it.hand.unpack() for it in given.marks], human.shape)
+        pointed = given.pointed(human | held)
+        clicked = shapes.union([it.limb & ~held for it in pointed], human.shape)
+        if pointed:
+            human, small_wh = with_clicked(human, clicked), settled.human.shape[::-1]
+            hand = shapes.union([it.hand for it in pointed], human.shape)
             sight = Sight(
                 sight.hands | shapes.resized_mask(hand & human, *small_wh),
                 sight.limbs | shapes.resized_mask(clicked & human, *small_wh),
@@ -151,7 +151,7 @@ class Stretch:
             PackedMask(shapes.resized_mask(sight.hands, *map_wh)),
             PackedMask(shapes.resized_mask(sight.limbs, *map_wh)),
             None if given.human or not human.any() else settled.confidence,
-            settled.unposed,
+            max(settled.unposed, int(any(it.lacks_pose(frame.joints_px) for it in pointed))),
         )
 
 
