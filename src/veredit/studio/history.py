@@ -7,6 +7,7 @@ from veredit.studio.changes import STUDIO, Change
 from veredit.studio.database import Row
 from veredit.studio.errors import ConflictError, ForbiddenError, InvalidError, MissingError
 from veredit.studio.project import Project
+from veredit.studio.tiers import undoing
 from veredit.studio.users import User
 
 PAGE = 50
@@ -57,6 +58,7 @@ def undo(project: Project, user: User, id: int) -> Change:
                 _put_back(change, noted)
             except sqlite3.IntegrityError:
                 raise ConflictError("Later work builds on this, so it cannot be undone.") from None
+        undoing.follow_up(project, change, user, event)
         if not project.db.value("SELECT count(*) FROM users WHERE role = 'admin' AND NOT suspended"):
             raise ConflictError("Undoing this would leave no administrator. Appoint another one first.")
         project.db.update("events", id, undone_by=change.id)

@@ -1,0 +1,1 @@
+"""Rewards: the `terms`, the `entries` that are only ever added to, and each annotator's `standing`."""

@@ -1,0 +1,65 @@
+"""How each annotator is doing. Every submission counts, so a pair that was returned and then accepted is two."""
+
+from dataclasses import dataclass
+
+from veredit.studio.database import Database
+from veredit.studio.ledger.terms import Terms
+from veredit.studio.tiers import WAITING
+from veredit.studio.users import User
+
+
+@dataclass(frozen=True)
+class Decisions:
+    accepted: int = 0
+    returned: int = 0
+    rejected: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.accepted + self.returned + self.rejected
+
+    @property
+    def rate(self) -> float | None:
+        """The share that was accepted. None while nothing is decided."""
+        return self.accepted / self.total if self.total else None
+
+    def is_high(self, terms: Terms) -> bool:
+        return self._reaches(terms.high_from_percent) and self.total >= terms.least_decided
+
+    def is_poor(self, terms: Terms) -> bool:
+        return not self._reaches(terms.poor_below_percent) and self.total >= terms.least_decided
+
+    def _reaches(self, percent: int) -> bool:
+        return 100 * self.accepted >= percent * self.total
+
+
+@dataclass(frozen=True)
+class Standing:
+    user: User
+    decisions: Decisions
+    waiting: int
+    balance: int
+
+    @property
+    def submitted(self) -> int:
+        """Less what its author took back before it was decided."""
+        return self.decisions.total + self.waiting
+
+
+def decisions(db: Database, author: int) -> Decisions:
+    rows = db.rows("SELECT decision, count(*) AS n FROM verdicts WHERE author = ? GROUP BY 1", [author])
+    return Decisions(**{row["decision"]: row["n"] for row in rows})
+
+
+def balance(db: Database, user: int) -> int:
+    return db.value("SELECT coalesce(sum(amount), 0) FROM ledger WHERE user = ?", [user])
+
+
+def of(db: Database, user: User) -> Standing:
+    waiting = db.value("SELECT count(*) FROM items WHERE state IN (?, ?) AND author = ?", [*WAITING, user.id])
+    return Standing(user, decisions(db, user.id), waiting, balance(db, user.id))
+
+
+def everyone(db: Database, admin: User) -> list[Standing]:
+    admin.require("admin")
+    return [of(db, User.of(row)) for row in db.rows("SELECT * FROM users ORDER BY folded")]

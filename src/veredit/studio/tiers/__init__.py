@@ -1,0 +1,25 @@
+"""The two-tier review of annotators' pairs: first the picture, then the text."""
+
+WAITING = ("open", "text")
+"""The states of a pair that waits for the first tier, and for the second."""
+DECIDED = ("accepted", "returned", "rejected")
+
+FAILURES = (
+    "Nothing changed, or it barely shows",
+    "The wrong part changed",
+    "An object vanished instead of being replaced",
+    "A requested object is missing",
+    "The count, position or pose is wrong",
+    "Something is distorted",
+    "Other things were damaged",
+    "The style drifted",
+)
+"""What HumanEdit excludes, as reasons to reject a picture."""
+
+TEXT_FAULTS = (
+    "The instruction does not match the edit",
+    "The description does not match the result",
+    "There is more than one instruction",
+    "The category is wrong",
+    "The grammar or spelling needs fixing",
+)
