@@ -21,7 +21,7 @@ MOST_MEGAPIXELS = 64
 
 _HASH_LENGTH = 32
 _SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "HEIF": "heic", "JPEG2000": "jp2"}
-_decoding = threading.Semaphore(2)  # a large picture takes hundreds of megabytes
+decoding = threading.Semaphore(2)  # a large picture takes hundreds of megabytes
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def store(project: Project, path: Path, user: User | None) -> Stored:
         raise InputError(
             f"{path.name} has {megapixels:.0f} megapixels, and the limit is {MOST_MEGAPIXELS}. Scale it down."
         )
-    with _decoding:
+    with decoding:
         size_wh = read_picture(path).size_wh
     stored = Stored(f"{file_digest(path)[:_HASH_LENGTH]}.{_SUFFIXES.get(kind, kind.lower())}", *size_wh)
     if not (copy := project.folder.resolve(stored.relative)).is_file():
