@@ -6,6 +6,7 @@ from veredit.api.demonstrating import demo
 from veredit.api.diagnosis import Finding, doctor
 from veredit.api.editing import EditOptions, edit, plan
 from veredit.api.embodying import Options, embody
+from veredit.api.exporting import Export, data_export
 from veredit.api.handedit import HandEditOptions, HandEditScores, score_handedit
 from veredit.api.handedit_manifest import BuiltManifest, build_handedit_manifest
 from veredit.api.redoing import embody_again, why_not_again
@@ -32,6 +33,7 @@ __all__ = [
     "DataStats",
     "EditOptions",
     "Entrant",
+    "Export",
     "Finding",
     "HandEditOptions",
     "HandEditScores",
@@ -46,6 +48,7 @@ __all__ = [
     "add_robot",
     "bench",
     "build_handedit_manifest",
+    "data_export",
     "data_stats",
     "demo",
     "doctor",

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from veredit import api
+from veredit.cli.export import export
 from veredit.cli.options import AsJson, Debug
 from veredit.cli.output import plain_errors, show_json, show_table, show_text
 
@@ -16,6 +17,7 @@ _ROWS_SHOWN, _LONGEST_NAME = 8, 30
 data = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Describe and export data sets of edits."
 )
+data.command()(export)
 
 
 @data.command()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from veredit.metrics.bootstrap import Codes, Counts, Labels, codes_of, percentiles, ratio, resample
+from veredit.metrics.bootstrap import Codes, Counts, Labels, codes_of, percentiles, ratio, resample, sums_by
 
 CLEAR_GAP = 1.99
 """Two points on a scale of ten, allowing for means that were rounded."""
@@ -33,14 +33,17 @@ def spearman(scores: ArrayLike, human: ArrayLike, groups: Labels = None, *, seed
     """Rank correlation, from -1 to 1, with average ranks for ties. Undefined if a side is constant."""
     x, y = (_levels(values) for values in _checked(scores, human))
     codes = codes_of(groups, len(x))
+    # Items with the same two ranks are one cell, and ratings on a short scale have few cells.
+    _, first, cells = np.unique(x * len(y) + y, return_index=True, return_inverse=True)
+    members = sums_by(codes, cells, len(first))
 
-    def correlation(weights: Counts) -> float:
-        a, b = _centred_ranks(x, weights), _centred_ranks(y, weights)
+    def correlation(weights: _Floats) -> float:
+        a, b = _centred_ranks(x[first], weights), _centred_ranks(y[first], weights)
         spread = math.sqrt((weights @ a**2) * (weights @ b**2))
         return float(np.clip(weights @ (a * b) / spread, -1, 1)) if spread else math.nan
 
-    draws = [correlation(counts[codes]) for block in resample(codes, seed) for counts in block]
-    return _estimate(np.array(draws), len(x))
+    draws = [correlation(weights) for block in resample(codes, seed) for weights in block @ members]
+    return estimate_of(np.array(draws), len(x))
 
 
 def pair_accuracy(
@@ -65,7 +68,7 @@ def pair_accuracy(
     else:
         sums = [_pairs(x, y, block.T[codes], gap) for block in resample(codes, seed)]
     credit, count = np.concatenate(sums).T
-    return _estimate(ratio(credit, count), int(count[0]))
+    return estimate_of(ratio(credit, count), int(count[0]))
 
 
 def mean(values: ArrayLike, groups: Labels = None, strata: Labels = None, *, seed: int = 0) -> Estimate:
@@ -79,7 +82,7 @@ def mean(values: ArrayLike, groups: Labels = None, strata: Labels = None, *, see
         return float(np.mean(totals[sizes > 0] / sizes[sizes > 0])) if len(x) else math.nan
 
     draws = [average(counts[codes]) for block in resample(codes, seed) for counts in block]
-    return _estimate(np.array(draws), len(x))
+    return estimate_of(np.array(draws), len(x))
 
 
 def _checked(*sides: ArrayLike) -> list[_Floats]:
@@ -95,7 +98,7 @@ def _levels(values: _Floats) -> Codes:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _centred_ranks(levels: Codes, weights: Counts) -> _Floats:
+def _centred_ranks(levels: Codes, weights: _Floats) -> _Floats:
     """Each item's average rank less the mean rank, in a sample that holds it `weights` times."""
     sizes = np.bincount(levels, weights)
     return (np.cumsum(sizes) - sizes / 2 - sizes.sum() / 2)[levels]
@@ -135,7 +138,8 @@ def _prefix(level: int) -> list[int]:
     return nodes
 
 
-def _estimate(draws: _Floats, count: int) -> Estimate:
+def estimate_of(draws: _Floats, count: int) -> Estimate:
+    """From a figure's draws, of which the first is the sample's own."""
     if np.isnan(draws[0]):
         return Estimate(None, None, None, count)
     if (ends := percentiles(draws)) is None:

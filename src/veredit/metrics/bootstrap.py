@@ -1,6 +1,7 @@
 """Resampling that keeps groups whole, since the items of one group are not independent."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,20 @@ def resample(codes: Codes, seed: int) -> Iterator[Counts]:
         for row in block[start == 0 :]:
             row[:] = np.bincount(rng.integers(groups, size=groups), minlength=groups)
         yield block
+
+
+def bundled(labels: Sequence[Hashable], most: int) -> list[int]:
+    """Groups dealt at random into at most `most` bundles. Those are independent too, and quicker to draw."""
+    codes = codes_of(labels, len(labels))
+    return (np.random.default_rng(0).permutation(codes.max(initial=-1) + 1)[codes] % most).tolist()
+
+
+def sums_by(codes: Codes, cells: Codes, size: int, values: NDArray[np.float64] | None = None) -> Any:
+    """A sparse (groups, size): the sum of `values`, or the number of items, in each group and cell."""
+    from scipy.sparse import csr_array
+
+    shape = int(codes.max(initial=-1)) + 1, size
+    return csr_array((np.ones(len(codes)) if values is None else values, (codes, cells)), shape)
 
 
 def percentiles(draws: NDArray[np.float64]) -> NDArray[np.float64] | None:

@@ -14,6 +14,7 @@ from veredit.formats.preferences.scores import ScoreColumn, numeric_columns
 from veredit.formats.tables import BadLine, CellError, Row, Table, as_path, as_text, column_name, read_table
 from veredit.formats.tables.parquet import find_shards, missing_shards, read_parquet
 
+_FOLDER_TABLES = ("edits.jsonl", "preferences.jsonl", "ratings.jsonl")
 _PAIR_READERS = {
     "editscore": layouts.editscore,
     "tiger": layouts.tiger,
@@ -33,7 +34,8 @@ def read_preferences(
     """Read ratings, pairs or rankings. The layout is recognised from the fields. No picture is decoded.
 
     Args:
-        path: JSON Lines, JSON, CSV, TSV or Parquet, or a folder of Parquet shards or with an `edits.jsonl`.
+        path: JSON Lines, JSON, CSV, TSV or Parquet, or a folder: of Parquet shards, with an `edits.jsonl`,
+            or from `veredit data export`.
         pictures: A folder to unpack embedded pictures into. Without one, a row need not name its pictures.
         rating: The column of people's ratings, or an axis of `human`.
         column: The column of ready-made scores. A leading `-` negates them.
@@ -77,8 +79,7 @@ def _open(
     path: Path, named: list[str], spool: Path | None, limit: int | None
 ) -> tuple[Table, Path, list[str]]:
     """The table, the folder that its paths start from, and what the user should know of it."""
-    if (path / "edits.jsonl").is_file():
-        path = path / "edits.jsonl"
+    path = next((path / name for name in _FOLDER_TABLES if (path / name).is_file()), path)
     folder = path.absolute() if path.is_dir() else path.absolute().parent
     if shards := find_shards(path):
         missing = missing_shards(shards)

@@ -53,8 +53,8 @@ def unskip(project: Project, user: User, kind: Kind) -> None:
 def tally(project: Project, user: User, kind: Kind) -> Counter[str]:
     """How many of their trials are `answered`, `skipped`, `unreadable` or `alike`."""
     rows = project.db.rows(
-        "SELECT state, count(*) AS n FROM trials WHERE state IN ('answered', 'skipped', 'unreadable', 'alike') "
-        "AND kind = ? AND user = ? AND (state = 'answered' OR NOT outdated) GROUP BY state",
+        "SELECT state, count(*) AS n FROM trials WHERE kind = ? AND user = ? "
+        "AND state IN ('answered', 'skipped', 'unreadable', 'alike') GROUP BY state",
         [kind, user.id],
     )
     return Counter({row["state"]: row["n"] for row in rows})

@@ -78,3 +78,19 @@ def save(project: Project, user: User, plan: Plan, version: int) -> Change:
         project.save_document(change, "blind", plan, version)
         change.describe("set how many raters compare and rate", "/agreement")
     return change
+
+
+def progress(project: Project, kind: Kind, quota: Quota) -> tuple[int, int]:
+    """The answers that are given, of those that the plan asks for, and all that it asks for."""
+    (row,) = project.db.rows(
+        """
+        WITH asked AS MATERIALIZED (
+            SELECT :raters + (lot < :repeat_percent) AS wanted,
+                total(state = 'answered' AND NOT suspended) AS given, total(state = 'alike') AS alike
+            FROM blind_questions AS q LEFT JOIN trials ON question = q.id AND NOT outdated
+            LEFT JOIN users ON users.id = user WHERE q.kind = :kind AND live GROUP BY q.id
+        ) SELECT total(min(given, wanted)) AS given, total(wanted) AS wanted FROM asked
+        WHERE given OR NOT alike""",
+        {"kind": kind, **quota.model_dump()},
+    )
+    return int(row["given"]), int(row["wanted"])

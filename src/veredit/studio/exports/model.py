@@ -1,0 +1,43 @@
+"""What every format is given, and what it gives back."""
+
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from veredit.core.runfolder import RunFolder
+from veredit.studio.exports.destination import MANIFEST
+from veredit.studio.project import SUBFOLDER
+
+_NEVER_MEDIA = (f"{SUBFOLDER}/studio.db", "edits.jsonl", "report.html", "veredit.json", MANIFEST)
+
+
+@dataclass(frozen=True)
+class Order:
+    folder: RunFolder
+    out: Path
+    """An empty folder to write to."""
+    reviewed_only: bool = False
+    with_suspended: bool = False
+
+    def inside(self, name: str) -> str | None:
+        """The plain relative name of a record's file. None unless it lies in the project, links resolved."""
+        try:
+            path = self.folder.resolve(name).resolve()
+            relative = path.relative_to(self.folder.path.resolve()).as_posix()
+            return relative if path.is_file() and not relative.startswith(_NEVER_MEDIA) else None
+        except (OSError, ValueError, RuntimeError):
+            return None
+
+    def copy(self, relative: str) -> None:
+        """To the same name under `out`, once."""
+        if not (copy := self.out / relative).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.folder.resolve(relative), copy)
+
+
+@dataclass(frozen=True)
+class Written:
+    count: int
+    left_out: Counter[str]
+    """By a phrase that follows the number."""
