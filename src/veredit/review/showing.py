@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 from veredit.core.record import Record
-from veredit.report.audit import in_words
 from veredit.review.web import Json
-from veredit.studio import items, media, reviewed
+from veredit.studio import frames, items, media, reviewed
 from veredit.studio.database import Row
 from veredit.studio.errors import MissingError
 from veredit.studio.project import Project
@@ -68,7 +67,7 @@ def _faults(item: Row, record: Record) -> list[Json]:
     """The runs of frames that the checks found not valid, and then those that people rejected."""
     groups = {False: record.frames.invalid if record.frames else [], True: reviewed.ranges_of(item)}
     return [
-        run.model_dump() | {"words": in_words(run.cause), "rejected": is_rejected}
+        run.model_dump() | {"words": frames.words_for(run.cause), "rejected": is_rejected}
         for is_rejected, runs in groups.items()
         for run in runs
     ]

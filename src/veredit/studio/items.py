@@ -125,5 +125,9 @@ def labels(record: Record) -> Row:
 
 
 def first_state(record: Record) -> State:
-    """A robot edit that found no hand is screened too, since a person can point at one."""
-    return "open" if record.result or record.provenance.get("failure") == "no_hand" else "unmade"
+    """A robot edit that found no hand is screened too, since a person can point at one.
+
+    If that was a second run, the first one still waits for them.
+    """
+    may_be_mended = record.provenance.get("failure") == "no_hand" and "again_of" not in record.provenance
+    return "open" if record.result or may_be_mended else "unmade"

@@ -13,7 +13,10 @@ from veredit.studio.users import User
 Kind = Literal["still", "clip"]
 Decision = Literal["accepted", "rejected"]
 
-_WAITING = "state = 'open' AND author IS NULL"
+_WAITING = (
+    "state = 'open' AND author IS NULL AND NOT EXISTS "  # and `redoing` is not running it again
+    "(SELECT 1 FROM jobs WHERE subject = 'rerun ' || items.id AND +jobs.state IN ('queued', 'running'))"
+)
 _NARROWED = {None: "", "still": " AND kind = 'still'", "clip": " AND kind = 'clip'"}
 
 

@@ -64,6 +64,11 @@ export class Viewer {
     return true;
   }
 
+  /** Whether these very files are in view, and whole. */
+  shows(media) {
+    return ["before", "after"].every((it) => media[it] === this.scene.media[it]) && !this.scene.problems.length;
+  }
+
   /** Fetch what a later `show` will need. */
   preload(media) {
     loadScene(media);
