@@ -36,7 +36,8 @@ def create_app(project: Project, config: Config) -> FastAPI:
         openapi_url=None,  # and so no documentation pages, which load their scripts from other hosts
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.project, app.state.config, app.state.upkeep = project, config, upkeep
+    app.state.project, app.state.config = project, config
+    app.state.upkeep, app.state.workers = upkeep, workers
     app.state.entry_token, app.state.entry_until = tokens.new(), clock.after(logins.LIFETIME)
     app.add_middleware(Guard)
     for kind in (VereditError, RequestValidationError, HTTPException, OSError, Exception):
