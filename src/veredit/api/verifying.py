@@ -98,7 +98,7 @@ def verify_manifest(
     by_source: dict[Path, list[Job]] = {}
     for it in (line for line in lines if isinstance(line, Entry)):
         by_source.setdefault(it.source, []).append(
-            Job(it.source, it.result, it.instruction, it.mask, it.id, it.line)
+            Job(it.source, it.result, it.instruction, it.mask, it.id, it.line, it.editor)
         )
     jobs = [job for group in by_source.values() for job in group]
     folder = RunFolder.create(Path(out))

@@ -37,6 +37,7 @@ class Entry:
     result: Path
     instruction: str
     mask: Path | None = None
+    editor: str | None = None
 
 
 def read_manifest(path: Path) -> list[Entry | BadLine]:
@@ -89,4 +90,5 @@ def _entry(row: Row, columns: dict[str, list[str]], folder: Path) -> Entry | Bad
         )
     if problems or not (source and result and instruction):
         return BadLine(row.line, " ".join(problems), id, source, instruction)
-    return Entry(row.line, id, source, result, instruction.strip(), mask)
+    editor = named.strip() if isinstance(named := row.cells.get("editor"), str) else None
+    return Entry(row.line, id, source, result, instruction.strip(), mask, editor or None)

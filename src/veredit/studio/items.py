@@ -103,7 +103,7 @@ def facts(record: Record) -> Row:
     """The columns that queues and lists go by."""
     source = PurePosixPath(record.source)
     content = source.parent.name if source.parent.parent.name == "sources" else record.source
-    named = record.provenance.get("editor")
+    named = record.provenance.get("editor") or _benchmark_row(record)
     editors = [named] if isinstance(named, str) else [it.editor for it in record.steps if it.editor]
     return {
         "kind": "clip" if (record.result or record.source).lower().endswith(_CLIPS) else "still",
@@ -116,6 +116,13 @@ def facts(record: Record) -> Row:
         "score": record.score,
         "doubt": doubt(record),
     }
+
+
+def _benchmark_row(record: Record) -> str | None:
+    """Its name on the leaderboard. Two rows may run one editor, as a model and its fine-tuned twin do."""
+    settings = record.provenance.get("settings")
+    case = settings.get("case") if isinstance(settings, dict) else None
+    return record.title.removesuffix(f": {case}") if case and record.title.endswith(f": {case}") else None
 
 
 def labels(record: Record) -> Row:

@@ -35,6 +35,7 @@ class Job:
     id: str | None = None
     line: int | None = None
     """Of its manifest."""
+    editor: str | None = None
 
     def load(self) -> Edit | InputError:
         try:
@@ -97,6 +98,7 @@ def _record(job: Job, checked: Checked, settings: dict[str, Any]) -> Record:
             "input": printable(str(job.source)),
             "edited": printable(str(job.result)),
             **({"line": job.line} if job.line else {}),
+            **({"editor": printable(job.editor)} if job.editor else {}),
             **({"settings": settings} if settings else {}),
             **verdict.provenance,
         },
