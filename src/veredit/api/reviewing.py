@@ -21,6 +21,8 @@ class ReviewOptions(TypedDict, total=False):
     """Those that annotators may call, by name."""
     editor_url: str | None
     editor_options: Mapping[str, Any]
+    max_calls: int | None
+    """The most calls to hosted editors and your own functions, counting those of earlier starts."""
     judge: str
     judge_url: str | None
     adapter: PathLike | None

@@ -35,6 +35,9 @@ def review(
     option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="For the editors, as in `edit`. Repeatable.")
     ] = None,
+    max_calls: Annotated[
+        int | None, Option(metavar="N", help="The project's most calls to hosted editors and functions.")
+    ] = None,
     judge: Judge = DEFAULT_JUDGE,
     vlm: Annotated[
         str | None, Option(metavar="NAME", help="A chat model that flags photos and writes captions.")
@@ -80,6 +83,7 @@ def review(
             editors=editor or [DEFAULT_EDITOR],
             editor_url=editor_url,
             editor_options=dict(map(editor_option, option or [])),
+            max_calls=max_calls,
             judge=judge,
             judge_url=judge_url,
             adapter=adapter,

@@ -58,7 +58,7 @@ class Workshop:
             return self._wrapped(import_named(argument), name)
         offered = plugins.offered("editor")
         if kind not in offered:
-            raise UsageError(_unknown(name, offered))
+            raise UsageError(unknown_editor(name, offered))
         make = plugins.load("editor", kind)
         return self._wrapped(make(argument, self._settings), name)
 
@@ -81,7 +81,7 @@ class Workshop:
         return shapes.grown(found, _ROOM_TO_PAINT * max(found.shape))
 
 
-def _unknown(name: str, offered: list[str]) -> str:
+def unknown_editor(name: str, offered: list[str]) -> str:
     forms = {"local": "", ROBOT: "", "diffusers": ":MODEL", **dict.fromkeys(HOSTED, ":MODEL")}
     forms |= {"python": ":FILE.py:FUNCTION", **dict.fromkeys(offered, "")}
     close = difflib.get_close_matches(name.partition(":")[0].lower(), forms, 1)

@@ -18,6 +18,8 @@ class Config(BaseModel):
     """The only ones that annotators may call, since a name can run a program or cost money."""
     editor_url: str | None = None
     editor_options: dict[str, Any] = {}
+    max_calls: int | None = None
+    """To hosted editors and functions, over the project's whole life."""
     judge: str = DEFAULT_JUDGE
     judge_url: str | None = None
     adapter: Path | None = None

@@ -11,6 +11,7 @@ from veredit.core.errors import UsageError
 from veredit.core.inputs import collect_inputs
 from veredit.report import write_report
 from veredit.review.config import Config
+from veredit.review.models import check_models
 from veredit.review.serving import Server, serving
 from veredit.studio import accounts, jobs
 
@@ -49,3 +50,4 @@ def run_studio(
 def _check(config: Config) -> None:
     if config.max_upload_mb < 1:
         raise UsageError(f"The limit on uploads must be 1 MB or more, not {config.max_upload_mb}.")
+    check_models(config)
