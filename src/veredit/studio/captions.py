@@ -32,10 +32,6 @@ class Sitting:
     digest: str | None
 
 
-def count_lacking(db: Database) -> int:
-    return db.value(f"SELECT count(*) FROM items WHERE state = 'accepted' AND {_LACKS}")
-
-
 def lacking(db: Database, among: Sequence[int] | None) -> list[int]:
     """The stills without captions, among these or else among all that are accepted."""
     if among is None:

@@ -1,4 +1,4 @@
-"""How each annotator is doing. Every submission counts, so a pair that was returned and then accepted is two."""
+"""How each annotator is doing. Every submission counts: a pair that is returned, then accepted, is two."""
 
 from dataclasses import dataclass
 

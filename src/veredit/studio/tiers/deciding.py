@@ -15,6 +15,8 @@ from veredit.studio.users import User
 
 Step = Literal["pass", "reject", "accept", "return", "reopen"]
 
+NO_PAIR = "A machine made this edit. Decide on it under Screen."
+
 
 @dataclass(frozen=True)
 class _Move:
@@ -71,7 +73,7 @@ def decide(project: Project, user: User, id: int, version: int, step: Step, note
 def _check(db: Database, user: User, pair: Row, step: Step) -> None:
     state = pair["state"]
     if pair["author"] is None:
-        raise InvalidError("A machine made this edit. Decide on it under Screen.")
+        raise InvalidError(NO_PAIR)
     handing.require_other(db, user, pair)
     if step in steps(db, user, pair):
         return
