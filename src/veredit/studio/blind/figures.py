@@ -145,6 +145,12 @@ def of_screening(project: Project) -> Screening:
     )
 
 
+def standing(editor: str, choices: Choices, ratings: Ratings) -> tuple[float, float, str]:
+    """Sorts the best first, and those without a figure last."""
+    won, rated = (it.get(editor, NOTHING).value for it in (choices.wins, ratings.means))
+    return 1 if won is None else -won, -(rated or 0), editor
+
+
 def _wins(comparison: Comparison) -> list[tuple[str, float, str]]:
     first, second = comparison.first, comparison.second
     if not (first.editor and second.editor) or first.editor == second.editor:

@@ -76,7 +76,8 @@ class Judgements:
 
 
 _ENTRIES = """
-    SELECT items.id, state, coalesce(editor, robot), score, json_extract(body, '$.source')
+    SELECT items.id, state, iif(author, 'Annotators', coalesce(editor, robot)), score,
+        json_extract(body, '$.source')
     FROM items JOIN records USING (id) WHERE items.id IN (SELECT item FROM sightings)"""
 _ANSWERS = f"""
     SELECT question, first, second, flipped, outdated, suspended, name, at, choice,

@@ -5,7 +5,6 @@ video, clips cannot drift apart.
 """
 
 import hashlib
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,26 +15,29 @@ import numpy as np
 from veredit.core.arrays import Rgb
 from veredit.core.images import read_picture
 from veredit.core.video import Clip, open_clip, write_clip
+from veredit.studio.files import decoding
 
 _LONGEST_PICTURE, _LONGEST_VIDEO = 2048, 960
 _SAME_SHAPE = 0.02
 _BACKDROP = 128
 _KEPT_S = 24 * 3600
-_decoding = threading.Semaphore(2)  # large pictures take hundreds of megabytes
 
 
 def look(path: Path, is_clip: bool) -> str:
     """The same for the same pixels, in whatever file. Raises InputError if it cannot be read to its end."""
     digest = hashlib.sha256()
-    with _decoding:
-        for rgb in open_clip(path).frames() if is_clip else [read_picture(path).on_white]:
+    if is_clip:
+        for rgb in open_clip(path).frames():
             digest.update(np.ascontiguousarray(rgb).data)
+    else:
+        with decoding:
+            digest.update(np.ascontiguousarray(read_picture(path).on_white).data)
     return digest.hexdigest()
 
 
 def picture(source: Path, results: Sequence[Path]) -> bytes:
     """A PNG."""
-    with _decoding:
+    with decoding:
         first = read_picture(source)
         size_wh = _within(first.size_wh, (_LONGEST_PICTURE, _LONGEST_PICTURE), may_grow=False)
         parts = [

@@ -56,7 +56,7 @@ def _require_free(out: Path) -> None:
         sealed = json.loads((out / MANIFEST).read_bytes())["listing"]
     except (OSError, ValueError, KeyError, TypeError):
         raise UsageError(
-            f"{out} exists, and is not an export for Veredit to overwrite. Name a new or empty folder with -o."
+            f"{out} exists, and is no export for Veredit to overwrite. Name a new or empty folder with -o."
         ) from None
     if sealed != _listing(out):
         raise UsageError(
