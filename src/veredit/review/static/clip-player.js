@@ -132,8 +132,11 @@ export class Player extends EventTarget {
       if (Math.abs(lag) > 0.4) follower.currentTime = leader.currentTime;
       else follower.playbackRate = Math.abs(lag) < 0.008 ? 1 : 1 + Math.max(-0.5, Math.min(0.5, 5 * lag));
     }
-    this.#display(Math.max(0, Math.min(this.last, this.#times.findLastIndex((it) => it <= leader.currentTime))));
-    this.dispatchEvent(new CustomEvent("frame", { detail: this.frame }));
+    const frame = Math.min(this.last, this.#times.findLastIndex((it) => it <= leader.currentTime));
+    if (frame > this.frame) {
+      this.#display(frame);
+      this.dispatchEvent(new CustomEvent("frame", { detail: frame }));
+    }
     requestAnimationFrame(() => this.#keepInStep());
   }
 

@@ -38,6 +38,7 @@ export function chooseBase({ kind, robot_edit: robot }, onPick) {
 function outside(url, kind) {
   const title = "Third-person view, with the base in use";
   const onerror = () => view.replaceWith(el("span", { class: "absent soft" }, "Its file is missing or damaged."));
-  const view = kind === "clip" ? el("video", { src: url, controls: true, loop: true, "aria-label": title, onerror }) : thumbnail(url, title, 960);
+  const video = { src: url, poster: `${url}?size=960`, controls: true, loop: true, "aria-label": title, onerror };
+  const view = kind === "clip" ? el("video", video) : thumbnail(url, title, 960);
   return el("div", { class: "outside-view" }, el("h3", {}, title), view);
 }

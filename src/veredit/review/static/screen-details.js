@@ -20,15 +20,15 @@ export function detailsOf(item, viewer, actions) {
   const parts = [
     verdict(item),
     ...standing(item),
+    item.history?.length > 0 && folded("History", el("ul", { class: "events" }, item.history.map(event))),
     item.reason && el("p", { class: "typed reason" }, item.reason),
     item.robot_edit && robotTools(item, actions),
     rejectedFrames(item, viewer, actions),
+    item.notes.length > 0 && section("Notes", item.notes.map((it) => el("p", { class: "typed" }, it))),
     item.principles.length > 0 && section("Principles", checksList(item.principles, viewer)),
     item.reasoning && section("The judge's reasoning", el("p", { class: "typed" }, item.reasoning)),
-    item.notes.length > 0 && section("Notes", item.notes.map((it) => el("p", { class: "typed" }, it))),
     item.steps.some((it) => it.status) && section("Steps", el("ol", { class: "steps" }, item.steps.map(step))),
     item.stages.length > 0 && folded("Stages", el("div", { class: "stages" }, item.stages.map(stage))),
-    item.history?.length > 0 && section("History", el("ul", { class: "events" }, item.history.map(event))),
   ];
   return parts.filter(Boolean);
 }

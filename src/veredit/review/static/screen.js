@@ -23,7 +23,8 @@ let ahead = Promise.resolve([]);
 let lookAgain;
 const skipped = []; // since the last change, for Undo to go back through
 
-const viewer = new Viewer($("#viewer"), { keys: true });
+// Side by side at first, since a slider can hide the whole edit.
+const viewer = new Viewer($("#viewer"), { keys: true, view: localStorage.getItem("screen-view") ?? "both" });
 const ranges = new Ranges($("#range"), viewer.player, (range) => changeFrames("reject-frames", range));
 const hands = new Hands($("#hands"), viewer, { onRun: (points) => runAgain({ hands: points }), onToggle: showControls });
 const reruns = new Reruns($("#reruns"), { open: (id) => inTurn(() => open(id)), onEnd: afterRerun });
@@ -77,7 +78,6 @@ async function show(next) {
   hands.stop();
   [$("#item").hidden, $("#nothing").hidden, $("#trouble").hidden] = [false, true, true];
   if (isAnother) $("#note").value = "";
-  await viewer.show(item.media);
   $("#instruction").textContent = item.instruction;
   const reasons = REASONS[item.robot ? "robot" : "usual"];
   const cap = (at) => el("kbd", { "aria-hidden": "true" }, at + 1);
@@ -85,6 +85,7 @@ async function show(next) {
   $("#reasons").replaceChildren(...reasons.map(reason));
   showDetails();
   $("#details").scrollTop = 0;
+  await viewer.show(item.media);
   await new Promise((resolve) => setTimeout(resolve, GLANCE_MS));
   isSeen = true;
 }
@@ -216,6 +217,8 @@ $("#undo").addEventListener("click", undo);
 $("#note").addEventListener("keydown", (it) => it.key === "Enter" && !it.repeat && !it.isComposing && decide("rejected"));
 // A button that was clicked would keep the focus, and Space, meant to play the next clip, would press it again.
 $("#item").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+viewer.element.addEventListener("view", (event) => localStorage.setItem("screen-view", event.detail));
 
 keepLeases();
 inTurn(() => (data.item ? open(data.item) : advance()));

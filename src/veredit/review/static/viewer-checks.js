@@ -18,7 +18,7 @@ export function checksList(principles, viewer) {
     { class: "checks" },
     principles.length === 0 && el("p", { class: "soft" }, "No principles were checked."),
     doubtful.length > 0 && el("ul", {}, doubtful),
-    passed.length > 0 && el("details", { open: doubtful.length < 4 }, rest),
+    passed.length > 0 && el("details", { open: doubtful.length === 0 }, rest),
   );
 }
 

@@ -1,29 +1,23 @@
 // A source and its result, still or clip: slider, flicker, side by side, change map and mask, with zoom.
 import { Player } from "./clip-player.js";
-import { el, key } from "./studio.js";
+import { el } from "./studio.js";
+import { bindKeys, build } from "./viewer-controls.js";
 import { attachGestures, Lens } from "./viewer-lens.js";
 import { load, loadScene, sizeOf } from "./viewer-loading.js";
 import { changesOf, paint, paintMarks, veilOf } from "./viewer-painting.js";
 
 export { checksList } from "./viewer-checks.js";
 
-const VIEWS = {
-  slider: { title: "Slider", key: "l" },
-  flicker: { title: "Flicker", key: "f" },
-  both: { title: "Side by side", key: "b" },
-  changes: { title: "Changes", key: "d" },
-  mask: { title: "Mask", key: "m" },
-};
 const FLICKER_MS = 550;
-const PAN_PX = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
 
+/** Its element sends `view` when one is chosen. */
 export class Viewer {
   lens = new Lens();
   player = new Player();
   scene = { media: {}, problems: [] };
   #wanted;
   #turn = 0;
-  #divider = 0.5;
+  divider = 0.5;
   #flicker = { showsBefore: false, timer: null };
   #marked = { boxes: [], frame: null };
   #pointing = null;
@@ -32,7 +26,7 @@ export class Viewer {
   /** It fills `element`. `labels` name the two pictures, and `view` is the one to begin with. */
   constructor(element, { keys = false, labels = ["Before", "After"], view = "slider" } = {}) {
     Object.assign(this, { element, labels });
-    this.#build(keys);
+    Object.assign(this, build(this, keys));
     const change = () => this.draw();
     attachGestures(this.stage, this.lens, { change, grab: (it) => this.#grab(it), click: (...it) => this.#click(...it) });
     new ResizeObserver(change).observe(this.stage);
@@ -40,7 +34,7 @@ export class Viewer {
       this.#shownFrame = event.detail;
       this.#draw();
     });
-    if (keys) this.#bindKeys();
+    if (keys) bindKeys(this);
     this.setView(view);
   }
 
@@ -78,7 +72,7 @@ export class Viewer {
   /** The one that was chosen, if this scene has it. */
   get view() {
     if (this.#pointing) return "source";
-    return [this.#wanted, "slider"].find((it) => this.#has(it)) ?? "single";
+    return [this.#wanted, "slider"].find((it) => this.has(it)) ?? "single";
   }
 
   setView(view) {
@@ -87,6 +81,7 @@ export class Viewer {
     const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     if (view === "flicker" && !isAgain && !isCalm) this.#flicker.timer = setInterval(() => this.#flip(), FLICKER_MS);
     this.#wanted = view;
+    this.element.dispatchEvent(new CustomEvent("view", { detail: view }));
     if (view === "flicker") this.#flip();
     return this.#loadForView();
   }
@@ -117,7 +112,7 @@ export class Viewer {
     if (!this.player.isSeeking) this.#draw(); // or else the player says when
   }
 
-  #has(view) {
+  has(view) {
     const { before, after, main, media, isClip } = this.scene;
     if (view === "mask") return Boolean(main && media.mask);
     return Boolean(before && after && (view !== "changes" || media.changes || isClip));
@@ -189,9 +184,10 @@ export class Viewer {
       const veil = scene.isClip ? veilOf(scene.mask) : (scene.veil ??= veilOf(scene.mask));
       return [{ ...after, tag: "Bright inside the mask" }, { picture: veil, pane }];
     }
+    if (view === "changes" || view === "mask") return [{ ...after, tag: scene.problems.length ? after.tag : "Loading…" }];
     if (view !== "slider") return [after];
     const [left, right] = this.#span();
-    const x = left + (right - left) * this.#divider;
+    const x = left + (right - left) * this.divider;
     this.handle.style.left = `${x}px`;
     const rest = { ...pane, x, width: pane.width - x };
     return [{ ...before, area: { ...pane, width: x } }, { ...after, area: rest, isRight: true }];
@@ -221,7 +217,7 @@ export class Viewer {
     this.tags.hidden = !scene.main;
     for (const [name, button] of Object.entries(this.buttons)) {
       button.setAttribute("aria-pressed", name === view);
-      button.disabled = Boolean(this.#pointing) || !this.#has(name);
+      button.disabled = Boolean(this.#pointing) || !this.has(name);
     }
     if (this.problems.textContent === scene.problems.join("")) return;
     this.problems.replaceChildren(...scene.problems.map((it) => el("p", { class: "notice bad" }, it)));
@@ -232,16 +228,16 @@ export class Viewer {
     if (this.view === "flicker") this.draw();
   }
 
-  #divide(share) {
-    this.#divider = Math.max(0, Math.min(1, share));
-    this.slider.value = 100 * this.#divider;
+  divide(share) {
+    this.divider = Math.max(0, Math.min(1, share));
+    this.slider.value = 100 * this.divider;
     this.draw();
   }
 
   #grab(event) {
     if (this.view !== "slider" || (this.lens.zoom > 1 && !this.handle.contains(event.target))) return null;
     const [left, right] = this.#span();
-    return ([x]) => this.#divide((x - left) / (right - left));
+    return ([x]) => this.divide((x - left) / (right - left));
   }
 
   #click(point, divide) {
@@ -252,57 +248,9 @@ export class Viewer {
   }
 
   /** By a factor, or without one between the whole picture and its real pixels. */
-  #zoom(by = null) {
+  zoom(by = null) {
     if (by) this.lens.zoomTo(this.lens.zoom * by);
     else this.lens.toggle();
     this.draw();
-  }
-
-  #build(hasKeys) {
-    const button = (attributes, ...children) => el("button", { type: "button", ...attributes }, ...children);
-    const viewButton = ([name, view]) => {
-      const cap = hasKeys && el("kbd", { "aria-hidden": "true" }, view.key.toUpperCase());
-      return [name, button({ onclick: () => this.setView(name) }, view.title, cap)];
-    };
-    this.buttons = Object.fromEntries(Object.entries(VIEWS).map(viewButton));
-    this.zoomButton = button({ class: "scale", title: "The whole picture, or its real pixels", onclick: () => this.#zoom() }, "Fit");
-    const zooms = [
-      button({ "aria-label": "Zoom out", onclick: () => this.#zoom(1 / 1.5) }, "−"),
-      this.zoomButton,
-      button({ "aria-label": "Zoom in", onclick: () => this.#zoom(1.5) }, "+"),
-    ];
-    const group = (label, buttons) => el("div", { class: "segments", role: "group", "aria-label": label }, buttons);
-    const oninput = () => this.#divide(this.slider.value / 100);
-    this.slider = el("input", { type: "range", class: "unseen", step: 2, "aria-label": "Divider", oninput });
-    this.handle = el("div", { class: "handle" }, this.slider);
-    this.canvas = el("canvas", { role: "img", "aria-label": "No picture" });
-    [this.tags, this.problems] = [el("div", { "aria-hidden": "true" }), el("div", { class: "problems", role: "status" })];
-    this.stage = el("div", { class: "stage" }, this.canvas, this.tags, this.handle, this.problems);
-    this.bar = el("div", { class: "bar" }, group("View", Object.values(this.buttons)), group("Zoom", zooms));
-    this.element.classList.add("viewer");
-    this.element.replaceChildren(this.bar, this.stage, this.player.element);
-  }
-
-  #bindKeys() {
-    const repeats = { repeats: true };
-    for (const [name, view] of Object.entries(VIEWS)) {
-      const more = name === "flicker" ? "; again to flip by hand" : "";
-      key(view.key, `View: ${view.title.toLowerCase()}${more}`, () => this.#has(name) && this.setView(name));
-    }
-    key(["[", "]"], "Move the slider", (it) => this.#divide(this.#divider + (it.key === "[" ? -0.1 : 0.1)), repeats);
-    key("z", "The whole picture, or its real pixels", () => this.#zoom());
-    key(["+", "=", "-"], "Zoom in or out", (it) => this.#zoom(it.key === "-" ? 1 / 1.5 : 1.5), repeats);
-    const pan = (event) => {
-      this.lens.pan(...PAN_PX[event.key]);
-      this.draw();
-    };
-    key(Object.keys(PAN_PX).map((it) => `Shift+${it}`), "Move a zoomed picture", pan, repeats);
-    // Only once there is a clip, and before then the page may use these keys for itself.
-    const whenClip = () => {
-      if (!this.scene.isClip) return;
-      this.player.bindKeys();
-      this.player.removeEventListener("frame", whenClip);
-    };
-    this.player.addEventListener("frame", whenClip);
   }
 }
