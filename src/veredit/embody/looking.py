@@ -22,7 +22,7 @@ from veredit.vision.hand_search import Findings, HandSearch, same_hand
 from veredit.vision.held_objects import held_object
 from veredit.vision.limb_finder import LimbFinder, LimbMap, plain_hands, reaching_arms
 from veredit.vision.outlining import outline_human
-from veredit.vision.pointing import Pointed, amended, limb_at
+from veredit.vision.pointing import Pointed, amended, is_of_the_hand, limb_at
 from veredit.vision.sam import CPU_CLOSE_UP_PX, Sam
 
 _MAP_PX = 320
@@ -124,7 +124,9 @@ class Eyes:
             slivers = sight.hands & shapes.grown(shapes.rim(held.shape), 0.01 * max(held.shape))
             human = outline_human(rgb, view, limbs, hands_px, unposed | slivers | clicked)
             for joints in hands_px:
-                held |= swallowed_object(view, rgb, joints, human, limbs.arm)
+                thing = swallowed_object(view, rgb, joints, human, limbs.arm)
+                if not is_of_the_hand(thing, pointed):
+                    held |= thing
             human = shapes.opened(human & ~held, 1.5) if held.any() else human
         human = with_clicked(human, clicked & ~held)
         for joints in hands_px:

@@ -23,7 +23,7 @@ _MAP_PX = 320
 _CLOSE_UPS = (0.5, 0.22)  # their sides, as shares of the picture's longer side
 _FAINT = 0.25
 _LEAST_EXPLAINED = 0.75
-_LEAST_ON_OUTLINE = 0.7
+_MOSTLY = 0.7
 _LEAST_PRESENCE = 0.6
 _UNSURE, _CERTAIN = 0.75, 0.95
 _TOLD_ODDS = 50.0
@@ -64,6 +64,12 @@ def amended(limbs: LimbMap, pointed: Sequence[Pointed]) -> LimbMap:
         arm = np.where(is_new, _CERTAIN * ~it.hand, kept * limbs.arm).astype(np.float32)
         limbs = LimbMap(hand, arm, limbs.inside)
     return limbs
+
+
+def is_of_the_hand(thing: Mask, pointed: Sequence[Pointed]) -> bool:
+    """Whether what was taken for a held object is part of a hand that was pointed at, as pink fingers are."""
+    hands = (shapes.resized_mask(it.hand, *thing.shape[::-1]) for it in pointed)
+    return any((hand & thing).sum() > _MOSTLY * thing.sum() for hand in hands)
 
 
 def told_rightness(sighting: Sighting, told: Sequence[tuple[Pointed, Side | None]]) -> float:
@@ -192,6 +198,4 @@ def _forearm(joints: Floats, shape: tuple[int, ...]) -> Mask:
 def _fits(mask: Mask, joints: Floats) -> bool:
     """Whether the bones lie on the outline."""
     bones = shapes.hand_silhouette(joints, 1, mask.shape)
-    return bool(
-        bones.any() and shapes.grown(mask, 0.1 * palm_length(joints))[bones].mean() > _LEAST_ON_OUTLINE
-    )
+    return bool(bones.any() and shapes.grown(mask, 0.1 * palm_length(joints))[bones].mean() > _MOSTLY)

@@ -16,6 +16,7 @@ from veredit.vision import shapes
 from veredit.vision.appearance import ARM, CLASSES, HAND, Appearance
 from veredit.vision.carrying import carry
 from veredit.vision.limb_finder import LimbMap
+from veredit.vision.pointing import is_of_the_hand
 from veredit.vision.settling import Settled, Zones, settle
 
 _MOST_LEFT = 0.03
@@ -120,6 +121,11 @@ class Stretch:
         map_wh = shapes.shrunk_size(*size_wh, MAP_PX)
         human = cv2.resize(settled.margin, size_wh) > 0
         held = shapes.resized_mask(settled.held, *size_wh)
+        if marked := [it.pointed for it in given.marks]:
+            fingers = shapes.union(
+                [it for it in shapes.pieces(held) if is_of_the_hand(it, marked)], held.shape
+            )
+            human, held = human | shapes.grown(fingers, 2), held & ~fingers
         if given.objects:
             objects = given.objects.unpack()
             human = human & ~objects
