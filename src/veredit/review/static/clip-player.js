@@ -117,7 +117,7 @@ export class Player extends EventTarget {
       const time = (this.#times[frame] + this.#times[frame + 1]) / 2; // an edge could round to its neighbour
       const seek = (video) =>
         new Promise((resolve) => (video.error ? resolve() : Object.assign(video, { onseeked: resolve, onerror: resolve, currentTime: time })));
-      await Promise.all(videos.map(seek));
+      await Promise.all([...new Set(videos)].map(seek));
       if (videos === this.#videos) this.dispatchEvent(new CustomEvent("frame", { detail: frame }));
     }
     this.#seeking = null;

@@ -29,7 +29,10 @@ export function chooseBase({ kind, robot_edit: robot }, onPick) {
     dialog.remove();
     if (dialog.returnValue) onPick(Number(dialog.returnValue));
   };
-  const onkeydown = (event) => [...form.elements].find((it) => it.value === event.key)?.click();
+  const onkeydown = (event) => {
+    event.stopPropagation(); // once the dialog has closed, the page would take the digit for a rejection
+    [...form.elements].find((it) => it.value === event.key)?.click();
+  };
   const dialog = el("dialog", { class: "wide", "aria-label": "Arm bases", onclose, onkeydown }, form);
   document.body.append(dialog);
   dialog.showModal();

@@ -23,6 +23,15 @@ let ahead = Promise.resolve([]);
 let lookAgain;
 const skipped = []; // since the last change, for Undo to go back through
 
+key("a", "Accept", () => decide("accepted"));
+key("r", "Reject", () => decide("rejected"));
+key(["1", "2", "3", "4"], "Reject for that reason", (event) => $("#reasons").children[event.key - 1]?.click());
+key("n", "Write a note", () => $("#note").focus());
+key("s", "Skip, and leave it to others", skip);
+key("u", "Undo, and go back to that edit", undo);
+key("h", "Point at a missed hand", point);
+key("p", "Pick another base for the arms", pickBase);
+
 // Side by side at first, since a slider can hide the whole edit.
 const viewer = new Viewer($("#viewer"), { keys: true, view: localStorage.getItem("screen-view") ?? "both" });
 const ranges = new Ranges($("#range"), viewer.player, (range) => changeFrames("reject-frames", range));
@@ -202,14 +211,6 @@ function pickBase() {
   if (isSeen && item.robot_edit?.bases.length) chooseBase(item, (base) => runAgain({ base }));
 }
 
-key("a", "Accept", () => decide("accepted"));
-key("r", "Reject", () => decide("rejected"));
-key(["1", "2", "3", "4"], "Reject for that reason", (event) => $("#reasons").children[event.key - 1]?.click());
-key("n", "Write a note", () => $("#note").focus());
-key("s", "Skip, and leave it to others", skip);
-key("u", "Undo your last change, and go back to that edit", undo);
-key("h", "Point at a missed hand, to run a robot edit again", point);
-key("p", "Pick another base for the arms", pickBase);
 $("#accept").addEventListener("click", () => decide("accepted"));
 $("#reject").addEventListener("click", () => decide("rejected"));
 $("#skip").addEventListener("click", skip);

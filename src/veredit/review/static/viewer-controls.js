@@ -57,7 +57,8 @@ export function bindKeys(viewer) {
   key(["[", "]"], "Move the slider", slide, repeats);
   key("z", "The whole picture, or its real pixels", () => viewer.zoom());
   key(["+", "=", "-"], "Zoom in or out", zoom, repeats);
-  key(arrows, "Move a zoomed picture", pan, repeats);
+  key(arrows.slice(0, 2), "Move a zoomed picture sideways", pan, repeats);
+  key(arrows.slice(2), "Move it up or down", pan, repeats);
   // Until there is a clip, the page may use the player's keys for itself.
   const whenClip = () => {
     if (!viewer.scene.isClip) return;

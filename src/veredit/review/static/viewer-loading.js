@@ -1,16 +1,28 @@
 // Fetching pictures and videos until they can be drawn, and keeping the latest few at hand.
 
 const KEPT = 16;
-const kept = new Map();
 
-/** An image or a video element that is ready to draw. If it fails, the error has the server's own words. */
-export function load(url, isVideo = false) {
-  const loading = kept.get(url) ?? (isVideo ? video(url) : picture(url)).catch(() => explain(url));
-  kept.delete(url);
-  kept.set(url, loading);
-  if (kept.size > KEPT) kept.delete(kept.keys().next().value);
-  return loading;
+/**
+ * Gives `load(url, isVideo)`, which gives an element that is ready to draw, or fails with the server's words.
+ * Each viewer has its own, since a video is at one frame at a time.
+ */
+export function loader() {
+  const kept = new Map();
+  return (url, isVideo = false) => {
+    const fail = () => {
+      kept.delete(url);
+      return explain(url);
+    };
+    const loading = kept.get(url) ?? (isVideo ? video(url) : picture(url)).catch(fail);
+    kept.delete(url);
+    kept.set(url, loading);
+    if (kept.size > KEPT) kept.delete(kept.keys().next().value);
+    return loading;
+  };
 }
+
+/** For a page's own pictures. */
+export const load = loader();
 
 async function picture(url) {
   const image = new Image();
@@ -26,7 +38,6 @@ async function video(url) {
 }
 
 async function explain(url) {
-  kept.delete(url);
   const response = await fetch(url, { headers: { Range: "bytes=0-0" } }).catch(() => null);
   if (!response) throw new Error("The studio cannot be reached. Reload when it is back.");
   const reply = response.ok ? {} : await response.json().catch(() => ({}));
@@ -36,12 +47,12 @@ async function explain(url) {
 export const sizeOf = (it) => [it.naturalWidth ?? it.videoWidth ?? it.width, it.naturalHeight ?? it.videoHeight ?? it.height];
 
 /** Source and result, those of them that load, with what went wrong; for a clip, its mask and times too. */
-export async function loadScene(media) {
+export async function loadScene(media, loadLayer) {
   const isClip = media.kind === "clip";
   const scene = { media, isClip, problems: [...(media.problems ?? [])] };
   const layer = async (name, what) => {
     try {
-      if (media[name]) scene[name] = await load(media[name], isClip);
+      if (media[name]) scene[name] = await loadLayer(media[name], isClip);
     } catch (error) {
       scene.problems.push(`The ${what} cannot be shown. ${error.message}`);
     }

@@ -3,7 +3,7 @@ import { Player } from "./clip-player.js";
 import { el } from "./studio.js";
 import { bindKeys, build } from "./viewer-controls.js";
 import { attachGestures, Lens } from "./viewer-lens.js";
-import { load, loadScene, sizeOf } from "./viewer-loading.js";
+import { loader, loadScene, sizeOf } from "./viewer-loading.js";
 import { changesOf, paint, paintMarks, veilOf } from "./viewer-painting.js";
 
 export { checksList } from "./viewer-checks.js";
@@ -15,6 +15,7 @@ export class Viewer {
   lens = new Lens();
   player = new Player();
   scene = { media: {}, problems: [] };
+  #load = loader();
   #wanted;
   #turn = 0;
   divider = 0.5;
@@ -46,7 +47,7 @@ export class Viewer {
   async show(media) {
     const turn = ++this.#turn;
     this.element.setAttribute("aria-busy", "true");
-    const scene = await loadScene(media);
+    const scene = await loadScene(media, this.#load);
     if (turn !== this.#turn) return false;
     this.scene = scene;
     Object.assign(this.lens, { size: scene.size, zoom: 1 });
@@ -65,8 +66,8 @@ export class Viewer {
 
   /** Fetch what a later `show` will need. */
   preload(media) {
-    loadScene(media);
-    if (media[this.#wanted]) load(media[this.#wanted], media.kind === "clip").catch(() => {});
+    loadScene(media, this.#load);
+    if (media[this.#wanted]) this.#load(media[this.#wanted], media.kind === "clip").catch(() => {});
   }
 
   /** The one that was chosen, if this scene has it. */
@@ -122,7 +123,7 @@ export class Viewer {
     const { scene, view } = this;
     this.draw();
     if ((view !== "changes" && view !== "mask") || !scene.media[view]) return;
-    scene[`${view}Loading`] ??= load(scene.media[view], scene.isClip).then(
+    scene[`${view}Loading`] ??= this.#load(scene.media[view], scene.isClip).then(
       async (layer) => {
         if (scene.isClip && scene === this.scene) await this.player.join(layer);
         scene[view] = layer;
@@ -140,7 +141,7 @@ export class Viewer {
     scene.isSharp = true;
     for (const [name, url] of Object.entries(scene.media.full ?? {})) {
       if (!scene[name] || Math.max(...sizeOf(scene[name])) < 1920) continue;
-      load(url)
+      this.#load(url)
         .then((picture) => (scene[name] = picture))
         .catch((error) => scene.problems.push(`Only a smaller copy can be shown. ${error.message}`))
         .then(() => this.draw());
