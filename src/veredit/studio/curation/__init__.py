@@ -1,0 +1,1 @@
+"""Stage 2: bringing photos in, flagging the doubtful ones, and keeping or swapping each."""
