@@ -132,8 +132,8 @@ export class Player extends EventTarget {
       if (Math.abs(lag) > 0.4) follower.currentTime = leader.currentTime;
       else follower.playbackRate = Math.abs(lag) < 0.008 ? 1 : 1 + Math.max(-0.5, Math.min(0.5, 5 * lag));
     }
-    const frame = Math.min(this.last, this.#times.findLastIndex((it) => it <= leader.currentTime));
-    if (frame > this.frame) {
+    const frame = this.#times.findLastIndex((it) => it <= leader.currentTime);
+    if (frame > this.frame && frame < this.last) {
       this.#display(frame);
       this.dispatchEvent(new CustomEvent("frame", { detail: frame }));
     }

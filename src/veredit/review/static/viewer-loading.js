@@ -1,6 +1,7 @@
 // Fetching pictures and videos until they can be drawn, and keeping the latest few at hand.
 
 const KEPT = 16;
+const COPY_PX = 1920; // the server scales no picture down to less
 
 /**
  * Gives `load(url, isVideo)`, which gives an element that is ready to draw, or fails with the server's words.
@@ -63,6 +64,18 @@ export async function loadScene(media, loadLayer) {
   scene.size = timing?.size_wh ?? media.size_wh ?? (scene.main ? sizeOf(scene.main) : [4, 3]);
   if (isClip && scene.main) scene.times = timing?.times_s ?? media.times_s ?? evenTimes(scene.main.duration);
   return scene;
+}
+
+/** Swap the scene's pictures for those with all their pixels. */
+export function loadInFull(scene, loadLayer) {
+  const swap = async ([name, url]) => {
+    try {
+      if (scene[name] && Math.max(...sizeOf(scene[name])) >= COPY_PX) scene[name] = await loadLayer(url);
+    } catch (error) {
+      scene.problems.push(`Only a smaller copy can be shown. ${error.message}`);
+    }
+  };
+  return Promise.all(Object.entries(scene.media.full ?? {}).map(swap));
 }
 
 function evenTimes(duration) {

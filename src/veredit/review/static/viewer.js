@@ -3,7 +3,7 @@ import { Player } from "./clip-player.js";
 import { el } from "./studio.js";
 import { bindKeys, build } from "./viewer-controls.js";
 import { attachGestures, Lens } from "./viewer-lens.js";
-import { loader, loadScene, sizeOf } from "./viewer-loading.js";
+import { loader, loadInFull, loadScene } from "./viewer-loading.js";
 import { changesOf, paint, paintMarks, veilOf } from "./viewer-painting.js";
 
 export { checksList } from "./viewer-checks.js";
@@ -135,17 +135,13 @@ export class Viewer {
   }
 
   /** A large photo comes as a smaller copy at first. */
-  #sharpen() {
+  async #sharpen() {
     const { scene } = this;
-    if (this.lens.zoom === 1 || scene.isSharp) return;
-    scene.isSharp = true;
-    for (const [name, url] of Object.entries(scene.media.full ?? {})) {
-      if (!scene[name] || Math.max(...sizeOf(scene[name])) < 1920) continue;
-      this.#load(url)
-        .then((picture) => (scene[name] = picture))
-        .catch((error) => scene.problems.push(`Only a smaller copy can be shown. ${error.message}`))
-        .then(() => this.draw());
-    }
+    if (this.lens.zoom === 1 || scene.detail) return;
+    scene.detail = "loading";
+    await loadInFull(scene, this.#load);
+    scene.detail = "full";
+    this.draw();
   }
 
   #draw() {
@@ -212,7 +208,7 @@ export class Viewer {
 
   #showState() {
     const { view, scene } = this;
-    this.element.dataset.view = view;
+    Object.assign(this.element.dataset, { view, detail: scene.detail ?? "first" });
     this.element.classList.toggle("zoomed", this.lens.zoom > 1);
     this.handle.hidden = view !== "slider";
     this.tags.hidden = !scene.main;
