@@ -11,10 +11,7 @@ setUpWords();
 
 function zoom(event) {
   const by = { z: 0, "-": 1 / 1.5 }[event.key.toLowerCase()] ?? 1.5;
-  if (!isViewing) return easel.zoom(by);
-  if (by) viewer.lens.zoomTo(viewer.lens.zoom * by);
-  else viewer.lens.toggle();
-  return viewer.draw();
+  (isViewing ? viewer : easel).zoom(by);
 }
 key(["+", "=", "-"], "Zoom in or out", zoom, { repeats: true });
 key("z", "The whole picture, or its real pixels", zoom);

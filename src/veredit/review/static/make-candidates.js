@@ -5,7 +5,7 @@ import { OUTCOMES, verdictParts } from "./make-verdict.js";
 import { $, el, jobInWords, key, oneAtATime, post, upload } from "./studio.js";
 import { Viewer } from "./viewer.js";
 
-export const viewer = new Viewer($("#viewer"));
+export const viewer = new Viewer($("#viewer"), { view: "both" });
 export const chosen = () => draft.news.candidates.find((it) => it.id === draft.work.chosen);
 export const fits = (candidate) => String(candidate.crop) === String(draft.crop);
 export let isViewing = false;

@@ -5,7 +5,7 @@ import { $, data } from "./studio.js";
 import { Viewer } from "./viewer.js";
 
 if (data.pair) {
-  const viewer = new Viewer($("#viewer"), { keys: true });
+  const viewer = new Viewer($("#viewer"), { keys: true, view: "both" });
   $("#verdict").append(...verdictParts({ ...data.pair, status: data.pair.verdict }, viewer));
   viewer.show(data.pair.media);
 }

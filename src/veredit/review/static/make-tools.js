@@ -6,7 +6,7 @@ import { attachGestures } from "./make-gestures.js";
 import { Mask } from "./make-mask.js";
 import { selectTool } from "./make-select.js";
 import { $, $$, data, key, toast } from "./studio.js";
-import { load } from "./viewer-loading.js";
+import { loader } from "./viewer-loading.js";
 
 const OVERSIZED = 0.4;
 const MOST_STEPS = 100;
@@ -135,5 +135,5 @@ export function setUpTools(bringUp) {
   draft.addEventListener("work", showWork);
   use(draft.work.crop || draft.work.mask.length ? "brush" : "crop");
   const failed = (error) => toast(`The photo cannot be shown. ${error.message}`, { tone: "bad" });
-  load(`/media/drafts/${data.id}/photo?v=${data.file}`).then((image) => easel.load(image)).catch(failed);
+  loader()(`/media/drafts/${data.id}/photo?v=${data.file}`).then((image) => easel.load(image)).catch(failed);
 }

@@ -12,7 +12,7 @@ export const OUTCOMES = {
 export function verdictParts({ status, score, reason, reasoning, principles }, viewer) {
   const { tone, words } = OUTCOMES[status];
   const figure = score === null ? el("span", { class: "soft" }, "No score") : el("span", { class: "score" }, `${score.toFixed(1)} / 10`);
-  const isExplained = principles.some((it) => it.passed !== true);
+  const isExplained = score !== null && principles.some((it) => it.passed !== true);
   return [
     el("div", { class: "row" }, figure, el("span", { class: `badge ${tone}` }, words)),
     reason && !isExplained && el("p", { class: "typed soft" }, reason),
