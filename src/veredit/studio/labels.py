@@ -29,6 +29,8 @@ _DEEDS: dict[Label, dict[Value, str]] = {
     | {None: "cleared the category of {}"},
     "captions": {None: "removed the captions of {}"},
 }
+_RESTS_ON = {"core": ("state",), "captions": ("seen_sha256",)}
+"""Written back as they are, so that no undo makes a rejected edit core, or captions a new result."""
 
 
 def mark(project: Project, admin: User, versions: Mapping[int, int], label: Label, value: Value) -> Change:
@@ -47,10 +49,11 @@ def mark(project: Project, admin: User, versions: Mapping[int, int], label: Labe
         if not fit:
             raise InvalidError("Only an accepted edit can be in the core subset. Review it first.")
         for row in fit:
-            # With the state among the columns, no undo can make a rejected edit core again.
-            guard = {"state": row["state"]} if (label, value) == ("core", False) else {}
-            change.update("items", row["id"], **{label: value}, **guard)
             note_seen(project.db, row, digests.get(row["id"]))
+            now = items.get(project, row["id"])
+            change.update(
+                "items", row["id"], **{label: value}, **{it: now[it] for it in _RESTS_ON.get(label, ())}
+            )
         what = named(fit[0]) if len(fit) == 1 else f"{len(fit):,} edits"
         left = f", leaving out {len(rows) - len(fit):,} not accepted" * (len(fit) < len(rows))
         change.describe(_DEEDS[label][value].format(what) + left, "/library")

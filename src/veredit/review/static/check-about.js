@@ -12,15 +12,16 @@ const notice = (tone, ...parts) => el("div", { class: `notice ${tone}` }, ...par
 
 /** `onHint` gets a hint that is to go into the note, and `onReopen` the wish to reopen the pair. */
 export function about(pair, tier, viewer, { heldBy, onHint, onReopen }) {
-  const hint = (text) =>
-    notice("warn", text, pair.steps.includes("return") && el("button", { class: "small", onclick: () => onHint(text) }, "Add to the note"));
+  const adder = (text) => el("button", { class: "small", onclick: () => onHint(text) }, "Add to the note");
+  const hint = (text) => notice("warn", text, pair.steps.includes("return") && adder(text));
   const passer = pair.state === "text" && ` · picture passed by ${pair.decider}`;
   return [
     pair.barred && notice("warn", pair.barred),
     heldBy && notice("warn", `${heldBy} has this pair open. The first decision counts.`),
     outcome(pair, onReopen),
+    ...(tier === "text" ? [...words(pair), ...pair.hints.map(hint)] : []),
     pair.earlier && earlier(pair.earlier),
-    ...(tier === "text" ? [...words(pair), ...pair.hints.map(hint)] : [verifier(pair, viewer)]),
+    tier === "picture" && verifier(pair, viewer),
     pair.captions && captions(pair.captions, true),
     el("p", { class: "soft typed" }, `${pair.title} · by ${pair.author_name}`, passer),
   ].filter(Boolean);

@@ -25,7 +25,7 @@ def settle(project: Project, change: Change, pair: Row, *, undoing: int | None =
     paid = change.db.rows(f"SELECT * FROM ledger WHERE item = ? AND {_IN_FORCE}", [pair["id"]])
     if pair["state"] != "accepted":
         for entry in paid:
-            _reverse(change, entry, "The decision was undone." if undoing else "The decision was overruled.")
+            _reverse(change, entry, "Undone." if undoing else "Overruled.")
     elif paid:
         return
     elif undoing:
@@ -71,7 +71,7 @@ def enter(
 def take_back(change: Change, event: int) -> None:
     """Reverse the adjustment or the payout of an event that is being undone."""
     for entry in change.db.rows(f"SELECT * FROM ledger WHERE event = ? AND {_IN_FORCE}", [event]):
-        _reverse(change, entry, "It was undone.")
+        _reverse(change, entry, "Undone.")
 
 
 def _earnings(project: Project, pair: Row) -> dict[Kind, int]:

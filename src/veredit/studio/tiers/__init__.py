@@ -7,7 +7,7 @@ DECIDED = ("accepted", "returned", "rejected")
 FAILURES = (
     "Nothing changed, or it barely shows",
     "The wrong part changed",
-    "An object vanished instead of being replaced",
+    "An object vanished, and was not replaced",
     "A requested object is missing",
     "The count, position or pose is wrong",
     "Something is distorted",

@@ -19,7 +19,7 @@ _DOUBLED = re.compile(r"(?<![\w-])(a|an|the|to|of|with|and|is|from) \1(?![\w-])"
 # A capital A may be a label, and u, h, eu and one do not sound as they look.
 _WRONG_ARTICLE = re.compile(
     r"(?:^A|(?<![\w-])a) (?!eu|ewe|one|once|ouija|and\b|are\b|instead\b|into\b|onto\b|above\b)[aeio][a-z]{2,}"
-    r"|\b[Aa]n [bcdfgjklmnprstvwz](?=[a-z]*[aeiouy])[a-z]{3,}"
+    r"|\b[Aa]n [bcdfgjklmnprstvwyz](?=[a-z]*[aeiouy])[a-z]{3,}"
 )
 _AN_ORDER = re.compile(rf"(?:{_ORDERS}) (?:a|an|the)\b", re.I)
 
