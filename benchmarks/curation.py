@@ -76,7 +76,7 @@ def fill(project: Project, count: int, photos: list[Rgb], rng: Generator) -> Non
     with project.db.transaction():
         for _ in range(count):
             part = planted.cropped(rng.uniform(0.2, 0.7), halves[rng.integers(len(halves))], rng)
-            sketch = np.rot90(likeness.sketch_of(part), rng.integers(4))[:: rng.choice([1, -1])]
+            sketch = np.rot90(likeness.sketch_of(part), int(rng.integers(4)))[:: rng.choice([1, -1])]
             put(project, np.ascontiguousarray(sketch))
 
 

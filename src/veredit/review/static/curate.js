@@ -86,7 +86,7 @@ $("#other").addEventListener("submit", (event) => {
   event.preventDefault();
   act("swapped", $("#other input").value);
 });
-key("k", "Keep", () => $("#keep").click());
+key(["k", "a"], "Keep", () => $("#keep").click());
 for (const [index, button] of $$("[data-reason]").entries()) {
   button.addEventListener("click", () => act("swapped", button.dataset.reason));
   key(String(index + 1), `Swap out: ${button.dataset.reason.toLowerCase()}`, () => button.click());
