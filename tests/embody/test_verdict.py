@@ -76,3 +76,10 @@ def test_the_reason_for_having_no_base_stands_for_the_arms_faults():
 def test_a_limit_that_cannot_be_meant_is_refused(limits, message):
     with pytest.raises(UsageError, match=message):
         Settings(limits=limits)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_limb_that_is_erased_with_no_robot_in_any_frame_is_rejected(count):
+    verdict = judge([replace(GOOD, tip_error_mm=None)] * count)
+    assert verdict.status == "rejected"
+    assert "no hand was posed" in verdict.reason

@@ -86,7 +86,7 @@ def note_on(hint: HandHint, answer: Answer, *, is_clip: bool, has_poses: bool) -
         return f"{place} found no hand or arm, and changed nothing. Click on the middle of the hand."
     span = f" in frames {answer.first} to {answer.last}" if is_clip else ""
     if has_poses:
-        return f"{place} added a limb to the mask{span}. The poses are supplied, so it moved no robot."
+        return f"{place} found a limb{span}. It was erased. The poses are supplied, so no robot moved."
     if answer.found == "limb":
         return f"{place} found a limb{span}. It was erased, but no joints could be read."
     return f"{place} found a hand{span}."

@@ -75,7 +75,7 @@ def follow(
 ) -> Motion:
     """`humans` are each frame's hands. `tracks` may add their shoulders and elbows."""
     hands = [robot.poser.pose(it, float(time_s)) for it, time_s in zip(humans, times_s, strict=True)]
-    if not robot.pairs:
+    if not (robot.pairs and any(hands)):
         return Motion(robot, world, None, hands)
     reaches = {side: it for side in SIDES if (it := _reach(hands, side, tracks.get(side)))}
     plan = arms.plan_arms(

@@ -8,6 +8,7 @@ from veredit.embody.checks import CHECKS, LIMITS, STAGE_OF_CAUSE, VALID_SHARE, C
 from veredit.embody.measuring import Measure, Measures
 
 NO_HAND = "no_hand"
+_NO_ROBOT = "A limb was erased, but no hand was posed. Point at the hand itself, or give --poses."
 _UNTRACKED = (NO_HAND, "tracking_lost")
 
 
@@ -48,9 +49,14 @@ def judge(
     audit = _audit([cause_of(frame, limits) for frame in frames])
     if len(frames) > 1 and audit.tracked:
         principles.append(_enough_valid(audit, limits[VALID_SHARE]))
+    is_robotless = not failed and audit.causes == {NO_HAND: audit.total}
+    if is_robotless:
+        principles.append(
+            Principle(kind="follow", question="Is there a robot?", passed=False, evidence=_NO_ROBOT)
+        )
     is_rejected = any(principle.passed is False for principle in principles)
 
-    faults = [check.fault for check in failed]
+    faults = [_NO_ROBOT] if is_robotless else [check.fault for check in failed]
     if no_base and any(check.stage == "retargeting" for check in failed):
         faults = [*(it.fault for it in failed if it.stage not in ("retargeting", "rendering")), no_base]
     if is_rejected and not faults:
