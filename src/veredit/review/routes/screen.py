@@ -61,7 +61,7 @@ def screen_page(
 ) -> Response:
     me.require("reviewer")
     if item is not None and items.get(project, item)["author"] is not None:
-        return RedirectResponse(f"/library?item={item}", 303)
+        return RedirectResponse(f"/check?item={item}", 303)
     causes = [
         {"name": cause, "words": frames.words_for(cause), "stage": stage if cause != frames.OTHER else None}
         for cause, stage in frames.STAGES.items()

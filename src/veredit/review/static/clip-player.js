@@ -16,17 +16,39 @@ export class Player extends EventTarget {
 
   constructor() {
     super();
-    const button = (label, text, onclick) => el("button", { type: "button", class: "small", "aria-label": label, title: label, onclick }, text);
+    const button = (label, text, onclick) =>
+      el("button", { type: "button", class: "small", "aria-label": label, title: label, onclick }, text);
     this.playButton = button(null, "Play", () => this.toggle());
     this.faultButton = button(null, "Next fault", () => this.nextFault(1));
-    this.scrub = el("input", { type: "range", min: 0, "aria-label": "Frame", oninput: () => this.seek(Number(this.scrub.value)) });
+    this.scrub = el("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "Frame",
+      oninput: () => this.seek(Number(this.scrub.value)),
+    });
     this.strip = el("div", { class: "strip", "aria-hidden": "true" });
     [this.clock, this.state] = [el("span", { class: "clock" }), el("span", { class: "state" })];
-    const steps = [button("Previous frame", "‹", () => this.step(-1)), button("Next frame", "›", () => this.step(1))];
+    const steps = [
+      button("Previous frame", "‹", () => this.step(-1)),
+      button("Next frame", "›", () => this.step(1)),
+    ];
     this.playButton.classList.add("play");
     this.faultButton.classList.add("push");
-    const controls = el("div", { class: "row tight" }, this.playButton, steps, this.clock, this.state, this.faultButton);
-    this.element = el("div", { class: "player", hidden: true }, el("div", { class: "track" }, this.scrub, this.strip), controls);
+    const controls = el(
+      "div",
+      { class: "row tight" },
+      this.playButton,
+      steps,
+      this.clock,
+      this.state,
+      this.faultButton,
+    );
+    this.element = el(
+      "div",
+      { class: "player", hidden: true },
+      el("div", { class: "track" }, this.scrub, this.strip),
+      controls,
+    );
     this.#attachStrip();
   }
 
@@ -42,8 +64,18 @@ export class Player extends EventTarget {
   bindKeys() {
     const repeats = { repeats: true };
     key(" ", "Play or pause a clip", () => this.toggle());
-    key(["ArrowLeft", "ArrowRight"], "Step by a frame", (it) => this.step(it.key === "ArrowLeft" ? -1 : 1), repeats);
-    key(["PageUp", "PageDown"], "Step by ten frames", (it) => this.step(it.key === "PageUp" ? -10 : 10), repeats);
+    key(
+      ["ArrowLeft", "ArrowRight"],
+      "Step by a frame",
+      (it) => this.step(it.key === "ArrowLeft" ? -1 : 1),
+      repeats,
+    );
+    key(
+      ["PageUp", "PageDown"],
+      "Step by ten frames",
+      (it) => this.step(it.key === "PageUp" ? -10 : 10),
+      repeats,
+    );
     key(["Home", "End"], "First or last frame", (it) => this.seek(it.key === "Home" ? 0 : this.last));
     key(["j", "Shift+j"], "Jump to the next or previous fault", (it) => this.nextFault(it.shiftKey ? -1 : 1));
   }
@@ -112,11 +144,18 @@ export class Player extends EventTarget {
 
   /** One seek at a time, so that a fast drag shows frames on its way and every video has the same one. */
   async #catchUp() {
-    for (let frame, videos, count; frame !== this.frame || videos !== this.#videos || count !== videos.length; ) {
+    for (
+      let frame, videos, count;
+      frame !== this.frame || videos !== this.#videos || count !== videos.length;
+    ) {
       [frame, videos, count] = [this.frame, this.#videos, this.#videos.length];
       const time = (this.#times[frame] + this.#times[frame + 1]) / 2; // an edge could round to its neighbour
       const seek = (video) =>
-        new Promise((resolve) => (video.error ? resolve() : Object.assign(video, { onseeked: resolve, onerror: resolve, currentTime: time })));
+        new Promise((resolve) =>
+          video.error
+            ? resolve()
+            : Object.assign(video, { onseeked: resolve, onerror: resolve, currentTime: time }),
+        );
       await Promise.all([...new Set(videos)].map(seek));
       if (videos === this.#videos) this.dispatchEvent(new CustomEvent("frame", { detail: frame }));
     }
@@ -151,7 +190,8 @@ export class Player extends EventTarget {
   }
 
   #drawStrip() {
-    const span = (tone, first, last, title) => el("span", { class: tone, title, style: `--first: ${first}; --last: ${last}` });
+    const span = (tone, first, last, title) =>
+      el("span", { class: tone, title, style: `--first: ${first}; --last: ${last}` });
     const runs = this.#runs.map((run) => span(toneOf(run), run.first, run.last, run.words));
     this.strip.replaceChildren(...runs, ...(this.range ? [span("range", ...this.range)] : []));
   }

@@ -22,7 +22,9 @@ export class Ranges {
       document.activeElement.blur();
       onReject({ first: from, last: to, cause: cause.value });
     });
-    key(["i", "o"], "Mark where a range of frames begins or ends", (it) => (it.key.toLowerCase() === "i" ? markIn() : markOut()));
+    key(["i", "o"], "Mark where a range of frames begins or ends", (it) =>
+      it.key.toLowerCase() === "i" ? markIn() : markOut(),
+    );
     key("x", "Reject the range: choose its cause, then Enter", () => cause.focus());
     key("Escape", "Drop the range", () => player.setRange(null));
   }

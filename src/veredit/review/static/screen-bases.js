@@ -6,7 +6,12 @@ import { el } from "./studio.js";
 export function chooseBase({ kind, robot_edit: robot }, onPick) {
   const card = ({ rank, chosen, valid_share: share, picture }) => {
     const cap = el("kbd", { "aria-hidden": "true" }, rank);
-    const use = el("button", { class: "primary", value: rank, disabled: Boolean(robot.why_not_again) }, `Run with base ${rank}`, cap);
+    const use = el(
+      "button",
+      { class: "primary", value: rank, disabled: Boolean(robot.why_not_again) },
+      `Run with base ${rank}`,
+      cap,
+    );
     const valid = `${Math.floor(share * 1000) / 10}%`; // never rounded up to all
     return el(
       "div",
@@ -19,8 +24,17 @@ export function chooseBase({ kind, robot_edit: robot }, onPick) {
   const form = el(
     "form",
     { method: "dialog", class: "stack" },
-    el("div", { class: "row" }, el("h2", {}, "Where the arms stand"), el("button", { class: "small push", value: "" }, "Close")),
-    el("p", { class: "soft" }, "Valid: of the frames with a hand, those in which no arm has a fault. The new run takes this edit's place."),
+    el(
+      "div",
+      { class: "row" },
+      el("h2", {}, "Where the arms stand"),
+      el("button", { class: "small push", value: "" }, "Close"),
+    ),
+    el(
+      "p",
+      { class: "soft" },
+      "Valid: of the frames with a hand, those in which no arm has a fault. The new run takes this edit's place.",
+    ),
     robot.why_not_again && el("p", { class: "notice warn" }, robot.why_not_again),
     el("div", { class: "bases" }, robot.bases.map(card)),
     robot.third_person && outside(robot.third_person, kind),
@@ -40,8 +54,16 @@ export function chooseBase({ kind, robot_edit: robot }, onPick) {
 
 function outside(url, kind) {
   const title = "Third-person view, with the base in use";
-  const onerror = () => view.replaceWith(el("span", { class: "absent soft" }, "Its file is missing or damaged."));
-  const video = { src: url, poster: `${url}?size=960`, controls: true, loop: true, "aria-label": title, onerror };
+  const onerror = () =>
+    view.replaceWith(el("span", { class: "absent soft" }, "Its file is missing or damaged."));
+  const video = {
+    src: url,
+    poster: `${url}?size=960`,
+    controls: true,
+    loop: true,
+    "aria-label": title,
+    onerror,
+  };
   const view = kind === "clip" ? el("video", video) : thumbnail(url, title, 960);
   return el("div", { class: "outside-view" }, el("h3", {}, title), view);
 }

@@ -31,17 +31,45 @@ function explain({ error, left, decided, skipped, running, unmade, ...reply }, k
     held > 0 && `Others have ${count(held, "edit", "edits")} open. What they leave comes here by itself.`,
   ];
   const text = waiting.filter(Boolean).join(" ");
-  if (skipped) return ["Only skipped edits are left for you", text, el("button", { class: "primary", onclick: onUnskip }, "Show them again")];
+  if (skipped)
+    return [
+      "Only skipped edits are left for you",
+      text,
+      el("button", { class: "primary", onclick: onUnskip }, "Show them again"),
+    ];
   if (left) return [held > 0 ? "Others are on the rest" : "Waiting for the new run", text];
   const others = reply.left_by_kind.still + reply.left_by_kind.clip;
-  if (others) return [`No ${kind}s are waiting`, `${count(others, "other edit is", "other edits are")}.`, link("/screen", "Show all", "primary")];
+  if (others)
+    return [
+      `No ${kind}s are waiting`,
+      `${count(others, "other edit is", "other edits are")}.`,
+      link("/screen", "Show all", "primary"),
+    ];
   const failed = unmade ? ` ${count(unmade, "edit", "edits")} gave no result to judge.` : "";
   if (decided) {
     const outcome = `${reply.accepted.toLocaleString()} accepted and ${reply.rejected.toLocaleString()} rejected.`;
     const next = [link("/library", "Open the library", "primary"), link("/dashboard", "See the dashboard")];
-    return ["All screened", `${outcome}${failed} The decisions are in the run folder, ready to export.`, ...next];
+    return [
+      "All screened",
+      `${outcome}${failed} The decisions are in the run folder, ready to export.`,
+      ...next,
+    ];
   }
-  const how = ["Run ", el("code", {}, "veredit edit"), " or ", el("code", {}, "veredit embody"), " with this folder as "];
-  const rest = [el("code", {}, "-o"), `, and the edits appear here. Or make pairs by hand, from your own photos.${failed}`];
-  return [`No ${kind ?? "edit"}s to screen yet`, [...how, ...rest], link("/curate", "Add photos", "primary"), link("/learn", "Read the tutorial")];
+  const how = [
+    "Run ",
+    el("code", {}, "veredit edit"),
+    " or ",
+    el("code", {}, "veredit embody"),
+    " with this folder as ",
+  ];
+  const rest = [
+    el("code", {}, "-o"),
+    `, and the edits appear here. Or make pairs by hand, from your own photos.${failed}`,
+  ];
+  return [
+    `No ${kind ?? "edit"}s to screen yet`,
+    [...how, ...rest],
+    link("/curate", "Add photos", "primary"),
+    link("/learn", "Read the tutorial"),
+  ];
 }

@@ -7,7 +7,14 @@ export class Reruns {
   /** `open(id)` shows an edit, and `onEnd(job)` is told when a job ends or its outcome is undone. */
   constructor(element, { open, onEnd }) {
     Object.assign(this, { element, open, onEnd });
-    get("/api/screen/reruns").then(({ reruns }) => reruns.reverse().forEach((job) => this.add(job)));
+    get("/api/screen/reruns").then(({ reruns }) => {
+      for (const job of reruns.reverse()) if (!sessionStorage.getItem(`rerun ${job.id}`)) this.add(job);
+    });
+  }
+
+  /** Once an edit is decided on, the line that offered it has done its work. */
+  drop(id) {
+    for (const line of this.#lines.values()) if (line.dataset.offers === String(id)) line.remove();
   }
 
   async add(job) {
@@ -28,11 +35,18 @@ export class Reruns {
 
   #showEnd(line, job) {
     const { old, result } = job;
-    const close = () => line.remove();
+    const close = () => {
+      sessionStorage.setItem(`rerun ${job.id}`, "closed");
+      line.remove();
+    };
+    line.dataset.offers = result?.item ?? old.id;
     const show = (id) => () => this.open(id).then(close);
     if (job.state === "cancelled") return close();
     if (job.state === "failed") {
-      return this.#fill(line, "bad", old, `The new run failed, and the edit is as it was. ${job.message}`, { "Open it": show(old.id), Close: close });
+      return this.#fill(line, "bad", old, `The new run failed, and the edit is as it was. ${job.message}`, {
+        "Open it": show(old.id),
+        Close: close,
+      });
     }
     const undo = async () => {
       toast(sentence((await post(`/api/events/${result.event}/undo`)).summary));
@@ -41,12 +55,21 @@ export class Reruns {
     };
     const isReplaced = result.event && old.state === "replaced";
     const text = `The new run is ready. ${result.kept ?? (isReplaced ? "It replaces the earlier edit." : "The earlier edit stays too.")}`;
-    return this.#fill(line, "good", old, text, { "Open the new edit": show(result.item), "Keep both": isReplaced && undo, Close: close });
+    return this.#fill(line, "good", old, text, {
+      "Open the new edit": show(result.item),
+      "Keep both": isReplaced && undo,
+      Close: close,
+    });
   }
 
   #fill(line, tone, { title, robot }, text, actions) {
-    const buttons = Object.entries(actions).map(([name, onclick]) => onclick && el("button", { class: "small", onclick }, name));
+    const buttons = Object.entries(actions).map(
+      ([name, onclick]) => onclick && el("button", { class: "small", onclick }, name),
+    );
     line.className = `notice row tight ${tone}`;
-    line.replaceChildren(el("p", { class: "grow" }, el("b", {}, `${title} (${robot})`), " ", text), ...buttons.filter(Boolean));
+    line.replaceChildren(
+      el("p", { class: "grow" }, el("b", {}, `${title} (${robot})`), " ", text),
+      ...buttons.filter(Boolean),
+    );
   }
 }

@@ -15,6 +15,7 @@ const REASONS = {
 const GLANCE_MS = 200; // a key that comes sooner was meant for the edit before
 const LOOK_AGAIN_MS = 4000;
 const { kind } = data;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 let item = null; // the one on the page, as the reviewer saw it
 let isSeen = false;
@@ -25,7 +26,9 @@ const skipped = []; // since the last change, for Undo to go back through
 
 key("a", "Accept", () => decide("accepted"));
 key("r", "Reject", () => decide("rejected"));
-key(["1", "2", "3", "4"], "Reject for that reason", (event) => $("#reasons").children[event.key - 1]?.click());
+key(["1", "2", "3", "4"], "Reject for that reason", (event) =>
+  $("#reasons").children[event.key - 1]?.click(),
+);
 key("n", "Write a note", () => $("#note").focus());
 key("s", "Skip, and leave it to others", skip);
 key("u", "Undo, and go back to that edit", undo);
@@ -35,7 +38,10 @@ key("p", "Pick another base for the arms", pickBase);
 // Side by side at first, since a slider can hide the whole edit.
 const viewer = new Viewer($("#viewer"), { keys: true, view: localStorage.getItem("screen-view") ?? "both" });
 const ranges = new Ranges($("#range"), viewer.player, (range) => changeFrames("reject-frames", range));
-const hands = new Hands($("#hands"), viewer, { onRun: (points) => runAgain({ hands: points }), onToggle: showControls });
+const hands = new Hands($("#hands"), viewer, {
+  onRun: (points) => runAgain({ hands: points }),
+  onToggle: showControls,
+});
 const reruns = new Reruns($("#reruns"), { open: (id) => inTurn(() => open(id)), onEnd: afterRerun });
 
 // Which edit is shown
@@ -55,13 +61,17 @@ async function advance() {
   next ??= reply.items[0];
   setAddress(null);
   if (!next) return showNone(reply);
-  ahead = (reply ? Promise.resolve(reply) : fetchNext()).then((it) => it.items.filter(({ id }) => id !== next.id), () => []);
+  ahead = (reply ? Promise.resolve(reply) : fetchNext()).then(
+    (it) => it.items.filter(({ id }) => id !== next.id),
+    () => [],
+  );
   await show(next);
   ahead.then((items) => items.forEach((it) => viewer.preload(it.media)));
 }
 
 function showNone(reply) {
   ahead = Promise.resolve([]);
+  hands.stop();
   viewer.player.open([]);
   $("#item").hidden = true;
   showNothing(reply, kind, () => inTurn(() => post("/api/screen/unskip").then(advance)));
@@ -90,17 +100,22 @@ async function show(next) {
   $("#instruction").textContent = item.instruction;
   const reasons = REASONS[item.robot ? "robot" : "usual"];
   const cap = (at) => el("kbd", { "aria-hidden": "true" }, at + 1);
-  const reason = (text, at) => el("button", { class: "small", onclick: () => decide("rejected", text) }, cap(at), text);
+  const reason = (text, at) =>
+    el("button", { class: "small", onclick: () => decide("rejected", text) }, cap(at), text);
   $("#reasons").replaceChildren(...reasons.map(reason));
   showDetails();
   $("#details").scrollTop = 0;
   await viewer.show(item.media);
-  await new Promise((resolve) => setTimeout(resolve, GLANCE_MS));
+  await pause(GLANCE_MS);
   isSeen = true;
 }
 
 function showDetails() {
-  const actions = { point, pickBase, restore: ({ first, last }) => changeFrames("restore-frames", { first, last }) };
+  const actions = {
+    point,
+    pickBase,
+    restore: ({ first, last }) => changeFrames("restore-frames", { first, last }),
+  };
   $("#details").replaceChildren(...detailsOf(item, viewer, actions));
   $("#skip span").textContent = item.state === "open" ? "Skip" : "Next";
   showControls();
@@ -111,7 +126,9 @@ function showControls() {
   const canDecide = item && item.state !== "lost" && item.state !== "unmade" && !hands.isOn;
   for (const button of $$("#reasons button, #reject")) button.disabled = !canDecide;
   $("#accept").disabled = !(canDecide && viewer.scene.after);
-  ranges.enable(Boolean(canDecide && viewer.scene.after && item.kind === "clip" && item.robot_edit?.frame_count));
+  ranges.enable(
+    Boolean(canDecide && viewer.scene.after && item.kind === "clip" && item.robot_edit?.frame_count),
+  );
 }
 
 function setAddress(id) {
@@ -145,7 +162,7 @@ function act(path, body, then) {
       if (error.status === 409) await open(id).catch(() => {});
       Object.assign($("#trouble"), { textContent: error.message, hidden: false });
       if (error.status === 401) throw error; // for the link to sign in
-      return undefined;
+      return pause(3 * GLANCE_MS); // or a double press would overrule the other person unread
     }
     $("#trouble").hidden = true;
     skipped.length = 0;
@@ -159,6 +176,7 @@ function decide(decision, reason = "") {
   const note = [reason, $("#note").value.trim()].filter(Boolean).join(": ");
   act("decide", { decision, note }, () => {
     $("#note").blur();
+    reruns.drop(item.id);
     return advance();
   });
 }
@@ -215,7 +233,10 @@ $("#accept").addEventListener("click", () => decide("accepted"));
 $("#reject").addEventListener("click", () => decide("rejected"));
 $("#skip").addEventListener("click", skip);
 $("#undo").addEventListener("click", undo);
-$("#note").addEventListener("keydown", (it) => it.key === "Enter" && !it.repeat && !it.isComposing && decide("rejected"));
+$("#note").addEventListener(
+  "keydown",
+  (it) => it.key === "Enter" && !it.repeat && !it.isComposing && decide("rejected"),
+);
 // A button that was clicked would keep the focus, and Space, meant to play the next clip, would press it again.
 $("#item").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 

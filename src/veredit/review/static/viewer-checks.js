@@ -30,7 +30,13 @@ function line(principle, viewer) {
   const parts = [
     el("span", { class: `sign ${tone}`, role: "img", "aria-label": word, title: word }, sign),
     el("span", { class: "question" }, principle.question),
-    el("span", { class: "evidence" }, principle.evidence, " ", place && el("span", { class: "place" }, place)),
+    el(
+      "span",
+      { class: "evidence" },
+      principle.evidence,
+      " ",
+      place && el("span", { class: "place" }, place),
+    ),
   ];
   if (!place) return el("li", {}, el("div", { class: "check" }, parts));
   const [mark, unmark] = [() => viewer.mark(boxes, frame), () => viewer.mark([])];

@@ -12,7 +12,8 @@ const ZOOM_STEP = 1.5;
 const PAN_PX = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
 
 const button = (attributes, ...children) => el("button", { type: "button", ...attributes }, ...children);
-const group = (label, buttons) => el("div", { class: "segments", role: "group", "aria-label": label }, buttons);
+const group = (label, buttons) =>
+  el("div", { class: "segments", role: "group", "aria-label": label }, buttons);
 
 /** Fills the viewer's element, and gives the parts that it keeps up to date. */
 export function build(viewer, hasKeys) {

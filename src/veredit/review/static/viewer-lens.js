@@ -106,7 +106,10 @@ export function attachGestures(stage, lens, on) {
   });
   const onWheel = (event) => {
     event.preventDefault();
-    lens.zoomTo(lens.zoom * Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -150, 150) / 400), at(event));
+    lens.zoomTo(
+      lens.zoom * Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -150, 150) / 400),
+      at(event),
+    );
     on.change();
   };
   stage.addEventListener("wheel", onWheel, { passive: false });

@@ -33,7 +33,11 @@ async function picture(url) {
 }
 
 async function video(url) {
-  const element = Object.assign(document.createElement("video"), { muted: true, playsInline: true, preload: "auto" });
+  const element = Object.assign(document.createElement("video"), {
+    muted: true,
+    playsInline: true,
+    preload: "auto",
+  });
   await new Promise((onloadeddata, onerror) => Object.assign(element, { onloadeddata, onerror, src: url }));
   return element;
 }
@@ -45,7 +49,10 @@ async function explain(url) {
   throw new Error(reply.error ?? "This browser cannot show it. Try a recent Chrome or Firefox.");
 }
 
-export const sizeOf = (it) => [it.naturalWidth ?? it.videoWidth ?? it.width, it.naturalHeight ?? it.videoHeight ?? it.height];
+export const sizeOf = (it) => [
+  it.naturalWidth ?? it.videoWidth ?? it.width,
+  it.naturalHeight ?? it.videoHeight ?? it.height,
+];
 
 /** Source and result, those of them that load, with what went wrong; for a clip, its mask and times too. */
 export async function loadScene(media, loadLayer) {
@@ -58,7 +65,11 @@ export async function loadScene(media, loadLayer) {
       scene.problems.push(`The ${what} cannot be shown. ${error.message}`);
     }
   };
-  const asked = media.timing && fetch(media.timing).then((it) => it.json()).catch(() => null);
+  const asked =
+    media.timing &&
+    fetch(media.timing)
+      .then((it) => it.json())
+      .catch(() => null);
   const [timing] = await Promise.all([asked, layer("before", "source"), layer("after", "result")]);
   scene.main = scene.after ?? scene.before;
   scene.size = timing?.size_wh ?? media.size_wh ?? (scene.main ? sizeOf(scene.main) : [4, 3]);

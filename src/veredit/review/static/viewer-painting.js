@@ -3,7 +3,11 @@ import { sizeOf } from "./viewer-loading.js";
 
 const WORKED_PX = { changes: 640, mask: 1600 };
 const [NOISE, STRONG] = [12, 90]; // levels of RGB: video codecs stay under the first
-const RAMP = [[70, 110, 255], [255, 70, 130], [255, 235, 90]]; // as in studio/change_map.py
+const RAMP = [
+  [70, 110, 255],
+  [255, 70, 130],
+  [255, 235, 90],
+]; // as in studio/change_map.py
 
 /** Draw a picture into `frame`, cut to `area`. It fills the frame unless it `keepsShape`. */
 export function paint(context, picture, frame, area, keepsShape = false) {
@@ -13,7 +17,13 @@ export function paint(context, picture, frame, area, keepsShape = false) {
   within(context, area, () => {
     context.imageSmoothingEnabled = width / w < 3;
     context.imageSmoothingQuality = "high";
-    context.drawImage(picture, frame.x + (frame.width - width) / 2, frame.y + (frame.height - height) / 2, width, height);
+    context.drawImage(
+      picture,
+      frame.x + (frame.width - width) / 2,
+      frame.y + (frame.height - height) / 2,
+      width,
+      height,
+    );
   });
 }
 
@@ -30,7 +40,10 @@ export function paintMarks(context, { boxes, points }, size, frame, area) {
     else path.addPath(new Path2D(`M${x - 11} ${y}a11 11 0 1 0 22 0a11 11 0 1 0 -22 0m10 0h2`));
   }
   within(context, area, () => {
-    for (const [strokeStyle, lineWidth] of [["#000b", 5], ["#ffe14d", 2.5]]) {
+    for (const [strokeStyle, lineWidth] of [
+      ["#000b", 5],
+      ["#ffe14d", 2.5],
+    ]) {
       Object.assign(context, { strokeStyle, lineWidth, lineJoin: "round" }).stroke(path);
     }
   });
@@ -68,7 +81,10 @@ export function changesOf(before, after) {
 export function veilOf(mask) {
   const image = pixelsOf(mask, fitted(sizeOf(mask), WORKED_PX.mask));
   const { data, width } = image;
-  const inside = Uint8Array.from({ length: data.length / 4 }, (_, at) => data[4 * at] > 127 && data[4 * at + 3] > 127);
+  const inside = Uint8Array.from(
+    { length: data.length / 4 },
+    (_, at) => data[4 * at] > 127 && data[4 * at + 3] > 127,
+  );
   const reach = Math.ceil(width / 700);
   for (let at = 0; at < inside.length; at++) {
     if (inside[at]) {

@@ -29,7 +29,11 @@ export class Viewer {
     Object.assign(this, { element, labels });
     Object.assign(this, build(this, keys));
     const change = () => this.draw();
-    attachGestures(this.stage, this.lens, { change, grab: (it) => this.#grab(it), click: (...it) => this.#click(...it) });
+    attachGestures(this.stage, this.lens, {
+      change,
+      grab: (it) => this.#grab(it),
+      click: (...it) => this.#click(...it),
+    });
     new ResizeObserver(change).observe(this.stage);
     this.player.addEventListener("frame", (event) => {
       this.#shownFrame = event.detail;
@@ -52,7 +56,11 @@ export class Viewer {
     this.scene = scene;
     Object.assign(this.lens, { size: scene.size, zoom: 1 });
     [this.#marked, this.#pointing] = [{ boxes: [], frame: null }, null];
-    await this.player.open(scene.isClip ? [scene.after, scene.before].filter(Boolean) : [], scene.times, media.faults);
+    await this.player.open(
+      scene.isClip ? [scene.after, scene.before].filter(Boolean) : [],
+      scene.times,
+      media.faults,
+    );
     await this.#loadForView();
     if (turn !== this.#turn) return false;
     this.element.setAttribute("aria-busy", "false");
@@ -61,7 +69,9 @@ export class Viewer {
 
   /** Whether these very files are in view, and whole. */
   shows(media) {
-    return ["before", "after"].every((it) => media[it] === this.scene.media[it]) && !this.scene.problems.length;
+    return (
+      ["before", "after"].every((it) => media[it] === this.scene.media[it]) && !this.scene.problems.length
+    );
   }
 
   /** Fetch what a later `show` will need. */
@@ -80,7 +90,8 @@ export class Viewer {
     clearInterval(this.#flicker.timer);
     const isAgain = view === this.#wanted; // then the flicker stops, and goes by hand
     const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (view === "flicker" && !isAgain && !isCalm) this.#flicker.timer = setInterval(() => this.#flip(), FLICKER_MS);
+    if (view === "flicker" && !isAgain && !isCalm)
+      this.#flicker.timer = setInterval(() => this.#flip(), FLICKER_MS);
     this.#wanted = view;
     this.element.dispatchEvent(new CustomEvent("view", { detail: view }));
     if (view === "flicker") this.#flip();
@@ -97,7 +108,9 @@ export class Viewer {
   goTo(boxes, frame = null) {
     const moves = this.scene.isClip && frame !== null && frame !== this.player.frame;
     if (moves) this.player.seek(frame);
-    const around = [Math.min, Math.min, Math.max, Math.max].map((most, at) => most(...boxes.map((it) => it[at])));
+    const around = [Math.min, Math.min, Math.max, Math.max].map((most, at) =>
+      most(...boxes.map((it) => it[at])),
+    );
     if (boxes.length && this.lens.zoom === 1 && !moves) this.lens.closeIn(around);
     else this.lens.zoomTo(1);
     this.mark(boxes, frame);
@@ -128,7 +141,10 @@ export class Viewer {
         if (scene.isClip && scene === this.scene) await this.player.join(layer);
         scene[view] = layer;
       },
-      (error) => scene.problems.push(`The ${view === "mask" ? "mask" : "change map"} cannot be shown. ${error.message}`),
+      (error) =>
+        scene.problems.push(
+          `The ${view === "mask" ? "mask" : "change map"} cannot be shown. ${error.message}`,
+        ),
     );
     await scene[`${view}Loading`];
     this.draw();
@@ -155,7 +171,8 @@ export class Viewer {
     const context = canvas.getContext("2d");
     context.scale(density, density);
     const layers = this.#layers();
-    for (const { picture, pane, area } of layers) paint(context, picture, lens.frame(pane), area ?? pane, view === "both");
+    for (const { picture, pane, area } of layers)
+      paint(context, picture, lens.frame(pane), area ?? pane, view === "both");
     const isMarked = !scene.isClip || (this.#marked.frame ?? this.#shownFrame) === this.#shownFrame;
     const marks = { boxes: isMarked ? this.#marked.boxes : [], points: this.#pointing?.points() ?? [] };
     for (const pane of lens.panes) paintMarks(context, marks, scene.size, lens.frame(pane), pane);
@@ -179,15 +196,22 @@ export class Viewer {
     }
     if (view === "mask" && scene.mask) {
       const veil = scene.isClip ? veilOf(scene.mask) : (scene.veil ??= veilOf(scene.mask));
-      return [{ ...after, tag: "Bright inside the mask" }, { picture: veil, pane }];
+      return [
+        { ...after, tag: "Bright inside the mask" },
+        { picture: veil, pane },
+      ];
     }
-    if (view === "changes" || view === "mask") return [{ ...after, tag: scene.problems.length ? after.tag : "Loading…" }];
+    if (view === "changes" || view === "mask")
+      return [{ ...after, tag: scene.problems.length ? after.tag : "Loading…" }];
     if (view !== "slider") return [after];
     const [left, right] = this.#span();
     const x = left + (right - left) * this.divider;
     this.handle.style.left = `${x}px`;
     const rest = { ...pane, x, width: pane.width - x };
-    return [{ ...before, area: { ...pane, width: x } }, { ...after, area: rest, isRight: true }];
+    return [
+      { ...before, area: { ...pane, width: x } },
+      { ...after, area: rest, isRight: true },
+    ];
   }
 
   /** The left and right edge of what shows of the picture. */
