@@ -12,7 +12,7 @@ export function startTrials(kind, names, route, onShow = () => {}) {
   const panes = new Panes(names);
   const ask = (count) => post(`/api/blind/${kind}/next`, { count });
   const loading = (trial) => trial && { ...trial, sheet: load(trial) };
-  let [current, upcoming, answered] = [null, null, data.answered];
+  let [current, upcoming, answered, focused] = [null, null, data.answered, null];
 
   async function show(trial, earlier = null) {
     current = trial;
@@ -25,6 +25,7 @@ export function startTrials(kind, names, route, onShow = () => {}) {
     if (!trial || trial !== current) return;
     panes.show(sheet, trial.rate);
     $("#answers").disabled = typeof sheet === "string";
+    focused?.focus(); // which a disabled button loses
     onShow(earlier);
     upcoming ??= ask(2).then((reply) => loading(reply.trials.find((it) => it.token !== trial.token)), () => null);
   }
@@ -50,7 +51,7 @@ export function startTrials(kind, names, route, onShow = () => {}) {
     $("#aside").textContent = [
       skipped && `You skipped ${skipped.toLocaleString()}.`,
       counted(unreadable, "has a missing or damaged file.", "have missing or damaged files."),
-      counted(alike, "was left out, as a repeat or as two identical pictures.", "were left out, as repeats or as identical pictures."),
+      counted(alike, "was a repeat, or two identical pictures.", "were repeats, or identical pictures."),
     ].filter(Boolean).join(" ");
     $("#unskip").hidden = !skipped && !unreadable;
   }
@@ -60,6 +61,7 @@ export function startTrials(kind, names, route, onShow = () => {}) {
   async function answer(body) {
     if ($("#answers").disabled) return;
     const trial = { ...current, sheet: null };
+    focused = $("#answers button:focus-visible");
     try {
       const reply = await post(`/api/trials/${trial.token}/${route}`, body);
       answered += 1;
@@ -89,7 +91,7 @@ export function startTrials(kind, names, route, onShow = () => {}) {
   key("s", "Skip, and leave it to others", () => act(skip));
   key("u", "Undo your last answer, and see it again", () => act(undoLast));
   // After a click, Space, Enter and the arrows must be the page's again.
-  $("main").addEventListener("click", (event) => event.detail && document.activeElement.matches("button, input") && document.activeElement.blur());
+  $("main").addEventListener("click", (event) => event.detail && $("main :is(button, input):focus")?.blur());
   keepLeases();
   act(goOn);
   return (body) => act(() => answer(body));

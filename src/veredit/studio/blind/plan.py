@@ -28,7 +28,7 @@ AXES = (
     Axis(
         "follow",
         "Instruction followed",
-        "Did what was asked for happen?",
+        "How much was done?",
         ("None of it", "A trace of it", "About half of it", "All but a detail", "All of it"),
     ),
     Axis(
