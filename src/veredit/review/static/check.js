@@ -18,6 +18,7 @@ const ticked = () => boxes().filter((it) => it.checked);
 const isWaiting = () => ["open", "text"].includes(pair.state) && pair.steps.length > 0;
 const isPassed = () => pair.state !== "open" && pair.state !== "rejected";
 const mayShow = (name) => name === "picture" || isPassed() || pair.steps.length === 0;
+const refusal = () => (tier === "text" ? "return" : "reject");
 const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
 // What was ticked and typed outlasts a reload, a conflict and an undo.
@@ -64,6 +65,8 @@ function showTier(name) {
     button.disabled = !pair.steps.includes(button.dataset.step) && button.dataset.step !== "pass";
   }
   $("#decision").hidden = pair.steps.length === 0;
+  // A decision that stands takes no new reasons.
+  words.hidden = $(`fieldset[data-tier=${tier}]`).hidden = !pair.steps.includes(refusal());
   words.setAttribute("aria-label", PROMPTS[tier]);
   words.placeholder = `${PROMPTS[tier]} (W). Enter ${tier === "text" ? "returns" : "rejects"}.`;
   const onHint = (hint) => {
@@ -121,7 +124,7 @@ async function onward() {
 }
 
 const take = oneAtATime((step) => pair && (step === "onward" ? onward() : decide(step)));
-const refuse = () => take(tier === "text" ? "return" : "reject");
+const refuse = () => take(refusal());
 
 for (const button of $$("[data-step]")) button.addEventListener("click", () => take(button.dataset.step));
 for (const button of $$("[data-show]")) button.addEventListener("click", () => showTier(button.dataset.show));
@@ -136,7 +139,7 @@ words.addEventListener("keydown", (event) => {
 key("g", "The picture is good: on to the text", () => tier === "picture" && take("pass"));
 key("a", "Accept the pair, once its picture has passed", () => (tier === "text" || (pair && !isPassed())) && take("accept"));
 key("r", "Reject the picture, or return the text", refuse);
-key([..."12345678"], "Tick a reason", (event) => pair?.steps.length && boxes()[event.key - 1]?.click());
+key([..."12345678"], "Tick a reason", (event) => pair?.steps.includes(refusal()) && boxes()[event.key - 1]?.click());
 key("w", "Write a reason or a note", () => words.focus());
 key("t", "Switch between the tiers", () => showTier(tier === "text" ? "picture" : "text"));
 key("s", "Skip, or go to the next pair", () => take("onward"));

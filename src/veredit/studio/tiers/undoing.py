@@ -14,10 +14,8 @@ def follow_up(project: Project, change: Change, user: User, event: Row) -> None:
     """For `history.undo`, once the event's rows are back. An error from here cancels the undo."""
     db, area = project.db, event["action"].partition(".")[0]
     if area == "rewards":
-        user.require("admin")
         entries.take_back(change, event["id"])
     elif area == "check":
-        user.require("admin" if event["action"] == "check.reopen" else "reviewer")
         id = db.value("SELECT row FROM event_rows WHERE event = ? AND name = 'items'", [event["id"]])
         handing.require_other(db, user, pair := items.get(project, id))
         # A pair that has been round again looks as it did when it was reopened, but is another.
