@@ -29,22 +29,31 @@ export function about(pair, tier, viewer, { heldBy, onHint, onReopen }) {
 
 function outcome(pair, onReopen) {
   if (pair.state === "withdrawn") return notice("", "Its author took this pair back.");
-  if (pair.state === "lost") return notice("bad", "This pair's line is missing from edits.jsonl. Put it back.");
+  if (pair.state === "lost")
+    return notice("bad", "This pair's line is missing from edits.jsonl. Put it back.");
   if (!TONES[pair.state]) return null;
-  const reopen = pair.steps.includes("reopen") && el("button", { class: "small", onclick: onReopen }, "Reopen");
+  const reopen =
+    pair.steps.includes("reopen") && el("button", { class: "small", onclick: onReopen }, "Reopen");
   return notice(TONES[pair.state], verdict({ ...pair, decision: pair.state, at: pair.decided_at }), reopen);
 }
 
 function verdict({ decision, decider, at, note }) {
   const who = el("strong", {}, `${sentence(decision)} by ${decider}`);
-  return el("div", {}, el("p", {}, who, " ", el("time", {}, localTime(at))), note && el("p", { class: "typed" }, note));
+  return el(
+    "div",
+    {},
+    el("p", {}, who, " ", el("time", {}, localTime(at))),
+    note && el("p", { class: "typed" }, note),
+  );
 }
 
 function earlier({ verdicts: [last, ...older], words, pictures }) {
   const changed = [...pictures.map((it) => PICTURES[it]), ...Object.keys(words).map((it) => `the ${it}`)];
   const news = changed.length ? `Changed since: ${list.format(changed)}.` : "Nothing has changed since.";
   const same = changed.length > 0 && pictures.length === 0 && " The pictures are the same.";
-  const more = older.length > 0 && el("details", {}, el("summary", {}, `${older.length} before that`), older.map(verdict));
+  const more =
+    older.length > 0 &&
+    el("details", {}, el("summary", {}, `${older.length} before that`), older.map(verdict));
   return notice("", verdict(last), el("p", {}, el("strong", {}, news), same), more);
 }
 
@@ -63,13 +72,15 @@ function difference(before, after) {
   const common = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
   for (let i = old.length - 1; i >= 0; i--) {
     for (let j = now.length - 1; j >= 0; j--) {
-      common[i][j] = old[i] === now[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+      common[i][j] =
+        old[i] === now[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
     }
   }
   const parts = [];
   for (let i = 0, j = 0; i < old.length || j < now.length; parts.push(" ")) {
-    if (old[i] === now[j]) parts.push(now[j++]), i++;
-    else if (j === now.length || (i < old.length && common[i + 1][j] >= common[i][j + 1])) parts.push(el("del", {}, old[i++]));
+    if (old[i] === now[j]) (parts.push(now[j++]), i++);
+    else if (j === now.length || (i < old.length && common[i + 1][j] >= common[i][j + 1]))
+      parts.push(el("del", {}, old[i++]));
     else parts.push(el("ins", {}, now[j++]));
   }
   return parts;
@@ -78,5 +89,10 @@ function difference(before, after) {
 function verifier(pair, viewer) {
   const score = pair.score === null ? "no score" : `${pair.score.toFixed(1)} of 10`;
   const badge = el("span", { class: `badge ${TONES[pair.verdict]}` }, `${sentence(pair.verdict)} · ${score}`);
-  return el("section", {}, el("div", { class: "row" }, el("h3", {}, "The verifier"), badge), checksList(pair.principles, viewer));
+  return el(
+    "section",
+    {},
+    el("div", { class: "row" }, el("h3", {}, "The verifier"), badge),
+    checksList(pair.principles, viewer),
+  );
 }

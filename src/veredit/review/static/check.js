@@ -74,20 +74,34 @@ function showTier(name) {
     keepDraft();
     words.focus();
   };
-  $("#about").replaceChildren(...about(pair, tier, viewer, { heldBy, onHint, onReopen: () => take("reopen") }));
+  $("#about").replaceChildren(
+    ...about(pair, tier, viewer, { heldBy, onHint, onReopen: () => take("reopen") }),
+  );
   $("#about").scrollTop = 0;
 }
 
 function showEmpty({ waiting, skipped, own }) {
   const onclick = oneAtATime(async () => show(await post("/api/check/unskip")));
-  let [title, text] = ["No pair waits", "Pairs come here as annotators submit them. This page keeps looking."];
+  let [title, text] = [
+    "No pair waits",
+    "Pairs come here as annotators submit them. This page keeps looking.",
+  ];
   if (skipped) [title, text] = ["Only what you skipped is left", "Other reviewers can still get those."];
-  else if (waiting) [title, text] = ["The rest are taken", `Other reviewers have ${count(waiting, "pair")} open.`];
-  else if (own) [title, text] = ["Only your own pairs wait", "In a team nobody reviews their own. Another reviewer will get them."];
+  else if (waiting)
+    [title, text] = ["The rest are taken", `Other reviewers have ${count(waiting, "pair")} open.`];
+  else if (own)
+    [title, text] = [
+      "Only your own pairs wait",
+      "In a team nobody reviews their own. Another reviewer will get them.",
+    ];
   if ($("#empty h2")?.textContent === title) return;
   const library = el("a", { class: "button", href: "/library?origin=pair" }, "See all pairs");
   const again = skipped > 0 && el("button", { class: "primary", onclick }, "Show the skipped");
-  $("#empty").replaceChildren(el("h2", {}, title), el("p", {}, text), el("div", { class: "row" }, again, library));
+  $("#empty").replaceChildren(
+    el("h2", {}, title),
+    el("p", {}, text),
+    el("div", { class: "row" }, again, library),
+  );
 }
 
 const open = async (id, options) => show(await post(`/api/check/${id}/open`), options);
@@ -96,14 +110,16 @@ const open = async (id, options) => show(await post(`/api/check/${id}/open`), op
 
 async function decide(step) {
   if (step === "pass" && !pair.steps.includes(step)) return showTier("text");
-  if (!pair.steps.includes(step)) return step === "accept" && isWaiting() && toast("The picture comes first. Press G if it is good.");
+  if (!pair.steps.includes(step))
+    return step === "accept" && isWaiting() && toast("The picture comes first. Press G if it is good.");
   const isAgainst = step === "reject" || step === "return";
   const note = [...ticked().map((it) => `${it.value}.`), words.value.trim()].filter(Boolean).join(" ");
   if (isAgainst && !note) {
     words.focus();
     return toast(step === "reject" ? "Choose a reason, or write one." : "Tell the author what to fix.");
   }
-  if (!isAgainst && step !== "reopen" && ticked().length) return toast(`You ticked a fault. Untick it to ${step} this.`);
+  if (!isAgainst && step !== "reopen" && ticked().length)
+    return toast(`You ticked a fault. Untick it to ${step} this.`);
   const { id, version } = pair;
   const body = { version, step, note: isAgainst || step === "accept" ? note : "" };
   const reply = await post(`/api/check/${id}`, body).catch(async (error) => {
@@ -137,14 +153,31 @@ words.addEventListener("keydown", (event) => {
 });
 
 key("g", "The picture is good: on to the text", () => tier === "picture" && take("pass"));
-key("a", "Accept the pair, once its picture has passed", () => (tier === "text" || (pair && !isPassed())) && take("accept"));
+key(
+  "a",
+  "Accept the pair, once its picture has passed",
+  () => (tier === "text" || (pair && !isPassed())) && take("accept"),
+);
 key("r", "Reject the picture, or return the text", refuse);
-key([..."12345678"], "Tick a reason", (event) => pair?.steps.includes(refusal()) && boxes()[event.key - 1]?.click());
+key(
+  [..."12345678"],
+  "Tick a reason",
+  (event) => pair?.steps.includes(refusal()) && boxes()[event.key - 1]?.click(),
+);
 key("w", "Write a reason or a note", () => words.focus());
 key("t", "Switch between the tiers", () => showTier(tier === "text" ? "picture" : "text"));
 key("s", "Skip, or go to the next pair", () => take("onward"));
 
 keepLeases();
-setInterval(() => pair || document.hidden || post("/api/check/next").then((it) => pair || show(it), () => {}), LOOK_AGAIN_MS);
+setInterval(
+  () =>
+    pair ||
+    document.hidden ||
+    post("/api/check/next").then(
+      (it) => pair || show(it),
+      () => {},
+    ),
+  LOOK_AGAIN_MS,
+);
 if (data.item) open(data.item);
 else post("/api/check/next").then(show);

@@ -8,12 +8,14 @@ const choice = (name) => $(`[value=${name}]`, dialog);
 const isActive = (job) => job.state === "queued" || job.state === "running";
 
 function outcome({ state, message, result }) {
-  if (state === "cancelled") return ["", "Captioning was stopped. What was written is kept: start again to go on."];
+  if (state === "cancelled")
+    return ["", "Captioning was stopped. What was written is kept: start again to go on."];
   if (state === "failed") return ["bad", `Captioning failed. ${message}`];
   const parts = [
     `Captioned ${result.written.toLocaleString()}.`,
     result.dropped && `Dropped ${result.dropped} that changed meanwhile.`,
-    result.failed && `${result.failed.toLocaleString()} failed, and can be tried again. The last was ${result.problem}`,
+    result.failed &&
+      `${result.failed.toLocaleString()} failed, and can be tried again. The last was ${result.problem}`,
   ];
   return [result.failed ? "warn" : "good", parts.filter(Boolean).join(" ")];
 }
@@ -56,7 +58,9 @@ export function attachCaptions(grid) {
   $("form", dialog).addEventListener("submit", async ({ submitter: { value } }) => {
     if (value === "remove") return mark("captions", null);
     if (!value) return undefined;
-    const job = await post("/api/library/captions", { items: value === "selected" ? [...selection.keys()] : null });
+    const job = await post("/api/library/captions", {
+      items: value === "selected" ? [...selection.keys()] : null,
+    });
     clearSelection();
     return follow(job, grid);
   });

@@ -17,7 +17,9 @@ export class Grid extends EventTarget {
   constructor(onTick) {
     super();
     this.onTick = onTick;
-    list.addEventListener("focusin", (event) => this.#setCurrent($$(".tile").indexOf(event.target.closest(".tile"))));
+    list.addEventListener("focusin", (event) =>
+      this.#setCurrent($$(".tile").indexOf(event.target.closest(".tile"))),
+    );
   }
 
   /** Go by the address. */
@@ -35,7 +37,8 @@ export class Grid extends EventTarget {
   }
 
   async turnTo(page) {
-    if (!Number.isInteger(page) || page < 1 || page > this.found.pages || page === this.found.page) return this.#drawPages();
+    if (!Number.isInteger(page) || page < 1 || page > this.found.pages || page === this.found.page)
+      return this.#drawPages();
     const query = new URLSearchParams(location.search);
     query.set("page", page);
     history.pushState(null, "", `?${query}`);
@@ -101,12 +104,18 @@ export class Grid extends EventTarget {
   #drawEmpty() {
     const { total, problem } = this.found;
     const isFiltered = this.query !== "?";
-    const text = isFiltered ? "No edit meets all of these filters." : "Edits show here once they are made or submitted.";
+    const text = isFiltered
+      ? "No edit meets all of these filters."
+      : "Edits show here once they are made or submitted.";
     $("#empty").hidden = total > 0;
     $("#empty").replaceChildren(
       el("h2", {}, isFiltered ? "Nothing found" : "The library is empty"),
       el("p", {}, problem ?? text),
-      el("a", { class: "button", href: isFiltered ? "/library" : "/make" }, isFiltered ? "Clear the filters" : "Make a pair"),
+      el(
+        "a",
+        { class: "button", href: isFiltered ? "/library" : "/make" },
+        isFiltered ? "Clear the filters" : "Make a pair",
+      ),
     );
   }
 

@@ -79,14 +79,21 @@ export function attachMarking(to) {
   $("#select-none").addEventListener("click", clearSelection);
   $("#select-all").addEventListener("click", async () => {
     const { versions } = await get(`/api/library/versions${grid.query}`);
-    select(Object.entries(versions).map(([id, version]) => ({ id: Number(id), version })), true);
+    select(
+      Object.entries(versions).map(([id, version]) => ({ id: Number(id), version })),
+      true,
+    );
   });
   $("#category").addEventListener("change", ({ target }) => {
     mark("category", target.value === "none" ? null : target.value);
     target.value = "";
     target.blur();
   });
-  key(["x", "Shift+x"], "Select this edit, or all up to it", (event) => grid.current && onTick(grid.current, event));
+  key(
+    ["x", "Shift+x"],
+    "Select this edit, or all up to it",
+    (event) => grid.current && onTick(grid.current, event),
+  );
   key("Ctrl+a", "Select the page", selectPage);
   key("Escape", "Clear the selection", clearSelection);
   for (const button of $$("[data-label]")) {

@@ -32,5 +32,7 @@ export function tile(item, role, onTick) {
 function picture(url) {
   const missing = () => el("span", { class: "picture" }, "No picture");
   const onerror = (event) => event.target.replaceWith(missing());
-  return url ? el("img", { class: "picture", loading: "lazy", src: `${url}&size=320`, alt: "", onerror }) : missing();
+  return url
+    ? el("img", { class: "picture", loading: "lazy", src: `${url}&size=320`, alt: "", onerror })
+    : missing();
 }

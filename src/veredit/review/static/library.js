@@ -37,8 +37,12 @@ for (const button of $$("[data-turn]")) {
 for (const button of $$("[data-role]")) button.addEventListener("click", () => showRole(button.dataset.role));
 addEventListener("popstate", () => grid.open());
 
-key(Object.keys(MOVES), "Go from edit to edit; Enter opens one", (event) => grid.move(...MOVES[event.key]), { repeats: true });
-key([",", "."], "The previous or the next page", (event) => grid.turnTo(grid.found.page + (event.key === "," ? -1 : 1)));
+key(Object.keys(MOVES), "Go from edit to edit; Enter opens one", (event) => grid.move(...MOVES[event.key]), {
+  repeats: true,
+});
+key([",", "."], "The previous or the next page", (event) =>
+  grid.turnTo(grid.found.page + (event.key === "," ? -1 : 1)),
+);
 key("/", "Search", () => search.focus());
 key("b", "Before or after", () => showRole(grid.role === "result" ? "source" : "result"));
 if (data.admin) {
