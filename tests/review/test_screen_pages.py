@@ -54,6 +54,8 @@ def test_stills_by_keyboard_with_undo_and_a_conflict(server, member, add_edit, s
     plain = canvas(page)
     page.locator(".check").first.focus()
     assert (canvas(page) != plain).any()
+    page.locator(".check").first.click()
+    assert (canvas(page) == (255, 225, 77)).all(axis=2).any()  # its box stays, close up
     accessible(page)
 
     press(page, "a")
@@ -182,13 +184,13 @@ def test_source_and_result_show_the_very_frame_that_is_asked_for(project, admin,
 def test_a_robot_clip_from_a_rejected_range_to_two_new_runs(
     project, admin, stored, visit, accessible, tmp_path
 ):
-    scene = Scene(width=320, height=240, frame_count=4)
+    scene = Scene(width=320, height=240, frame_count=3)
     scene.write(tmp_path / "clip.mp4")
     (old,) = api.embody(tmp_path / "clip.mp4", "panda+allegro", out=project.folder.path).records
     stored()
     page = visit(admin, "/screen")
     press(page, "ArrowRight", "i", "ArrowRight", "o", "x")
-    page.get_by_label("Cause").select_option(label="The filled background has a seam")
+    page.get_by_label("Cause", exact=True).select_option(label="The filled background has a seam")
     press(page, "Enter")
     expect(page.get_by_text("Rejected: The filled background")).to_be_visible()
     assert [(it.first, it.last, it.cause) for it in stored()[old.id].review.frames] == [(1, 2, "fill_seam")]

@@ -1,6 +1,8 @@
 // The edits that the reviewer asked to have run again, while they go on screening.
 import { el, get, jobInWords, post, sentence, toast, watch } from "./studio.js";
 
+const closedKey = (job) => `rerun ${job.id} of ${job.old.title}`; // the next project may have this address
+
 export class Reruns {
   #lines = new Map(); // by the old edit's id
 
@@ -8,7 +10,7 @@ export class Reruns {
   constructor(element, { open, onEnd }) {
     Object.assign(this, { element, open, onEnd });
     get("/api/screen/reruns").then(({ reruns }) => {
-      for (const job of reruns.reverse()) if (!sessionStorage.getItem(`rerun ${job.id}`)) this.add(job);
+      for (const job of reruns.reverse()) if (!localStorage.getItem(closedKey(job))) this.add(job);
     });
   }
 
@@ -36,7 +38,7 @@ export class Reruns {
   #showEnd(line, job) {
     const { old, result } = job;
     const close = () => {
-      sessionStorage.setItem(`rerun ${job.id}`, "closed");
+      localStorage.setItem(closedKey(job), "closed");
       line.remove();
     };
     line.dataset.offers = result?.item ?? old.id;
