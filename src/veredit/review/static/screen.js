@@ -238,7 +238,10 @@ $("#note").addEventListener(
   (it) => it.key === "Enter" && !it.repeat && !it.isComposing && decide("rejected"),
 );
 // A button that was clicked would keep the focus, and Space, meant to play the next clip, would press it again.
-$("#item").addEventListener("click", (event) => event.detail && event.target.closest("button:not(.check)")?.blur());
+$("#item").addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("button:not(.check)")?.blur(),
+);
 
 viewer.element.addEventListener("view", (event) => localStorage.setItem("screen-view", event.detail));
 
