@@ -98,10 +98,10 @@ def test_a_pair_from_a_photo_through_a_return(
     page.get_by_role("button", name="Generate").click()
     expect(page.locator("#verdict .checks")).to_contain_text("blue", timeout=120_000)
     accessible(page)
-    page.get_by_label("Instruction", exact=True).fill("make the box navy")
+    page.get_by_label("Instruction", exact=True).fill("make the box green")
     expect(page.locator("#verdict")).to_contain_text("stale: the instruction changed")
     page.get_by_role("button", name="Check it again").click()
-    expect(page.locator("#verdict .checks")).to_contain_text("navy")
+    expect(page.locator("#verdict .checks")).to_contain_text("green")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
     page.keyboard.press("Enter")
@@ -180,7 +180,10 @@ def test_one_finger_paints_two_zoom_and_the_keys_paint_too(admin, worded, visit,
 
     for name in ("z", "Delete", "Enter"):
         page.keyboard.press(name)
-    assert np.argwhere(mask_of(saved(page))).mean(axis=0) == pytest.approx((119.5, 159.5), abs=1)
+    dab = np.argwhere(mask_of(saved(page)))
+    assert dab.mean(axis=0) == pytest.approx((119.5, 159.5), abs=1)
+    page.keyboard.press("w")
+    assert (np.ptp(np.argwhere(mask_of(saved(page))), axis=0) - np.ptp(dab, axis=0)).tolist() == [6, 6]
 
 
 def test_a_draft_is_its_authors_alone(member, finished, client):

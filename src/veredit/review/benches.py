@@ -22,7 +22,7 @@ def bench(project: Project, config: Config, draft: Draft) -> Json:
     ]
     return {
         **{name: getattr(draft, name) for name in ("id", "revision", "tab", "file", "size_wh")},
-        "work": draft.work.model_dump(mode="json") | {"editor": orders.editor_of(draft.work, config.editors)},
+        "work": draft.work.model_dump(mode="json"),
         "grid_wh": masks.grid_of(draft.size_wh),
         "least_crop": work.LEAST_CROP_PX,
         "editors": editors,

@@ -5,14 +5,18 @@ import { easel, maskShare, setUpTools } from "./make-tools.js";
 import { setUpWords } from "./make-words.js";
 import { $, $$, data, el, key, oneAtATime, onSubmit, post, reloadWith, sentence } from "./studio.js";
 
+const inView = () => (isViewing ? viewer : easel);
+
 setUpCandidates();
-setUpTools(() => isViewing && look(null));
+setUpTools(() => isViewing && look(null), pan);
 setUpWords();
 
-function zoom(event) {
-  const by = { z: 0, "-": 1 / 1.5 }[event.key.toLowerCase()] ?? 1.5;
-  (isViewing ? viewer : easel).zoom(by);
+function pan(dx, dy) {
+  inView().lens.pan(dx, dy);
+  inView().draw();
 }
+
+const zoom = (event) => inView().zoom({ z: 0, "-": 1 / 1.5 }[event.key.toLowerCase()] ?? 1.5);
 key(["+", "=", "-"], "Zoom in or out", zoom, { repeats: true });
 key("z", "The whole picture, or its real pixels", zoom);
 

@@ -104,8 +104,9 @@ function show() {
   ]);
   const ended = jobs.findLast((it) => !isActive(it));
   const failure = ended?.state === "failed" && !active.length ? `The last try failed. ${ended.message}` : "";
-  fill($("#failure"), failure, () => [failure]);
-  $("#failure").hidden = !failure;
+  if ($("#failure").textContent !== failure) {
+    Object.assign($("#failure"), { textContent: failure, hidden: !failure }).scrollIntoView({ block: "nearest" });
+  }
   if (!candidate) return;
   fill($("#verdict"), [candidate, markOf(candidate)], () => verdictOn(candidate));
   if (drawn.get(viewer) !== candidate.media.mask) viewer.show(candidate.media);
@@ -163,6 +164,7 @@ export function setUpCandidates() {
   key("k", "Check the candidate again", () => chosen() && check(chosen()));
   for (const [name, view] of Object.entries({ l: "slider", f: "flicker", v: "both", d: "changes", m: "mask" })) {
     const title = viewer.buttons[view].textContent.toLowerCase();
+    viewer.buttons[view].append(el("kbd", { "aria-hidden": "true" }, name.toUpperCase()));
     key(name, `View a candidate: ${title}`, () => isViewing && viewer.setView(view));
   }
   draft.addEventListener("news", greetNewcomer);

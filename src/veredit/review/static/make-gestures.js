@@ -9,7 +9,7 @@ const ERASER_END = 5;
  * `tool()` gives the one in use. Its `begin(point, how)` gives a drag, with `move(point)`, `end()` and `cancel()`,
  * and its `nudge(step, event)` may take the arrows for itself. `hover` gets where on the stage it points.
  */
-export function attachGestures(easel, tool, hover) {
+export function attachGestures(easel, tool, { hover, pan }) {
   const { stage } = easel;
   const pointers = new Map();
   let [drag, dragger, hasPen, isSpaceDown, aim] = [null, null, false, false, null];
@@ -63,22 +63,21 @@ export function attachGestures(easel, tool, hover) {
   };
   stage.addEventListener("wheel", onWheel, { passive: false });
 
-  const whenShown = (action) => (event) => stage.offsetParent && action(event);
   const aimed = () => (aim ??= [stage.clientWidth / 2, stage.clientHeight / 2]);
   const holdSpace = (isDown) => stage.classList.toggle("panning", (isSpaceDown = isDown));
-  const onArrow = whenShown((event) => {
-    const step = ARROWS[event.key];
-    if (tool().nudge) return tool().nudge(step, event);
-    if (event.shiftKey || !tool().begin) return easel.pan(-PAN_PX * step[0], -PAN_PX * step[1]);
+  const onArrow = (event) => {
+    const [step, { nudge, begin }] = [ARROWS[event.key], stage.offsetParent ? tool() : {}];
+    if (nudge) return nudge(step, event);
+    if (event.shiftKey || !begin) return pan(-PAN_PX * step[0], -PAN_PX * step[1]);
     const most = [stage.clientWidth, stage.clientHeight];
     hover((aim = aimed().map((it, axis) => Math.max(0, Math.min(most[axis], it + STEP_PX * step[axis])))));
     return drag?.move(easel.toPhoto(aim));
-  });
-  const onEnter = whenShown(() => {
-    if (drag || tool().nudge) return;
+  };
+  const onEnter = () => {
+    if (drag || tool().nudge || !stage.offsetParent) return;
     hover(aimed());
     [drag, dragger] = [tool().begin?.(easel.toPhoto(aim), {}), "Enter"];
-  });
+  };
   const arrows = Object.keys(ARROWS);
   key(arrows, "Move the crop, or the pointer", onArrow, { repeats: true });
   key(arrows.map((it) => `Shift+${it}`), "Resize the crop, or move a zoomed picture", onArrow, { repeats: true });

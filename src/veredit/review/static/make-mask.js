@@ -35,16 +35,36 @@ export class Mask {
     }
   }
 
+  /** Add all that lies within `radius` of the runs, inside `crop`. */
+  widen(runs, radius, crop) {
+    const [left, top, right, bottom] = this.#onGrid(crop).map(Math.round);
+    const r = Math.max(1, Math.round(radius * this.scale[0]));
+    for (const [y, start, end] of this.#rows(runs, crop)) {
+      for (let row = Math.max(top, y - r); row <= Math.min(bottom - 1, y + r); row++) {
+        const [half, first] = [Math.round(Math.sqrt(r * r - (row - y) ** 2)), row * this.width];
+        this.cells.fill(1, first + Math.max(left, start - half), first + Math.min(right, end + half));
+      }
+    }
+  }
+
   /** How much of `crop` the runs cover, from 0 to 1. */
   share(runs, crop) {
     const [left, top, right, bottom] = this.#onGrid(crop).map(Math.round);
     let count = 0;
+    for (const [, start, end] of this.#rows(runs, crop)) count += end - start;
+    return count / ((right - left) * (bottom - top));
+  }
+
+  /** The runs inside `crop`, each as its row, its first column and the one after its last. */
+  *#rows(runs, crop) {
+    const { width } = this;
+    const [left, top, right, bottom] = this.#onGrid(crop).map(Math.round);
     for (const [start, end] of spans(runs)) {
-      for (let y = Math.max(top, Math.floor(start / this.width)); y < bottom && y * this.width < end; y++) {
-        count += Math.max(0, Math.min(end, y * this.width + right) - Math.max(start, y * this.width + left));
+      for (let y = Math.max(top, Math.floor(start / width)); y < bottom && y * width < end; y++) {
+        const [from, to] = [Math.max(start - y * width, left), Math.min(end - y * width, right)];
+        if (from < to) yield [y, from, to];
       }
     }
-    return count / ((right - left) * (bottom - top));
   }
 
   #dab(x, y, r, value, [left, top, right, bottom]) {

@@ -9,6 +9,7 @@ import { $, $$, data, key, toast } from "./studio.js";
 import { loader } from "./viewer-loading.js";
 
 const OVERSIZED = 0.4;
+const WIDENING = 0.01; // of the longer side
 const MOST_STEPS = 100;
 
 const mask = new Mask(data.grid_wh, data.size_wh);
@@ -44,6 +45,14 @@ function redraw(runs) {
 function clear() {
   redraw([]);
   commit({ mask: drawn });
+}
+
+/** A thing's shadow and its soft edge lie outside its outline. */
+function widen() {
+  const { crop } = draft;
+  mask.widen(draft.work.mask, WIDENING * Math.max(crop[2] - crop[0], crop[3] - crop[1]), crop);
+  commit({ mask: mask.runs() });
+  easel.draw();
 }
 
 // The brush
@@ -101,11 +110,12 @@ function showWork() {
   $("#share").textContent = share ? `Mask: ${Math.max(0.1, 100 * share).toFixed(share < 0.1 ? 1 : 0)}%` : "No mask yet";
   $("#share").classList.toggle("warn", share > OVERSIZED);
   $("#oversized").hidden = share <= OVERSIZED;
-  [$("#undo").disabled, $("#redo").disabled, $("#clear").disabled] = [!past.length, !future.length, !drawn.length];
+  const stocks = { undo: past, redo: future, clear: drawn, widen: drawn };
+  for (const [id, stock] of Object.entries(stocks)) $(`#${id}`).disabled = !stock.length;
 }
 
-/** `bringUp` puts the easel in view. */
-export function setUpTools(bringUp) {
+/** `bringUp` puts the easel in view, and `pan` moves whichever picture is. */
+export function setUpTools(bringUp, pan) {
   const inView = (action) => (event) => {
     bringUp();
     action(event);
@@ -117,12 +127,13 @@ export function setUpTools(bringUp) {
   }
   // So that Space and Enter go to the picture, and not to the button that was clicked last.
   $("#easel").addEventListener("click", (event) => event.detail && easel.stage.focus({ preventScroll: true }));
-  attachGestures(easel, () => tools[using], showNib);
+  attachGestures(easel, () => tools[using], { hover: showNib, pan });
   const [undo, redo] = [inView(() => travel(past, future)), inView(() => travel(future, past))];
-  for (const [id, action] of Object.entries({ undo, redo, clear })) $(`#${id}`).addEventListener("click", action);
+  for (const [id, action] of Object.entries({ undo, redo, clear, widen })) $(`#${id}`).addEventListener("click", action);
   for (const it of $$("[data-zoom]")) it.addEventListener("click", () => easel.zoom(Number(it.dataset.zoom)));
-  const resize = (event) => tools[using].resize?.(event.key === "[" ? -1 : 1);
+  const resize = inView((event) => tools[using].resize?.(event.key === "[" ? -1 : 1));
   key(["[", "]"], "A smaller or larger brush, or selection", resize, { repeats: true });
+  key("w", "Widen the mask all round", inView(widen));
   key("Ctrl+z", "Undo a stroke, a selection or a crop", undo, { repeats: true });
   key(["Ctrl+Shift+z", "Ctrl+y"], "Redo it", redo, { repeats: true });
   key("Delete", "Clear the mask; while cropping, the crop", inView(() => (tools[using].reset ?? clear)()));

@@ -34,6 +34,7 @@ function showAdvice() {
 
 export function setUpWords() {
   for (const name of ["instruction", "category", "description", "prompt"]) fields[name].value = draft.work[name] ?? "";
+  if (draft.work.editor && draft.work.editor !== editor().name) draft.set({ editor: null }); // no longer on offer
   fields.editor.value = data.editors.indexOf(editor());
   form.addEventListener("input", ({ target: { name, value } }) => {
     draft.set({ [name]: name === "editor" ? data.editors[value].name : value });

@@ -114,7 +114,7 @@ def start(project: Project, user: User) -> Change:
     user.require("annotator")
     with project.change(user, "start_pair", undoable=False) as change:
         unfinished = project.db.value(
-            f"SELECT count(*) FROM {JOINED} WHERE drafts.author = ? AND {STANDING} = 'draft'", [user.id]
+            "SELECT count(*) FROM drafts WHERE author = ? AND state = 'held' AND item IS NULL", [user.id]
         )
         if unfinished >= MOST_UNFINISHED:
             raise TooManyError(
