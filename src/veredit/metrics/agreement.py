@@ -37,13 +37,13 @@ def spearman(scores: ArrayLike, human: ArrayLike, groups: Labels = None, *, seed
     _, first, cells = np.unique(x * len(y) + y, return_index=True, return_inverse=True)
     members = sums_by(codes, cells, len(first))
 
-    def correlation(weights: _Floats) -> float:
-        a, b = _centred_ranks(x[first], weights), _centred_ranks(y[first], weights)
-        spread = math.sqrt((weights @ a**2) * (weights @ b**2))
-        return float(np.clip(weights @ (a * b) / spread, -1, 1)) if spread else math.nan
+    def correlations(drawn: Counts) -> _Floats:
+        weights = members.T @ drawn.T.astype(np.float64)
+        (a, a_squares), (b, b_squares) = (_centred_ranks(it[first], weights) for it in (x, y))
+        return ratio(np.einsum("cd,cd,cd->d", weights, a, b), np.sqrt(a_squares * b_squares))
 
-    draws = [correlation(weights) for block in resample(codes, seed) for weights in block @ members]
-    return estimate_of(np.array(draws), len(x))
+    draws = [correlations(block) for block in resample(codes, seed)]
+    return estimate_of(np.clip(np.concatenate(draws), -1, 1), len(x))
 
 
 def pair_accuracy(
@@ -98,10 +98,14 @@ def _levels(values: _Floats) -> Codes:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _centred_ranks(levels: Codes, weights: _Floats) -> _Floats:
-    """Each item's average rank less the mean rank, in a sample that holds it `weights` times."""
-    sizes = np.bincount(levels, weights)
-    return (np.cumsum(sizes) - sizes / 2 - sizes.sum() / 2)[levels]
+def _centred_ranks(levels: Codes, weights: _Floats) -> tuple[_Floats, _Floats]:
+    """Each cell's average rank less the mean rank, and each draw's sum of their squares.
+
+    A draw holds each cell as often as the (cells, draws) `weights` say.
+    """
+    sizes = sums_by(levels, np.arange(len(levels)), len(levels)) @ weights
+    ranks = np.cumsum(sizes, axis=0) - (sizes + sizes.sum(axis=0)) / 2
+    return ranks[levels], np.einsum("ld,ld,ld->d", sizes, ranks, ranks)
 
 
 def _pairs(scores: _Floats, human: _Floats, weights: Counts, gap: float) -> _Floats:

@@ -23,8 +23,8 @@ def codes_of(labels: Labels, count: int) -> Codes:
         return np.arange(count)
     if len(labels) != count:
         raise ValueError(f"Expected a label for each of {count} items, not {len(labels)} labels.")
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    return np.fromiter(map(numbers.__getitem__, labels), np.intp, count)
 
 
 def resample(codes: Codes, seed: int) -> Iterator[Counts]:
@@ -34,8 +34,9 @@ def resample(codes: Codes, seed: int) -> Iterator[Counts]:
     step = max(1, _BLOCK_CELLS // max(1, len(codes)))
     for start in range(0, total, step):
         block = np.ones((min(step, total - start), groups), np.int32)
-        for row in block[start == 0 :]:
-            row[:] = np.bincount(rng.integers(groups, size=groups), minlength=groups)
+        if (drawn := block[start == 0 :]).size:
+            picks = rng.integers(groups, size=drawn.shape) + groups * np.arange(len(drawn))[:, None]
+            drawn[:] = np.bincount(picks.ravel(), minlength=drawn.size).reshape(drawn.shape)
         yield block
 
 

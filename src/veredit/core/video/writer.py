@@ -123,8 +123,11 @@ class ClipWriter(TimedWriter):
             ) from error
 
 
-def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float) -> None:
-    """Write frames of one size as a silent H.264 MP4 in BT.709, at `rate` frames a second."""
+def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float, *, quick: bool = False) -> None:
+    """Write frames of one size as a silent H.264 MP4 in BT.709, at `rate` frames a second.
+
+    A `quick` one takes less time and more space.
+    """
     rest = iter(frames)
     if (first := next(rest, None)) is None:
         raise ValueError("Expected at least one frame.")
@@ -133,6 +136,8 @@ def write_clip(path: Path, frames: Iterable[Rgb], rate: Fraction | float) -> Non
     colour, scaler = ColourCoding(), VideoReformatter()
     with _new_mp4(path) as output:
         stream = _add_h264(output, size_wh, rate, colour, _CRF)
+        if quick:
+            stream.options = stream.options | {"preset": "ultrafast", "g": "15"}
         for index, rgb in enumerate(chain([first], rest)):
             check_rgb(rgb, size_wh)
             frame = colour.encode(rgb, _pixel_format(size_wh), scaler)

@@ -15,15 +15,16 @@ export function load(trial) {
   return new Promise((resolve) => {
     sheet.addEventListener(trial.rate ? "loadeddata" : "load", () => resolve(sheet));
     sheet.addEventListener("error", () => get(url).then(() => unknown, (error) => error.message).then(resolve));
-    Object.assign(sheet, trial.rate && { muted: true, loop: true, playsInline: true, preload: "auto" }, { src: url });
+    if (trial.rate) Object.assign(sheet, { muted: true, loop: true, playsInline: true, preload: "auto" });
+    sheet.src = url;
   });
 }
 
 /** The centres of the source and the results, in a grid of so many columns and rows. */
 function grids(results, withSource) {
-  const line = (count) => [...Array(count).keys()];
-  if (!withSource) return [{ columns: results, rows: 1, cells: line(results).map((it) => [it, 0]) }];
-  const below = { columns: results, rows: 2, cells: [[(results - 1) / 2, 0], ...line(results).map((it) => [it, 1])] };
+  const inRow = (row) => [...Array(results).keys()].map((column) => [column, row]);
+  if (!withSource) return [{ columns: results, rows: 1, cells: inRow(0) }];
+  const below = { columns: results, rows: 2, cells: [[(results - 1) / 2, 0], ...inRow(1)] };
   // Between two results, the source is as near to one as to the other.
   const beside = results === 2 ? [[1, 0], [0, 0], [2, 0]] : [[0, 0], [1, 0]];
   return [{ columns: results + 1, rows: 1, cells: beside }, below];
@@ -51,7 +52,8 @@ export class Panes {
     const problem = $(".notice", this.#stage);
     this.#sheet?.pause?.();
     [this.#sheet, this.#rate] = typeof sheet === "string" ? [null, null] : [sheet, rate];
-    Object.assign(problem, { hidden: typeof sheet !== "string", textContent: typeof sheet === "string" ? sheet : "" });
+    problem.hidden = typeof sheet !== "string";
+    problem.textContent = problem.hidden ? "" : sheet;
     this.#stage.setAttribute("aria-busy", sheet === null);
     this.#lens.zoom = 1;
     if (sheet !== null) $("#player").hidden = !this.#rate;
@@ -155,8 +157,10 @@ export class Panes {
     key(["+", "=", "-"], "Zoom in or out", drawn(zoom), repeats);
     const arrows = Object.keys(PAN_PX).map((it) => `Shift+${it}`);
     key(arrows, "Move zoomed pictures", drawn((event) => this.#lens.pan(...PAN_PX[event.key])), repeats);
-    control("#play", " ", "Play or pause clips", () => this.#rate && this.#sheet[this.#sheet.paused ? "play" : "pause"]());
-    key([",", "."], "Step by a frame", (event) => this.#seek(this.#frame + (event.key === "," ? -1 : 1)), repeats);
+    const toggle = () => this.#rate && (this.#sheet.paused ? this.#play(this.#sheet) : this.#sheet.pause());
+    control("#play", " ", "Play or pause clips", toggle);
+    const step = (event) => this.#seek(this.#frame + (event.key === "," ? -1 : 1));
+    key([",", "."], "Step by a frame", step, repeats);
     $("#frame").addEventListener("input", (event) => this.#seek(event.target.valueAsNumber));
   }
 }

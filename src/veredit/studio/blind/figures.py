@@ -170,11 +170,12 @@ def _mean(rows: Iterable[tuple[float, str]]) -> Estimate:
 
 def _means(rows: Iterable[tuple[Key, float, str]]) -> dict[Key, Estimate]:
     """Of keys, values and sources."""
-    if not (columns := list(zip(*rows, strict=True))):
-        return {}
-    keys, values, sources = columns
+    keys, values, sources = [], [], []
     own: dict[Key, set[str]] = defaultdict(set)
-    for key, source in zip(keys, sources, strict=True):
+    for key, value, source in rows:  # not `zip(*rows)`: keeping the tuples costs more in garbage collection
+        keys.append(key)
+        values.append(value)
+        sources.append(source)
         own[key].add(source)
     means = reliability.means_by(keys, values, bundled(sources, _BUNDLES))
     return {key: _if_enough(mean, own[key]) for key, mean in means.items()}

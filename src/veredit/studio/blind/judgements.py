@@ -96,7 +96,7 @@ _GONE = {"withdrawn", "lost"}
 def read(project: Project, *, with_suspended: bool = False) -> Judgements:
     sightings.catch_up(project)
     cursor = project.db.connection.cursor()
-    cursor.row_factory = None  # tuples take a third of the time
+    cursor.row_factory = None  # tuples are quicker
     answers = cursor.execute(_ANSWERS).fetchall()
     entries = {row[0]: Entry._make((*row[:-1], group_of(row[-1]))) for row in cursor.execute(_ENTRIES)}
     gone = {id for id, entry in entries.items() if entry.state in _GONE}

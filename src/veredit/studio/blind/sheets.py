@@ -7,6 +7,7 @@ video, clips cannot drift apart.
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -18,6 +19,7 @@ from veredit.core.video import Clip, open_clip, write_clip
 from veredit.studio.files import decoding
 
 _LONGEST_PICTURE, _LONGEST_VIDEO = 2048, 960
+_GLANCE_WH = (240, 240)
 _SAME_SHAPE = 0.02
 _BACKDROP = 128
 _KEPT_S = 24 * 3600
@@ -27,7 +29,8 @@ def look(path: Path, is_clip: bool) -> str:
     """The same for the same pixels, in whatever file. Raises InputError if it cannot be read to its end."""
     digest = hashlib.sha256()
     if is_clip:
-        for rgb in open_clip(path).frames():
+        clip = open_clip(path)
+        for rgb in clip.resized(*_within(clip.size_wh, _GLANCE_WH, may_grow=False)).frames():
             digest.update(np.ascontiguousarray(rgb).data)
     else:
         with decoding:
@@ -50,13 +53,14 @@ def picture(source: Path, results: Sequence[Path]) -> bytes:
 def write_video(path: Path, source: Path, results: Sequence[Path]) -> None:
     """A silent MP4 with the source's frames and rate. Those that lie beside it for a day are removed."""
     for old in path.parent.glob("*.mp4"):
-        if old.stat().st_mtime < time.time() - _KEPT_S:
-            old.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # another rater's request was quicker
+            if old.stat().st_mtime < time.time() - _KEPT_S:
+                old.unlink()
     clips = [open_clip(it) for it in (source, *results)]
     width, height = _within(clips[0].size_wh, (_LONGEST_VIDEO, _LONGEST_VIDEO), may_grow=False)
     size_wh = max(2, width - width % 2), max(2, height - height % 2)
     rows = zip(*(_in_step(it, clips[0], size_wh) for it in clips), strict=True)
-    write_clip(path, map(np.vstack, rows), clips[0].rate)
+    write_clip(path, map(np.vstack, rows), clips[0].rate, quick=True)
 
 
 def _in_step(clip: Clip, source: Clip, size_wh: tuple[int, int]) -> Iterator[Rgb]:
@@ -71,6 +75,8 @@ def _in_step(clip: Clip, source: Clip, size_wh: tuple[int, int]) -> Iterator[Rgb
 
 def _framed(rgb: Rgb, size_wh: tuple[int, int]) -> Rgb:
     """At this size. A picture of another shape is not stretched, but gets grey margins."""
+    if rgb.shape[1::-1] == size_wh:
+        return rgb
     width, height = _fitted((rgb.shape[1], rgb.shape[0]), size_wh)
     method = cv2.INTER_AREA if width <= rgb.shape[1] else cv2.INTER_CUBIC
     frame = np.full((size_wh[1], size_wh[0], 3), _BACKDROP, np.uint8)

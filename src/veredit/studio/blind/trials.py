@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from veredit.core.errors import InputError
-from veredit.core.files import first_bytes, stable_id
+from veredit.core.files import first_bytes, replacing, stable_id
 from veredit.core.video import open_clip
 from veredit.studio import items
 from veredit.studio.blind import dealing, plan, sheets, sightings
@@ -16,9 +16,7 @@ from veredit.studio.errors import ConflictError, MissingError
 from veredit.studio.project import Project
 from veredit.studio.users import User
 
-CHANGED = (
-    "A result was changed or taken back after you got it, so this is no longer asked. Go on to the next."
-)
+CHANGED = "A result was changed or taken back after you got it, so that question is no longer asked."
 
 _RECHECKS = 10  # for each call, so that a run which rewrites every record holds nobody up
 _ROUNDS = 20
@@ -74,8 +72,9 @@ def sheet(project: Project, user: User, token: str) -> bytes | Path:
         path = home / f"{stable_id('sheet', trial['looks'], trial['on_left'], trial['on_right'])}.mp4"
         with FileLock(home / f".{trial['user']}.lock"):  # a browser asks for a video several times at once
             if not path.is_file():
-                sheets.write_video(path, source, results)
-        _require_unchanged(project, trial, shown)
+                with replacing(path) as temporary:
+                    sheets.write_video(temporary, source, results)
+                    _require_unchanged(project, trial, shown)
         return path
     except (InputError, MissingError):
         raise MissingError("One of these files is missing or damaged. Skip this one.") from None
