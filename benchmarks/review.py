@@ -4,8 +4,8 @@
 
 It times the request for the next item with 500 items and with many, in one run. Then it checks that no item
 went to two reviewers, and that each confirmed decision reaches edits.jsonl, though the server is killed: once
-the work is done, and at random moments in it. Last, two reviewers send opposite decisions on one item at once.
-The exit status is 1 if a check fails.
+the work is done, and at random moments in it. Last, two reviewers send opposite decisions on one item at
+once. The exit status is 1 if a check fails.
 """
 
 import argparse
