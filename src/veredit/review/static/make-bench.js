@@ -31,7 +31,9 @@ draft.follow("status", () => {
   $("#trouble").className = `notice row ${isConflict ? "bad" : "warn"}`;
   for (const button of $$("#trouble button")) button.hidden = !isConflict;
   const cause = trouble?.status === 0 ? "The studio cannot be reached." : (trouble?.message ?? "");
-  const comfort = draft.isShelved ? "This browser keeps your work, and saves it when it can." : "Keep this page open.";
+  const comfort = draft.isShelved
+    ? "This browser keeps your work, and saves it when it can."
+    : "Keep this page open.";
   const words = isConflict || trouble?.status === 422 ? cause : `${cause} ${comfort}`;
   if ($("#trouble span").textContent !== words) $("#trouble span").textContent = words;
 });
@@ -70,14 +72,27 @@ function missingParts() {
 function fiveParts() {
   const [{ work }, { media, verdict, stale }] = [draft, chosen()];
   const figure = ([title, src]) => el("figure", {}, el("img", { src, alt: "" }), el("figcaption", {}, title));
-  const words = { Instruction: work.instruction, Category: sentence(work.category), Description: work.description };
+  const words = {
+    Instruction: work.instruction,
+    Category: sentence(work.category),
+    Description: work.description,
+  };
   const isScored = verdict && !stale.length && verdict.score !== null;
   const doubt = isScored
-    ? verdict.status === "rejected" && "The verifier found faults in it. It can be wrong, so go by your own eyes."
+    ? verdict.status === "rejected" &&
+      "The verifier found faults in it. It can be wrong, so go by your own eyes."
     : "The verifier has not scored it as it now is, so it goes in without a score.";
   return [
-    el("div", { class: "trio" }, Object.entries({ Source: media.before, Mask: media.mask, Result: media.after }).map(figure)),
-    el("dl", { class: "parts" }, Object.entries(words).flatMap(([name, it]) => [el("dt", {}, name), el("dd", { class: "typed" }, it)])),
+    el(
+      "div",
+      { class: "trio" },
+      Object.entries({ Source: media.before, Mask: media.mask, Result: media.after }).map(figure),
+    ),
+    el(
+      "dl",
+      { class: "parts" },
+      Object.entries(words).flatMap(([name, it]) => [el("dt", {}, name), el("dd", { class: "typed" }, it)]),
+    ),
     ...(doubt ? [el("p", { class: "notice warn" }, doubt)] : []),
   ];
 }
@@ -86,7 +101,17 @@ const lastLook = oneAtATime(async () => {
   await draft.flush();
   const missing = missingParts();
   $("h2", dialog).textContent = missing.length ? "Before you submit" : "Submit this pair?";
-  $("div.stack", dialog).replaceChildren(...(missing.length ? [el("ul", {}, missing.map((it) => el("li", {}, it)))] : fiveParts()));
+  $("div.stack", dialog).replaceChildren(
+    ...(missing.length
+      ? [
+          el(
+            "ul",
+            {},
+            missing.map((it) => el("li", {}, it)),
+          ),
+        ]
+      : fiveParts()),
+  );
   $(".primary", dialog).hidden = missing.length > 0;
   $("[type=button]", dialog).textContent = missing.length ? "Back to work" : "Not yet";
   $(".refusal", dialog)?.remove();
@@ -96,7 +121,13 @@ $("#submit").addEventListener("click", lastLook);
 key("Ctrl+Enter", "Submit the pair", lastLook);
 // The shared keys leave Enter to fields and buttons.
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented || $("dialog[open]")) return;
+  if (
+    event.key !== "Enter" ||
+    !(event.ctrlKey || event.metaKey) ||
+    event.defaultPrevented ||
+    $("dialog[open]")
+  )
+    return;
   event.preventDefault();
   lastLook();
 });

@@ -41,12 +41,19 @@ function markOf(candidate) {
   if (!verdict) return { tone: "", words: "Not checked" };
   if (stale.length) return { tone: "warn", words: "Stale verdict" };
   const { tone, words } = OUTCOMES[verdict.status];
-  return { tone, words: verdict.score === null ? words : `${{ good: "✓", bad: "✕" }[tone] ?? "?"} ${verdict.score.toFixed(1)}` };
+  return {
+    tone,
+    words:
+      verdict.score === null ? words : `${{ good: "✓", bad: "✕" }[tone] ?? "?"} ${verdict.score.toFixed(1)}`,
+  };
 }
 
 function tile(candidate, at) {
   const [isChosen, { tone, words }] = [candidate === chosen(), markOf(candidate)];
-  const attributes = { class: `tile ${fits(candidate) ? "" : "misfit"}`, "aria-pressed": String(isViewing && isChosen) };
+  const attributes = {
+    class: `tile ${fits(candidate) ? "" : "misfit"}`,
+    "aria-pressed": String(isViewing && isChosen),
+  };
   return el(
     "button",
     { ...attributes, "data-name": candidate.id, onclick: () => look(candidate) },
@@ -59,7 +66,12 @@ function tile(candidate, at) {
 function jobTile(job) {
   const onclick = () => post(`/api/jobs/${job.id}/cancel`).then(() => draft.refresh());
   const state = el("span", { class: "row tight" }, el("span", { class: "spinner" }), jobInWords(job));
-  return el("div", { class: "tile job" }, state, el("button", { class: "small", "data-name": `job ${job.id}`, onclick }, "Cancel"));
+  return el(
+    "div",
+    { class: "tile job" },
+    state,
+    el("button", { class: "small", "data-name": `job ${job.id}`, onclick }, "Cancel"),
+  );
 }
 
 const check = oneAtATime(async (candidate) => {
@@ -70,21 +82,36 @@ const check = oneAtATime(async (candidate) => {
 function verdictOn(candidate) {
   const { verdict, stale } = candidate;
   const notice = (words, title, onclick) =>
-    el("div", { class: "notice warn row tight" }, el("span", {}, words), el("button", { class: "small", onclick }, title));
+    el(
+      "div",
+      { class: "notice warn row tight" },
+      el("span", {}, words),
+      el("button", { class: "small", onclick }, title),
+    );
   const again = (words, title = "Check it again") => notice(words, title, () => check(candidate));
   const remark = () => {
     if (!fits(candidate)) {
       const restore = () => commit({ crop: candidate.crop });
-      return notice("It was made for another crop, so it cannot be submitted.", "Go back to that crop", restore);
+      return notice(
+        "It was made for another crop, so it cannot be submitted.",
+        "Go back to that crop",
+        restore,
+      );
     }
-    if (isChecking(candidate)) return el("p", { class: "row tight" }, el("span", { class: "spinner" }), "The verifier is at work.");
+    if (isChecking(candidate))
+      return el("p", { class: "row tight" }, el("span", { class: "spinner" }), "The verifier is at work.");
     if (!verdict) return again("It has not been checked.", "Check it");
     if (stale.length) return again(`This verdict is stale: the ${stale.join(" and the ")} changed.`);
     return verdict.status === "failed" && again("The verifier failed. You can submit it all the same.");
   };
   const title = el("h2", {}, `Candidate ${draft.news.candidates.indexOf(candidate) + 1}`);
   return [
-    el("div", { class: "row" }, title, el("span", { class: "soft push typed", title: candidate.prompt }, candidate.editor)),
+    el(
+      "div",
+      { class: "row" },
+      title,
+      el("span", { class: "soft push typed", title: candidate.prompt }, candidate.editor),
+    ),
     remark(),
     verdict && el("div", { class: `stack ${stale.length ? "stale" : ""}` }, verdictParts(verdict, viewer)),
     ...candidate.notes.map((it) => el("p", { class: "hint" }, it)),
@@ -94,18 +121,31 @@ function verdictOn(candidate) {
 function show() {
   const { candidates, jobs } = draft.news;
   const [candidate, active] = [isViewing ? chosen() : null, jobs.filter(isActive)];
-  [$("#easel").hidden, $("#viewer").hidden, $("#verdict").hidden] = [Boolean(candidate), !candidate, !candidate];
-  const easelTile = { class: "tile", "aria-pressed": String(!candidate), "data-name": "easel", onclick: () => look(null) };
+  [$("#easel").hidden, $("#viewer").hidden, $("#verdict").hidden] = [
+    Boolean(candidate),
+    !candidate,
+    !candidate,
+  ];
+  const easelTile = {
+    class: "tile",
+    "aria-pressed": String(!candidate),
+    "data-name": "easel",
+    onclick: () => look(null),
+  };
   fill($("#tiles"), [candidates.map(markOf), active, draft.work.chosen, isViewing], () => [
     el("button", easelTile, "Crop and mask", el("kbd", { "aria-hidden": "true" }, "0")),
     ...candidates.map(tile),
     ...active.map(jobTile),
-    !candidates.length && !active.length && el("span", { class: "soft" }, "Candidates appear here. Generate one, or upload your own."),
+    !candidates.length &&
+      !active.length &&
+      el("span", { class: "soft" }, "Candidates appear here. Generate one, or upload your own."),
   ]);
   const ended = jobs.findLast((it) => !isActive(it));
   const failure = ended?.state === "failed" && !active.length ? `The last try failed. ${ended.message}` : "";
   if ($("#failure").textContent !== failure) {
-    Object.assign($("#failure"), { textContent: failure, hidden: !failure }).scrollIntoView({ block: "nearest" });
+    Object.assign($("#failure"), { textContent: failure, hidden: !failure }).scrollIntoView({
+      block: "nearest",
+    });
   }
   if (!candidate) return;
   fill($("#verdict"), [candidate, markOf(candidate)], () => verdictOn(candidate));
@@ -144,7 +184,10 @@ export function setUpCandidates() {
   $("#generate").addEventListener("click", generate);
   $("#upload").addEventListener("click", () => $("#file").click());
   $("#file").addEventListener("change", ({ target }) => target.files.length && bring(target.files[0]));
-  addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  addEventListener(
+    "dragover",
+    (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+  );
   for (const name of ["drop", "paste"]) {
     addEventListener(name, (event) => {
       const [file] = (event.dataTransfer ?? event.clipboardData).files;
@@ -162,7 +205,13 @@ export function setUpCandidates() {
   key([",", "."], "The previous or next candidate", step);
   key("0", "Back to the crop and mask", () => look(null));
   key("k", "Check the candidate again", () => chosen() && check(chosen()));
-  for (const [name, view] of Object.entries({ l: "slider", f: "flicker", v: "both", d: "changes", m: "mask" })) {
+  for (const [name, view] of Object.entries({
+    l: "slider",
+    f: "flicker",
+    v: "both",
+    d: "changes",
+    m: "mask",
+  })) {
     const title = viewer.buttons[view].textContent.toLowerCase();
     viewer.buttons[view].append(el("kbd", { "aria-hidden": "true" }, name.toUpperCase()));
     key(name, `View a candidate: ${title}`, () => isViewing && viewer.setView(view));

@@ -16,16 +16,26 @@ function placed(corner, sides) {
 
 /** Pull one or two edges to `point`. `pull` has -1, 0 or 1 for each axis, and the opposite edges stay. */
 function pulled(crop, pull, point, ratio) {
-  const anchor = pull.map((it, axis) => (it ? crop[axis + (it > 0 ? 0 : 2)] : (crop[axis] + crop[axis + 2]) / 2));
+  const anchor = pull.map((it, axis) =>
+    it ? crop[axis + (it > 0 ? 0 : 2)] : (crop[axis] + crop[axis + 2]) / 2,
+  );
   const room = pull.map((it, axis) => (it < 0 ? anchor[axis] : SIZE[axis] - (it ? anchor[axis] : 0)));
   let sides = pull.map((it, axis) => (it ? (point[axis] - anchor[axis]) * it : sidesOf(crop)[axis]));
   if (ratio) {
-    const wanted = Math.max(pull[0] ? sides[0] : 0, pull[1] ? sides[1] * ratio : 0, LEAST[0], LEAST[1] * ratio);
+    const wanted = Math.max(
+      pull[0] ? sides[0] : 0,
+      pull[1] ? sides[1] * ratio : 0,
+      LEAST[0],
+      LEAST[1] * ratio,
+    );
     const width = Math.min(wanted, room[0], room[1] * ratio);
     sides = [width, width / ratio];
   }
   sides = sides.map((it, axis) => clamp(it, LEAST[axis], room[axis]));
-  return placed(anchor.map((it, axis) => it - (sides[axis] * (1 - pull[axis])) / 2), sides);
+  return placed(
+    anchor.map((it, axis) => it - (sides[axis] * (1 - pull[axis])) / 2),
+    sides,
+  );
 }
 
 /** The largest of a shape that has about the crop's longer side, around its centre. */
@@ -33,7 +43,10 @@ function shaped(crop, ratio) {
   const longer = Math.max(...sidesOf(crop), ...LEAST.map((it) => it * Math.max(ratio, 1 / ratio)));
   const width = Math.min(longer * Math.min(1, ratio), SIZE[0], SIZE[1] * ratio);
   const sides = [width, width / ratio];
-  return placed(sides.map((it, axis) => (crop[axis] + crop[axis + 2] - it) / 2), sides);
+  return placed(
+    sides.map((it, axis) => (crop[axis] + crop[axis + 2] - it) / 2),
+    sides,
+  );
 }
 
 export function cropTool(easel, commit) {
@@ -42,7 +55,8 @@ export function cropTool(easel, commit) {
 
   function show(crop = draft.crop) {
     const [left, top, right, bottom] = easel.toStage(crop);
-    $("#frame").style.cssText = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`;
+    $("#frame").style.cssText =
+      `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`;
     $("#crop-size").textContent = `${sidesOf(crop).join(" × ")} px`;
   }
   function setShape(button) {
@@ -63,11 +77,28 @@ export function cropTool(easel, commit) {
     const move = (point) => {
       const shift = point.map((it, axis) => it - start[axis]);
       if (handle) {
-        const pull = [["w", "e"], ["n", "s"]].map(([less, more]) => handle.includes(more) - handle.includes(less));
-        crop = pulled(first, pull, pull.map((it, axis) => first[axis + (it > 0 ? 2 : 0)] + shift[axis]), ratio);
-      } else if (isMoved) crop = placed(shift.map((it, axis) => first[axis] + it), sidesOf(first));
+        const pull = [
+          ["w", "e"],
+          ["n", "s"],
+        ].map(([less, more]) => handle.includes(more) - handle.includes(less));
+        crop = pulled(
+          first,
+          pull,
+          pull.map((it, axis) => first[axis + (it > 0 ? 2 : 0)] + shift[axis]),
+          ratio,
+        );
+      } else if (isMoved)
+        crop = placed(
+          shift.map((it, axis) => first[axis] + it),
+          sidesOf(first),
+        );
       else if (Math.hypot(...shift) * easel.scale > 8) {
-        crop = pulled([...corner, ...corner], shift.map((it) => (it < 0 ? -1 : 1)), point, ratio);
+        crop = pulled(
+          [...corner, ...corner],
+          shift.map((it) => (it < 0 ? -1 : 1)),
+          point,
+          ratio,
+        );
       }
       show(crop);
     };

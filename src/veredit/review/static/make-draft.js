@@ -118,7 +118,10 @@ class Draft extends EventTarget {
 
   #saveIn(ms) {
     clearTimeout(this.#timers.save);
-    this.#timers.save = setTimeout(() => this.flush().catch((error) => this.trouble ?? Promise.reject(error)), ms);
+    this.#timers.save = setTimeout(
+      () => this.flush().catch((error) => this.trouble ?? Promise.reject(error)),
+      ms,
+    );
   }
 
   /** Replies can overtake each other. */

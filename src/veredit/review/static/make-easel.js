@@ -23,7 +23,7 @@ export class Easel extends EventTarget {
   /** Each copy is half the size of the last, so that a small view is neither slow nor jagged. */
   async load(image) {
     this.#levels = [await createImageBitmap(image)];
-    for (let last; Math.min((last = this.#levels.at(-1)).width, last.height) > 400; ) {
+    for (let last; Math.min((last = this.#levels.at(-1)).width, last.height) > 400;) {
       const size = { resizeWidth: Math.ceil(last.width / 2), resizeHeight: Math.ceil(last.height / 2) };
       this.#levels.push(await createImageBitmap(last, size));
     }
@@ -85,7 +85,9 @@ export class Easel extends EventTarget {
   #frame() {
     const [isWhole, dirty, density] = [this.#isWhole, this.#dirty, Math.min(2, devicePixelRatio)];
     [this.#isWhole, this.#dirty, this.#isDue] = [false, null, false];
-    const [width, height] = [this.stage.clientWidth, this.stage.clientHeight].map((it) => Math.round(it * density));
+    const [width, height] = [this.stage.clientWidth, this.stage.clientHeight].map((it) =>
+      Math.round(it * density),
+    );
     if (!width || !height) return;
     if (isWhole) {
       for (const canvas of [this.photo, this.paint]) Object.assign(canvas, { width, height });
@@ -101,10 +103,14 @@ export class Easel extends EventTarget {
   }
 
   #drawPhoto(density) {
-    const level = this.#levels.findLast((it) => it.width >= this.sizeWh[0] * this.scale * density) ?? this.#levels[0];
+    const level =
+      this.#levels.findLast((it) => it.width >= this.sizeWh[0] * this.scale * density) ?? this.#levels[0];
     if (!level) return;
     const context = this.photo.getContext("2d");
-    const [[left, top, right, bottom], [x0, y0, x1, y1]] = [this.toStage(this.region), this.toStage([0, 0, ...this.sizeWh])];
+    const [[left, top, right, bottom], [x0, y0, x1, y1]] = [
+      this.toStage(this.region),
+      this.toStage([0, 0, ...this.sizeWh]),
+    ];
     context.scale(density, density);
     context.rect(left, top, right - left, bottom - top);
     context.clip();
@@ -128,7 +134,11 @@ export class Easel extends EventTarget {
       for (let x = 1; x < columns.length - 1; x++, at++) {
         const column = columns[x];
         if (!cells[row + column]) continue;
-        const isDeep = cells[row + columns[x - 1]] & cells[row + columns[x + 1]] & cells[above + column] & cells[below + column];
+        const isDeep =
+          cells[row + columns[x - 1]] &
+          cells[row + columns[x + 1]] &
+          cells[above + column] &
+          cells[below + column];
         pixels[at] = isDeep ? FILL : EDGE;
       }
     }

@@ -51,8 +51,14 @@ export function attachGestures(easel, tool, { hover, pan }) {
       easel.pan((now[0] - last[0]) / 2, (now[1] - last[1]) / 2);
     } else easel.pan(now[0] - last[0], now[1] - last[1]);
   });
-  for (const [name, how] of [["pointerup", "end"], ["pointercancel", "cancel"]]) {
-    stage.addEventListener(name, (event) => pointers.delete(event.pointerId) && event.pointerId === dragger && finish(how));
+  for (const [name, how] of [
+    ["pointerup", "end"],
+    ["pointercancel", "cancel"],
+  ]) {
+    stage.addEventListener(
+      name,
+      (event) => pointers.delete(event.pointerId) && event.pointerId === dragger && finish(how),
+    );
   }
   stage.addEventListener("pointerleave", () => hover(null));
   stage.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -80,7 +86,12 @@ export function attachGestures(easel, tool, { hover, pan }) {
   };
   const arrows = Object.keys(ARROWS);
   key(arrows, "Move the crop, or the pointer", onArrow, { repeats: true });
-  key(arrows.map((it) => `Shift+${it}`), "Resize the crop, or move a zoomed picture", onArrow, { repeats: true });
+  key(
+    arrows.map((it) => `Shift+${it}`),
+    "Resize the crop, or move a zoomed picture",
+    onArrow,
+    { repeats: true },
+  );
   key("Enter", "Paint or select at the pointer; hold it to draw with the arrows", onEnter);
   key(" ", "Hold, to drag the picture", () => holdSpace(true));
   addEventListener("keyup", (event) => {

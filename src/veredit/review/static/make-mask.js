@@ -18,7 +18,7 @@ export class Mask {
 
   runs() {
     const runs = [];
-    for (let at = 0, start; (start = this.cells.indexOf(1, at)) >= 0; ) {
+    for (let at = 0, start; (start = this.cells.indexOf(1, at)) >= 0;) {
       const end = this.cells.indexOf(0, start);
       runs.push(start - at, (at = end < 0 ? this.cells.length : end) - start);
     }
@@ -27,7 +27,11 @@ export class Mask {
 
   /** A round brush from one point to another, inside `crop`. All are in the photo's pixels. */
   stroke(from, to, radius, value, crop) {
-    const [[x0, y0], [x1, y1], box] = [this.#onGrid(from), this.#onGrid(to), this.#onGrid(crop).map(Math.round)];
+    const [[x0, y0], [x1, y1], box] = [
+      this.#onGrid(from),
+      this.#onGrid(to),
+      this.#onGrid(crop).map(Math.round),
+    ];
     const r = Math.max(0.75, radius * this.scale[0]);
     const count = Math.ceil(Math.hypot(x1 - x0, y1 - y0) / Math.sqrt(r)) || 1; // dents stay under 1/8 of a cell
     for (let step = 1; step <= count; step++) {

@@ -11,10 +11,13 @@ export function selectTool(easel, commit) {
 
   function showState() {
     const words = readyFor === String(draft.crop) ? "Selecting" : "Getting ready";
-    $("#selecting").replaceChildren(...(waiting ? [el("span", { class: "spinner" }), words] : ["Click a thing"]));
+    $("#selecting").replaceChildren(
+      ...(waiting ? [el("span", { class: "spinner" }), words] : ["Click a thing"]),
+    );
     easel.stage.classList.toggle("waiting", waiting > 0);
     const isCurrent = last?.result === draft.work.mask;
-    for (const it of extents) it.disabled = !(isCurrent && last.outlines[last.at + Number(it.dataset.extent)]);
+    for (const it of extents)
+      it.disabled = !(isCurrent && last.outlines[last.at + Number(it.dataset.extent)]);
   }
   function ask(point, use) {
     const { crop } = draft;
@@ -52,7 +55,8 @@ export function selectTool(easel, commit) {
       last = { outlines, at: best, value, before: draft.work.mask };
       lay(false);
     };
-    const move = (to) => (isClick &&= Math.hypot(to[0] - start[0], to[1] - start[1]) * easel.scale < CLICK_PX);
+    const move = (to) =>
+      (isClick &&= Math.hypot(to[0] - start[0], to[1] - start[1]) * easel.scale < CLICK_PX);
     return { move, end: () => isClick && ask(point, use), cancel() {} };
   }
   function setMode(isSubtracting) {
@@ -62,7 +66,9 @@ export function selectTool(easel, commit) {
 
   for (const it of modes) it.addEventListener("click", () => setMode(Boolean(it.dataset.subtracts)));
   for (const it of extents) it.addEventListener("click", () => resize(Number(it.dataset.extent)));
-  key("x", "While selecting: add, or subtract. Alt or the right button swaps them too", () => setMode(!subtracts));
+  key("x", "While selecting: add, or subtract. Alt or the right button swaps them too", () =>
+    setMode(!subtracts),
+  );
   draft.follow("work", showState);
   return { begin, resize, takeUp: () => readyFor !== String(draft.crop) && !waiting && ask(null) };
 }

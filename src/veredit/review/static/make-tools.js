@@ -66,7 +66,9 @@ function showNib(point = aim) {
   const isBrush = using === "brush" || using === "eraser";
   $("#nib").hidden = !(aim = point) || !(isBrush || using === "select");
   $("#size-px").textContent = `${Math.round(diameter())} px`;
-  if (aim) $("#nib").style.cssText = `translate: ${aim[0]}px ${aim[1]}px; width: ${isBrush ? diameter() * easel.scale : 8}px`;
+  if (aim)
+    $("#nib").style.cssText =
+      `translate: ${aim[0]}px ${aim[1]}px; width: ${isBrush ? diameter() * easel.scale : 8}px`;
 }
 
 const brushTool = (paints) => ({
@@ -107,7 +109,9 @@ function showWork() {
   if (drawn !== draft.work.mask) redraw(draft.work.mask);
   easel.show(using === "crop" ? [0, 0, ...data.size_wh] : draft.crop);
   const share = maskShare();
-  $("#share").textContent = share ? `Mask: ${Math.max(0.1, 100 * share).toFixed(share < 0.1 ? 1 : 0)}%` : "No mask yet";
+  $("#share").textContent = share
+    ? `Mask: ${Math.max(0.1, 100 * share).toFixed(share < 0.1 ? 1 : 0)}%`
+    : "No mask yet";
   $("#share").classList.toggle("warn", share > OVERSIZED);
   $("#oversized").hidden = share <= OVERSIZED;
   const stocks = { undo: past, redo: future, clear: drawn, widen: drawn };
@@ -126,17 +130,25 @@ export function setUpTools(bringUp, pan) {
     key(button.getAttribute("aria-keyshortcuts").toLowerCase(), `Tool: ${button.dataset.tool}`, choose);
   }
   // So that Space and Enter go to the picture, and not to the button that was clicked last.
-  $("#easel").addEventListener("click", (event) => event.detail && easel.stage.focus({ preventScroll: true }));
+  $("#easel").addEventListener(
+    "click",
+    (event) => event.detail && easel.stage.focus({ preventScroll: true }),
+  );
   attachGestures(easel, () => tools[using], { hover: showNib, pan });
   const [undo, redo] = [inView(() => travel(past, future)), inView(() => travel(future, past))];
-  for (const [id, action] of Object.entries({ undo, redo, clear, widen })) $(`#${id}`).addEventListener("click", action);
+  for (const [id, action] of Object.entries({ undo, redo, clear, widen }))
+    $(`#${id}`).addEventListener("click", action);
   for (const it of $$("[data-zoom]")) it.addEventListener("click", () => easel.zoom(Number(it.dataset.zoom)));
   const resize = inView((event) => tools[using].resize?.(event.key === "[" ? -1 : 1));
   key(["[", "]"], "A smaller or larger brush, or selection", resize, { repeats: true });
   key("w", "Widen the mask all round", inView(widen));
   key("Ctrl+z", "Undo a stroke, a selection or a crop", undo, { repeats: true });
   key(["Ctrl+Shift+z", "Ctrl+y"], "Redo it", redo, { repeats: true });
-  key("Delete", "Clear the mask; while cropping, the crop", inView(() => (tools[using].reset ?? clear)()));
+  key(
+    "Delete",
+    "Clear the mask; while cropping, the crop",
+    inView(() => (tools[using].reset ?? clear)()),
+  );
   slider.value = 62;
   slider.addEventListener("input", () => showNib());
   easel.addEventListener("view", () => {
@@ -146,5 +158,7 @@ export function setUpTools(bringUp, pan) {
   draft.addEventListener("work", showWork);
   use(draft.work.crop || draft.work.mask.length ? "brush" : "crop");
   const failed = (error) => toast(`The photo cannot be shown. ${error.message}`, { tone: "bad" });
-  loader()(`/media/drafts/${data.id}/photo?v=${data.file}`).then((image) => easel.load(image)).catch(failed);
+  loader()(`/media/drafts/${data.id}/photo?v=${data.file}`)
+    .then((image) => easel.load(image))
+    .catch(failed);
 }

@@ -18,22 +18,32 @@ function showAdvice() {
   const { work, news } = draft;
   const { category, steps } = news.advice;
   const listed = steps.map((it) => `“${it}”`).join(", ");
-  say("#several", steps.length > 1 && `This reads as ${steps.length} edits: ${listed}. A pair works best with one. If it is one, carry on.`);
+  say(
+    "#several",
+    steps.length > 1 &&
+      `This reads as ${steps.length} edits: ${listed}. A pair works best with one. If it is one, carry on.`,
+  );
   say("#meaning", $("[name=category]:checked")?.parentElement.title);
   say("#suggested", category && category !== work.category && `Suggested: ${sentence(category)}`);
   const { is_local: isLocal } = editor();
   const prompt = isLocal ? "instruction" : work.prompt;
-  say("#nudge", news.tries >= MOST_TRIES && `That is ${news.tries} tries with this ${prompt}. Make it more precise, or abandon the photo.`);
+  say(
+    "#nudge",
+    news.tries >= MOST_TRIES &&
+      `That is ${news.tries} tries with this ${prompt}. If none is right, make it more precise.`,
+  );
   $("#prompts").hidden = isLocal;
   const about = isLocal
     ? "It reads the instruction, and draws nothing new: it removes, recolours, moves, resizes and copies."
     : "The verdict is always about the instruction.";
-  const left = news.calls_left === null || isLocal ? "" : ` Paid calls left to the project: ${news.calls_left}.`;
+  const left =
+    news.calls_left === null || isLocal ? "" : ` Paid calls left to the project: ${news.calls_left}.`;
   say("#about-editor", about + left);
 }
 
 export function setUpWords() {
-  for (const name of ["instruction", "category", "description", "prompt"]) fields[name].value = draft.work[name] ?? "";
+  for (const name of ["instruction", "category", "description", "prompt"])
+    fields[name].value = draft.work[name] ?? "";
   if (draft.work.editor && draft.work.editor !== editor().name) draft.set({ editor: null }); // no longer on offer
   fields.editor.value = data.editors.indexOf(editor());
   form.addEventListener("input", ({ target: { name, value } }) => {

@@ -7,5 +7,8 @@ if ($("#start")) {
   key("n", "Start a new pair", start);
 }
 for (const button of $$("[data-post]")) {
-  button.addEventListener("click", oneAtATime(async () => reloadWith(await post(button.dataset.post))));
+  button.addEventListener(
+    "click",
+    oneAtATime(async () => reloadWith(await post(button.dataset.post))),
+  );
 }
