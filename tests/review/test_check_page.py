@@ -23,7 +23,7 @@ def test_both_tiers_by_keyboard(project, admin, member, submit, visit, accessibl
     expect(status).to_contain_text("The picture comes first")
     press("6"), press("g")
     expect(status).to_contain_text("You ticked a fault")
-    press("w"), page.keyboard.type("Six fingers."), press("Enter")
+    press("n"), page.keyboard.type("Six fingers."), press("Enter")
     expect(page.get_by_role("heading", name="Add hat")).to_be_visible()
     assert items.get(project, id - 1)["note"] == "Something is distorted. Six fingers."
 

@@ -50,7 +50,7 @@ def test_photos_are_uploaded_flagged_and_sorted_by_keyboard(
     expect(page.get_by_role("heading", name="copy.jpg")).to_be_visible()
 
     deciding.decide(project, admin, {2: 3}, "swapped", MARKUP)
-    page.keyboard.press("o")
+    page.keyboard.press("n")
     page.keyboard.type("Too tight\n")
     expect(page.get_by_role("status")).to_contain_text("Your change was not saved")
     expect(page.locator("#about")).to_contain_text(f"swapped it out: {MARKUP}")

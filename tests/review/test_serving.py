@@ -49,7 +49,8 @@ def reject_next(client):
     client.post(f"/api/screen/{item['id']}/decide", json=decision).raise_for_status()
 
 
-def test_a_kill_loses_no_decision_and_ctrl_c_writes_the_report(project, add_edit):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_kill_loses_no_decision_and_a_stop_writes_the_report(project, add_edit, stop):
     for _ in range(3):
         add_edit()
     with command(project.folder.path) as (process, client):
@@ -59,7 +60,7 @@ def test_a_kill_loses_no_decision_and_ctrl_c_writes_the_report(project, add_edit
     with command(project.folder.path) as (process, client):
         assert [it.status for it in project.folder.records()] == ["rejected", "accepted", "accepted"]
         reject_next(client)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         assert (process.wait(120), process.stderr.read()) == (0, "")
     assert [it.status for it in project.folder.records()] == ["rejected", "rejected", "accepted"]
     assert project.folder.report_path.read_text().count("Rejected by") == 2

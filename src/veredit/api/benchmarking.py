@@ -148,6 +148,7 @@ def _score(name: str, data: PathLike, predictions: Predictions, arguments: dict[
 
 def _chosen(benchmark: str, data: PathLike | None, out: Path) -> tuple[str, Path]:
     from veredit.core.runfolder import is_run_folder
+    from veredit.studio.mirror import settle
 
     if data is None and is_run_folder(Path(benchmark).expanduser()):
         benchmark, data = catalogue.RUN, benchmark
@@ -157,6 +158,7 @@ def _chosen(benchmark: str, data: PathLike | None, out: Path) -> tuple[str, Path
     place = Path(data).expanduser().absolute()
     if not (place.exists() or any(place.parent.glob(place.name))):
         raise UsageError(f"{data} does not exist. Give the path of the benchmark's data.")
+    settle(place)  # an edit that a person has rejected is no ground truth
     if place.resolve() == out.resolve():
         raise UsageError(f"{data} is the benchmark's data, which is only read. Name another folder with -o.")
     return name, place

@@ -2,10 +2,12 @@
 
 import errno
 import ipaddress
+import signal
 import socket
 import ssl
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -54,8 +56,13 @@ class Server:
         return f"{self.url}/enter/{self.app.state.entry_token}"
 
     def run(self) -> None:
-        """Until `stop`, or in the main thread until Ctrl-C."""
-        self._uvicorn.run([self._listener])
+        """Until `stop`, or in the main thread until Ctrl-C or SIGTERM."""
+        with ExitStack() as stack, suppress(KeyboardInterrupt):
+            if threading.current_thread() is threading.main_thread():
+                # uvicorn raises the signal again once it has stopped, which would end the process there.
+                earlier = signal.signal(signal.SIGTERM, lambda *_: self.stop())
+                stack.callback(signal.signal, signal.SIGTERM, earlier)
+            self._uvicorn.run([self._listener])
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True

@@ -1,7 +1,6 @@
 """From `review`'s arguments to a running studio. What is wrong with them is found before it starts."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +40,7 @@ def run_studio(
                 "Give --certificate, or put an HTTPS proxy in front of it."
             )
         on_ready(server)
-        with suppress(KeyboardInterrupt):
-            server.run()
+        server.run()
         if server.app.state.upkeep.stale_since:
             write_report(project.folder)
 

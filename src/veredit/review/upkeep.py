@@ -1,13 +1,13 @@
 """The thread that takes new edits in, writes decisions out, and then refreshes the report."""
 
 import logging
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from veredit.core.errors import VereditError, own_fault
 from veredit.report import write_report
+from veredit.review.background import repeating
 from veredit.studio import items
 from veredit.studio.mirror import Mirror
 from veredit.studio.project import Project
@@ -25,36 +25,27 @@ _log = logging.getLogger("uvicorn.error")
 class Upkeep:
     def __init__(self, project: Project) -> None:
         self._project, self._mirror = project, Mirror(project)
-        self._turn = threading.Lock()
         self.problem: str | None = None
         """Why the folder is behind, for every page to show."""
-        self.stale_since: float | None = None
+        self.stale_since = time.monotonic() if _is_report_behind(project) else None
         """When the records last changed, if `report.html` does not show that yet."""
 
     def sync(self) -> None:
-        """Now, as before an export."""
-        with self._turn:
-            if self._mirror.sync():
-                self.stale_since = time.monotonic()
+        if self._mirror.sync():
+            self.stale_since = time.monotonic()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        stop = threading.Event()
-        thread = threading.Thread(target=self._loop, args=[stop], daemon=True)
-        thread.start()
         try:
-            yield
+            with repeating(self._step):
+                yield
         finally:
-            stop.set()
-            thread.join()
             self._attempt(report=False)
 
-    def _loop(self, stop: threading.Event) -> None:
-        pause_s = _LEAST_PAUSE_S
-        while not stop.wait(pause_s):
-            start = time.monotonic()
-            self._attempt(report=True)
-            pause_s = min(_LONGEST_PAUSE_S, max(_LEAST_PAUSE_S, _PAUSE_PER_WORK * (time.monotonic() - start)))
+    def _step(self) -> float:
+        start = time.monotonic()
+        self._attempt(report=True)
+        return min(_LONGEST_PAUSE_S, max(_LEAST_PAUSE_S, _PAUSE_PER_WORK * (time.monotonic() - start)))
 
     def _attempt(self, *, report: bool) -> None:
         try:
@@ -71,3 +62,11 @@ class Upkeep:
             if problem != self.problem:
                 _log.error("%s", problem, exc_info=not isinstance(error, VereditError))
             self.problem = problem
+
+
+def _is_report_behind(project: Project) -> bool:
+    """As a killed server leaves it."""
+    records, report = project.folder.records_path, project.folder.report_path
+    if not (records.exists() and project.db.value("SELECT 1 FROM events LIMIT 1")):
+        return False
+    return not report.exists() or report.stat().st_mtime_ns < records.stat().st_mtime_ns

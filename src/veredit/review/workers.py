@@ -3,11 +3,11 @@
 import json
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from veredit.core.errors import RunFolderError
+from veredit.review.background import repeating
 from veredit.review.config import Config
 from veredit.studio import jobs
 from veredit.studio.project import Project
@@ -26,23 +26,19 @@ class Workers:
     @contextmanager
     def running(self) -> Iterator[None]:
         jobs.fail_running(self._db)
-        stop = threading.Event()
-        thread = threading.Thread(target=self._loop, args=[stop], daemon=True)
-        thread.start()
         try:
-            yield
+            with repeating(self._step):
+                yield
         finally:
-            stop.set()
-            thread.join()
             for lane in list(self._processes):
                 self._end(lane)
             jobs.fail_running(self._db)
 
-    def _loop(self, stop: threading.Event) -> None:
-        while not stop.wait(_POLL_S):
-            for lane in jobs.LANES:
-                with suppress(RunFolderError, OSError):  # a full disk may be cleared
-                    self._tend(lane)
+    def _step(self) -> float:
+        for lane in jobs.LANES:
+            with suppress(RunFolderError, OSError):  # a full disk may be cleared
+                self._tend(lane)
+        return _POLL_S
 
     def _tend(self, lane: jobs.Lane) -> None:
         process = self._processes.get(lane)

@@ -13,7 +13,7 @@ _NOISE, _NOISE_PER_EDGE, _STRONG = 2.5, 0.25, 28.0
 _OPAQUE_FROM = 0.15
 _BACKDROP = 0.35
 _RAMP = np.array([(70, 110, 255), (255, 70, 130), (255, 235, 90)])
-"""From a faint change to a strong one. `viewer-painting.js` has the same for clips."""
+"""From a faint change to a strong one. `viewer/painting.js` has the same for clips."""
 
 
 def change_map(source: Rgb, result: Rgb) -> Rgb:

@@ -13,12 +13,18 @@ Row = dict[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _PATIENCE_S = 60
+_OLDEST = 3, 34
 
 
 class Database:
     """Each thread has a connection of its own. Values always go in as parameters, never as SQL."""
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST:
+            raise RunFolderError(
+                f"The studio needs SQLite {_OLDEST[0]}.{_OLDEST[1]} or later, and this Python has "
+                f"{sqlite3.sqlite_version}. Use a Python from python.org or conda-forge."
+            )
         self.path = path
         self._local = threading.local()
         # SQLite lets a writer that has to wait sleep for up to 0.1 s at a time. A lock wakes it at once.

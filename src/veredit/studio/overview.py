@@ -37,7 +37,7 @@ def overview(project: Project) -> Overview:
         if row["day"] in by_day:
             by_day[row["day"]] += row["n"]
             by_person[row["who"]] += row["n"]
-    photos = db.rows("SELECT state, count(*) AS n FROM photos GROUP BY state")
+    photos = db.rows("SELECT state, n FROM photo_tallies WHERE n")
     return Overview(
         machine=items.tally(project, pairs=False),
         pairs=items.tally(project, pairs=True),

@@ -75,7 +75,7 @@ def latest(project: Project, id: int) -> Job | None:
 def count_running(project: Project, kind: screening.Kind | None) -> int:
     """Of the items that wait for a decision."""
     return project.db.value(
-        "SELECT count(*) FROM jobs CROSS JOIN items ON items.id = order_json ->> 'item' "
+        "SELECT count(*) FROM jobs CROSS JOIN items ON items.id = json_extract(order_json, '$.item') "
         "WHERE jobs.state IN ('queued', 'running') AND jobs.kind = ? AND items.state = 'open' "
         "AND items.kind = coalesce(?, items.kind)",
         [KIND, kind],

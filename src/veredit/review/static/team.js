@@ -18,9 +18,12 @@ dialog.addEventListener("close", () => location.reload());
 onSubmit($("#invite"), async (values) => showLink(await post("/api/invitations", values)));
 
 for (const row of $$("tr[data-url]")) {
-  const send = async (values) => reloadWith(await post(row.dataset.url, { version: +row.dataset.version, ...values }));
+  const send = async (values) =>
+    reloadWith(await post(row.dataset.url, { version: +row.dataset.version, ...values }));
   $("select", row)?.addEventListener("change", (event) => send({ role: event.target.value }));
-  $("[data-reset]", row)?.addEventListener("click", async () => showLink(await post(`${row.dataset.url}/reset`)));
+  $("[data-reset]", row)?.addEventListener("click", async () =>
+    showLink(await post(`${row.dataset.url}/reset`)),
+  );
   for (const button of $$("[data-set]", row)) {
     button.addEventListener("click", () => send(JSON.parse(button.dataset.set)));
   }

@@ -9,6 +9,7 @@ from veredit.studio.blind.plan import AXES, SCALE, Kind
 from veredit.studio.changes import Change
 from veredit.studio.errors import ConflictError, InvalidError
 from veredit.studio.project import Project
+from veredit.studio.texts import brief
 from veredit.studio.users import User
 
 Choice = Literal["left", "right", "tie", "bad"]
@@ -78,5 +79,9 @@ def _answer(
         if trial["state"] in ("answered", "alike"):
             raise ConflictError("You have answered this already. To change that, undo it under History.")
         change.insert("blind_answers", trial=trial["id"], at=change.at, **values)
-        change.describe(said, f"/{kind}")
+        instruction = project.db.value(
+            "SELECT instruction FROM sightings JOIN items ON items.id = item WHERE sightings.id = ?",
+            [trial["on_left"]],
+        )
+        change.describe(f"{said}: {brief(instruction)}", f"/{kind}")
     return change

@@ -84,7 +84,7 @@ def progress(project: Project, kind: Kind, quota: Quota) -> tuple[int, int]:
     """The answers that are given, of those that the plan asks for, and all that it asks for."""
     (row,) = project.db.rows(
         """
-        WITH asked AS MATERIALIZED (
+        WITH asked AS (
             SELECT :raters + (lot < :repeat_percent) AS wanted,
                 total(state = 'answered' AND NOT suspended) AS given, total(state = 'alike') AS alike
             FROM blind_questions AS q LEFT JOIN trials ON question = q.id AND NOT outdated
