@@ -78,7 +78,7 @@ def test_stills_by_keyboard_with_undo_and_a_conflict(server, member, add_edit, s
     press(page, "Escape", "a")
     expect(page.get_by_role("alert")).to_contain_text("Bo rejected")
     expect(page.get_by_text("Rejected by Bo")).to_be_visible()
-    assert stored()["unsure"].reason == "Rejected by Bo: Artefacts"
+    assert stored()["unsure"].reason == "Rejected by Bo: Artifacts"
     accessible(page)
     press(page, "a")
     expect(page.get_by_text("1 decided · 2 left")).to_be_visible()

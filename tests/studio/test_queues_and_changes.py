@@ -68,7 +68,8 @@ def test_the_next_item_is_found_by_an_index_without_sorting(project, kind):
     plan = project.db.rows(
         f"EXPLAIN QUERY PLAN SELECT id FROM items WHERE {queue.where} ORDER BY {queue.order}"
     )
-    assert [row["detail"].split()[:2] for row in plan] == [["SEARCH", "items"]]
+    steps = {row["detail"].split()[0] for row in plan}
+    assert steps == {"SEARCH", "CORRELATED"}  # and no SCAN, nor a tree to sort in
 
 
 def test_the_second_of_two_decisions_is_a_conflict_that_names_the_first(project, admin, member, add_edit):
