@@ -35,12 +35,7 @@ def server(project, admin, config):
 
 
 @pytest.fixture
-def cookie_name(server):
-    return next(iter(httpx2.get(server.link, trust_env=False, timeout=60).cookies))
-
-
-@pytest.fixture
-def client(server, project, cookie_name):
+def client(server, project):
     """Makes an HTTP client that is signed in as a user, or as nobody."""
     made = []
 
@@ -48,7 +43,7 @@ def client(server, project, cookie_name):
         made.append(httpx2.Client(base_url=server.url, trust_env=False, timeout=60))
         if user:
             token = logins.start(project.db, user)
-            made[-1].cookies.set(cookie_name, token, domain="127.0.0.1")
+            made[-1].cookies.set(server.app.state.cookie, token, domain="127.0.0.1")
             made[-1].headers[CSRF_HEADER] = logins.csrf_token(token)
         return made[-1]
 
@@ -58,7 +53,7 @@ def client(server, project, cookie_name):
 
 
 @pytest.fixture
-def visit(browser, server, project, cookie_name):
+def visit(browser, server, project):
     """Opens a page as a user, in a browser context of their own.
 
     The test fails on a script error, a breach of the content policy, a fault of the server's own, or a
@@ -76,7 +71,7 @@ def visit(browser, server, project, cookie_name):
         )
         if user:
             token = logins.start(project.db, user)
-            context.add_cookies([{"name": cookie_name, "value": token, "url": server.url}])
+            context.add_cookies([{"name": server.app.state.cookie, "value": token, "url": server.url}])
         page = context.new_page()
         page.on("pageerror", lambda error: note(error, True))
         page.on("console", lambda line: note(line.text, "Content Security Policy" in line.text))

@@ -56,6 +56,22 @@ def test_both_tiers_by_keyboard(project, admin, member, submit, visit, accessibl
     assert {key: it.status for key, it in stored().items()} == {"poor": "rejected", "good": "accepted"}
 
 
+def test_a_slow_double_click_takes_one_step_and_a_reason_is_no_note(project, member, submit, visit):
+    id = submit(member())
+    page = visit(member("reviewer"), "/check")
+    expect(page.locator("#viewer")).to_have_attribute("aria-busy", "false")
+    page.locator("#words").fill("Not so sure")
+    page.get_by_role("button", name="Picture is good").click()
+    page.get_by_role("button", name="Accept").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.get_by_label("A note for the author")).to_have_value("")
+    page.get_by_label("A note for the author").fill("Too short")
+    page.get_by_role("button", name="Return").click()
+    expect(page.get_by_role("heading", name="No pair waits")).to_be_visible()
+    assert items.get(project, id)["state"] == "returned"
+
+
 def test_ones_own_pair_is_shown_but_not_for_review(admin, member, submit, review, visit, client):
     own, other = submit(admin), submit(member())
     review(member("reviewer"), other, "pass", "accept")

@@ -189,7 +189,9 @@ def test_a_robot_clip_from_a_rejected_range_to_two_new_runs(
     (old,) = api.embody(tmp_path / "clip.mp4", "panda+allegro", out=project.folder.path).records
     stored()
     page = visit(admin, "/screen")
-    press(page, "ArrowRight", "i", "ArrowRight", "o", "x")
+    press(page, "ArrowRight", "i", "ArrowRight", "o", "a")
+    expect(page.locator(".toasts")).to_contain_text("are marked. X rejects them")
+    press(page, "x")
     page.get_by_label("Cause", exact=True).select_option(label="The filled background has a seam")
     press(page, "Enter")
     expect(page.get_by_text("Rejected: The filled background")).to_be_visible()

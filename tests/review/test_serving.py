@@ -114,6 +114,17 @@ def test_edits_come_in_and_decisions_go_out_while_it_runs(client, project, admin
     eventually(lambda: "Correct that line" not in own.get("/history").text)
 
 
+def test_a_result_that_was_swapped_while_on_show_is_not_accepted_unseen(client, project, admin, add_edit):
+    add_edit()
+    own = client(admin)
+    item = own.post("/api/screen/next", json={}).json()["items"][0]
+    shutil.copyfile(
+        *(project.folder.resolve(getattr(project.folder.records()[0], it)) for it in ("source", "result"))
+    )
+    decision = {"version": item["version"], "decision": "accepted", "seen": item["media"]["after"]}
+    assert own.post(f"/api/screen/{item['id']}/decide", json=decision).status_code == 409
+
+
 def test_a_dead_worker_or_a_cancellation_costs_that_job_alone(server, client, project, admin):
     def start():
         job = jobs.add(project.db, admin, "draw_figures", "charts", "", {"scope": "all"})

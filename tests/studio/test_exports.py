@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import shutil
 from pathlib import Path
@@ -9,7 +10,7 @@ from typer.testing import CliRunner
 
 from veredit import api
 from veredit.cli.commands import app
-from veredit.core.errors import UsageError
+from veredit.core.errors import RunFolderError, UsageError
 from veredit.core.images import write_rgb
 from veredit.core.runfolder import RunFolder
 from veredit.core.video import write_clip
@@ -213,3 +214,27 @@ def test_a_call_that_cannot_work_writes_nothing(tmp_path, words, message):
     done = veredit("data", "export", run, "-o", tmp_path / "out", *words)
     assert (done.exit_code, message in " ".join(done.output.split())) == (2, True), done.output
     assert (list(tmp_path.iterdir()), (run / "review").exists()) == ([run], False)
+
+
+def test_neither_a_rejected_results_twin_nor_a_damaged_one_is_exported(project, admin, add_edit, tmp_path):
+    rejected = add_edit(photo=1, shade=5)
+    add_edit("twin", photo=1, shade=5)
+    add_edit("other words", photo=1, shade=5, instruction="add an orange box")
+    add_edit("damaged")
+    (damaged := project.folder.resolve("edits/damaged/result.png")).write_bytes(damaged.read_bytes()[:120])
+    screening.decide(project, admin, rejected["id"], 1, "rejected")
+    done = api.data_export(project.folder.path, out=tmp_path / "out")
+    assert [it.id for it in RunFolder.open(done.out).records()] == ["other words"]
+    assert len(done.left_out) == 3
+
+
+def test_a_read_only_folder_is_exported_only_if_it_has_every_decision(
+    project, admin, add_edit, stored, tmp_path, monkeypatch
+):
+    add_edit()
+    screening.decide(project, admin, add_edit()["id"], 1, "rejected")
+    monkeypatch.setattr("os.access", lambda _, mode: mode == os.R_OK)  # no permission stops root
+    with pytest.raises(RunFolderError, match="read-only, and its studio has decisions"):
+        api.data_export(project.folder.path, out=tmp_path / "out")
+    stored()
+    assert api.data_export(project.folder.path, out=tmp_path / "out").count == 1

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from veredit import api
 from veredit.core.record import Base, FrameAudit, FrameRun
+from veredit.core.runfolder import RunFolder
 from veredit.embody.hints import HandHint
 from veredit.studio import accounts, frames, history, items, jobs, redoing, screening, users
 from veredit.studio.errors import ConflictError, ForbiddenError, InvalidError
@@ -124,3 +126,36 @@ def test_a_rerun_without_a_result_leaves_only_the_old_edit_to_screen(project, ad
     with pytest.raises(InvalidError, match="No hand was found"):
         redoing.finish(project, admin, clip, 1, stored()["new"])
     assert (screening.next_items(project, admin, 3), version(project, clip)) == ([clip], 1)
+
+
+def test_a_rerun_that_changes_nothing_does_not_bring_a_rejected_result_back(
+    project, admin, clip, add_edit, stored
+):
+    screening.decide(project, admin, clip, 1, "rejected", "Human shows")
+    add_edit("new", result="clip.mp4", notes=["The hint at 5,5 found no hand or arm."])
+    with pytest.raises(InvalidError, match=r"very same result\. The hint at 5,5"):
+        redoing.finish(project, admin, clip, 2, stored()["new"])
+    outcomes = [(it.status, it.review.decision) for it in stored().values()]
+    assert outcomes == [("rejected", "rejected"), ("rejected", "replaced")]
+    assert stored()["clip"].review.note == "Human shows"
+
+
+def test_a_rerun_keeps_the_rejected_frames_and_the_earlier_reason(project, admin, clip, add_edit, stored):
+    reject(project, admin, clip, 2, 4, "skin_left")
+    screening.decide(project, admin, clip, 2, "rejected", "Bad base")
+    add_edit("new", frames=FrameAudit(total=10, tracked=10, valid=10))
+    redoing.finish(project, admin, clip, 3, stored()["new"])
+    assert stored()["new"].frames.causes == {"skin_left": 3}
+    assert stored()["clip"].reason.endswith("Before that it was rejected: Bad base")
+
+
+def test_an_export_has_one_trajectory_and_no_clip_without_frames(project, admin, clip, add_edit, tmp_path):
+    add_edit()
+    reject(project, admin, clip, 2, 4, "skin_left")
+    screening.decide(project, admin, clip, 2, "accepted")
+    out = api.data_export(project.folder.path, out=tmp_path / "out").out
+    record = RunFolder.open(out).records()[0]
+    assert [it.name for it in out.rglob("*.npz")] == [record.trajectory] == ["joints.npz"]
+    assert [np.load(out / it.trajectory)["valid"].sum() for it in (record, record.unreviewed())] == [6, 9]
+    reject(project, admin, clip, 0, 9, "other")
+    assert api.data_export(project.folder.path, out=out).left_out == {"clips with no valid frame left": 1}

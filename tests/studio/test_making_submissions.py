@@ -3,11 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 from veredit.core.images import read_mask, read_picture
-from veredit.studio import files, history, items
+from veredit.studio import files, history, items, jobs
 from veredit.studio.errors import ConflictError, InvalidError
-from veredit.studio.making import candidates, drafts, listing, submitting
+from veredit.studio.making import candidates, drafts, listing, masks, submitting
 
 MAKINGS = runpy.run_path(str(Path(__file__).parents[1] / "makings.py"))
 globals().update(MAKINGS["FIXTURES"])
@@ -60,15 +61,56 @@ def test_the_five_parts_reach_the_run_folder(project, member, finished, submit, 
 @pytest.mark.parametrize(
     ("title", "crop", "name"),
     [
-        ("Café.JPEG", None, "Café.JPEG"),
+        ("Café.JPEG", None, "Café.png"),
         ("cat.jpg", (0, 0, 200, 200), "cat.png"),
-        ("../up/no suffix", None, "_up_no suffix.jpg"),
-        ("猫" * 99 + ".jpg", None, "猫" * 66 + ".jpg"),
+        ("../up/no suffix", None, "_up_no suffix.png"),
+        ("猫" * 99 + ".jpg", None, "猫" * 66 + ".png"),
     ],
 )
 def test_the_source_is_named_after_the_photo(admin, finished, submit, stored, title, crop, name):
     submit(admin, finished(admin, title=title, suffix=".jpg", crop=crop))
     assert [Path(it.source).parts[2:] for it in stored().values()] == [(name,)]
+
+
+def test_a_turned_photo_with_a_position_gives_an_upright_source_without_it(
+    project, admin, finished, submit, stored, tmp_path
+):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation] = 6
+    tags[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
+    Image.fromarray(np.rot90(photo_rgb())).save(tmp_path / "phone.png", exif=tags)
+    file = files.store(project, tmp_path / "phone.png", admin).name
+    project.db.insert("photos", file=file, title="phone.png", state="kept")
+    submit(admin, finished(admin))
+    (record,) = stored().values()
+    with Image.open(project.folder.resolve(record.source)) as source:
+        assert (record.title, dict(source.getexif())) == ("phone.png", {})
+        assert np.array_equal(source, photo_rgb())
+
+
+def test_a_mask_may_be_refined_but_not_moved_off_the_edit(admin, finished, save, submit):
+    draft = save(admin, finished(admin), mask=masks.runs_of(np.roll(box_mask(), 60, axis=1)))
+    with pytest.raises(InvalidError, match="most of the edit lies outside"):
+        submit(admin, draft)
+    submit(admin, save(admin, draft, mask=masks.runs_of(np.roll(box_mask(), 5, axis=1))))
+
+
+def test_a_verdict_that_comes_late_joins_its_own_submission(project, admin, finished, save, submit, stored):
+    def arrive(checked, score):
+        verdict = candidates.Verdict(basis=checked.basis, status="rejected", score=score)
+        candidates.note_verdict(project, checked.work.chosen, verdict)
+        submitting.attach_verdict(project, checked, checked.work.chosen)
+        return [it.score for it in stored().values()]
+
+    earlier = finished(admin)
+    draft = save(admin, earlier, instruction="make the box green")
+    change = submit(admin, draft)
+    assert [it.kind for it in jobs.about(project.db, draft.subject)] == ["make_verdict"]
+    version = items.get(project, 1)["version"]
+    assert (arrive(earlier, 9), arrive(draft, 2)) == ([None], [2])
+    assert [items.get(project, 1)[it] for it in ("score", "version")] == [2, version]
+    history.undo(project, admin, change.id)
+    assert items.get(project, 1)["state"] == "withdrawn"
 
 
 def test_what_is_missing_is_named(project, admin, worded, finished, save, submit):
@@ -84,7 +126,7 @@ def test_what_is_missing_is_named(project, admin, worded, finished, save, submit
     [
         ("rejected", {"description": "Another."}, ("rejected", 3)),
         ("rejected", {"instruction": "make the box green"}, ("unverified", None)),
-        ("rejected", {"mask": [0, 5000]}, ("unverified", None)),
+        ("rejected", {"mask": [0, 60000]}, ("unverified", None)),
         ("failed", {}, ("unverified", None)),
     ],
 )

@@ -57,8 +57,8 @@ def test_a_rerun_with_the_same_result_keeps_the_rejection(project, admin, add_ed
     item = add_edit("a", photo=1, shade=5)
     decide(project, admin, item, "rejected")
     own = stored()["a"].unreviewed()
-    project.folder.add(own.model_copy(update={"provenance": {"seconds": 2}}))
-    assert project.folder.records()[0].status == "rejected"  # before any studio has seen it
+    told = project.folder.add(own.model_copy(update={"provenance": {"seconds": 2}}))
+    assert told.status == project.folder.records()[0].status == "rejected"  # before any studio has seen it
     assert (stored()["a"].status, stored()["a"].provenance) == ("rejected", {"seconds": 2})
 
 
@@ -69,7 +69,7 @@ def test_another_result_or_instruction_is_screened_afresh(project, admin, add_ed
     stored()
     assert add_edit("a", photo=1, status="rejected", **other)["state"] == "open"
     assert (stored()["a"].status, stored()["a"].review) == ("rejected", None)
-    with pytest.raises(ConflictError, match=r"The studio found photo-1\.png made again"):
+    with pytest.raises(ConflictError, match=r"The studio took in a new run of photo-1\.png"):
         history.undo(project, admin, change.id)
 
 
@@ -175,7 +175,7 @@ def test_a_pair_is_accepted_only_by_a_person(project, admin, add_edit, stored):
         items.submit_pair(change, pair)
     assert (stored()["pair"].status, stored()["pair"].category) == ("unverified", "add")
     history.undo(project, admin, change.id)
-    assert stored()["pair"].reason == "Its author took it back."
+    assert stored()["pair"].reason == "It was taken back, or given up."
 
 
 def test_rejected_frames_reach_the_record_and_a_copy_of_the_trajectory(project, admin, add_edit, stored):

@@ -99,6 +99,15 @@ def test_changes_are_undone_latest_first_and_once(project, admin, member, add_ed
     assert len(history.events(project, reviewer, author=admin.id)) == 2
 
 
+def test_a_refused_undo_names_what_is_still_in_the_way(project, admin, member, add_edit):
+    id = add_edit()["id"]
+    first = screening.decide(project, admin, id, 1, "accepted")
+    screening.decide(project, member("reviewer", "second"), id, 2, "rejected")
+    history.undo(project, admin, screening.decide(project, admin, id, 3, "accepted").id)
+    with pytest.raises(ConflictError, match=r"^second rejected"):
+        history.undo(project, admin, first.id)
+
+
 def test_a_demoted_administrator_cannot_undo_what_they_did_as_one(project, admin, member):
     former, annotator = member("admin"), member()
     change = accounts.update(project, former, annotator.id, None, suspended=True)

@@ -71,7 +71,7 @@ def chain_into(
         if earlier and (error or _steps_done(record) < _steps_done(earlier)):
             record = _giving_way(record)
             raise _KeepEarlierError
-    folder.add_unless_worse(record)
+    record = folder.add_unless_worse(record)
     ends_run = error and (debug or isinstance(error, VereditError) or not isinstance(error, Exception))
     return record, error if ends_run else None
 

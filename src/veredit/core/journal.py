@@ -34,22 +34,24 @@ class Journal:
         self._catch_up()
         return printable(id) in self._line_of
 
-    def add(self, record: Record, merged: Callable[[Record, Record], Record]) -> None:
-        """`merged` gives what to store, from an earlier record with this id and the new one."""
+    def add(self, record: Record, merged: Callable[[Record, Record], Record]) -> Record:
+        """Gives what was stored: what `merged` makes of it, if there is an earlier record with this id."""
         self._catch_up()
         if (index := self._line_of.get(printable(record.id))) is None:
             with self._path.open("ab") as file:
                 file.write(line_of(record))
                 file.flush()
                 os.fsync(file.fileno())
-            return
+            return record
         with self._path.open("rb") as file:
             lines = file.readlines()
         earlier = parse_line(lines[index], index, self._path)
-        lines[index] = line_of(merged(earlier, record) if earlier else record)
+        record = merged(earlier, record) if earlier else record
+        lines[index] = line_of(record)
         with replacing(self._path) as temporary, temporary.open("wb") as new:
             new.writelines(lines)
         self._offset, self._last_line = sum(map(len, lines)), lines[-1]
+        return record
 
     def _forget(self) -> None:
         self._line_of: dict[str, int] = {}

@@ -134,8 +134,8 @@ class Captions(_Stored):
 class Review(_Stored):
     """What people made of an edit in the review studio."""
 
-    decision: Literal["accepted", "rejected", "returned"] | None = None
-    """None if they only labelled it, or rejected some of its frames."""
+    decision: Literal["accepted", "rejected", "returned", "replaced"] | None = None
+    """`replaced` by another run. None if they only labelled it, or rejected some of its frames."""
     by: str | None = None
     at: str | None = None
     """ISO 8601, in UTC."""

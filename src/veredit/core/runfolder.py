@@ -130,17 +130,20 @@ class RunFolder:
         with _writing(self.path), self._lock:
             yield
 
-    def add(self, record: Record) -> None:
-        """Store a record for good. It takes the place of an earlier one with the same id."""
+    def add(self, record: Record) -> Record:
+        """Store a record for good, in the place of an earlier one with the same id.
+
+        Gives it as it was stored: with the earlier one's review, if that is of the same result.
+        """
         with _writing(self.path), self._lock:
-            self._journal.add(record, self._keeping_review)
+            return self._journal.add(record, self._keeping_review)
 
     def add_unless_worse(self, record: Record) -> Record:
         """Like `add`, but a failure does not take the place of a result. Gives the record back."""
         with _writing(self.path), self._lock:
             # Reading every record for each new failure would take quadratic time.
             if record.result or not (self._journal.has(record.id) and self.has_result(record.id)):
-                self._journal.add(record, self._keeping_review)
+                return self._journal.add(record, self._keeping_review)
         return record
 
     def has_result(self, id: str) -> bool:

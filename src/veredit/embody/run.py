@@ -65,10 +65,7 @@ def embody_into(
         records = [it.failed_by(error) for it in blanks()]
         # A passing fault, such as a lack of memory, must not cost the user an earlier result.
         kept = set() if is_inputs else {record.id for record in folder.records() if record.result}
-    for record in records:
-        if record.id not in kept:
-            folder.add(record)
-    return records
+    return [record if record.id in kept else folder.add(record) for record in records]
 
 
 def _file_of(source: Source, episode: Episode | None) -> Path:

@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from veredit.core.errors import VereditError
+from veredit.core.files import stable_id
 from veredit.review import routes
 from veredit.review.config import Config
 from veredit.review.guard import Guard
@@ -39,6 +40,8 @@ def create_app(project: Project, config: Config) -> FastAPI:
     app.state.project, app.state.config = project, config
     app.state.upkeep, app.state.workers = upkeep, workers
     app.state.entry_token, app.state.entry_until = tokens.new(), clock.after(logins.LIFETIME)
+    # Browsers share cookies between the ports of a host, and two projects may be open at once.
+    app.state.cookie = stable_id("veredit", project.folder.path.resolve())
     app.add_middleware(Guard)
     for kind in (VereditError, RequestValidationError, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, answer)

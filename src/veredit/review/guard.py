@@ -8,7 +8,6 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from veredit.core.errors import VereditError
-from veredit.core.files import stable_id
 from veredit.review.problems import TooLargeError, answer, wants_page
 from veredit.studio import logins, tokens
 from veredit.studio.errors import ForbiddenError, InvalidError, SignedOutError
@@ -32,14 +31,9 @@ _HEADERS = {
 }
 
 
-def cookie_name(request: Request) -> str:
-    """Browsers share cookies between the ports of a host, and two projects may be open at once."""
-    return stable_id("veredit", request.app.state.project.folder.path.resolve())
-
-
 def signed_in(request: Request, response: Response, token: str) -> Response:
     response.set_cookie(
-        cookie_name(request),
+        request.app.state.cookie,
         token,
         max_age=int(logins.LIFETIME.total_seconds()),
         httponly=True,
@@ -82,7 +76,7 @@ def _admit(request: Request) -> None:
     path = request.scope["path"]
     is_public = path in _PUBLIC or path.startswith(_PUBLIC_UNDER)
     if not is_public:
-        token = request.cookies.get(cookie_name(request), "")
+        token = request.cookies.get(request.app.state.cookie, "")
         if (user := logins.user_of(request.app.state.project.db, token)) is None:
             raise SignedOutError("You are signed out. Sign in again, and then repeat this.")
         if user.suspended:

@@ -12,8 +12,6 @@ from veredit.studio.jobs import Job
 from veredit.studio.project import Project
 from veredit.studio.users import User
 
-_DECIDED = ("accepted", "rejected", "replaced")
-
 
 def screened(project: Project, id: int) -> Json:
     item = items.get(project, id)
@@ -39,7 +37,7 @@ def progress(project: Project, kind: screening.Kind | None) -> Json:
     return {
         "left": states["open"],
         "left_by_kind": {name: it["open"] for name, it in kinds.items()},
-        "decided": sum(states[it] for it in _DECIDED),
+        "decided": sum(states[it] for it in items.DECIDED),
         **{name: states[name] for name in ("accepted", "rejected", "unmade")},
     }
 

@@ -8,6 +8,7 @@ from veredit.api.runs import PathLike, listed
 from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.inputs import collect_inputs
+from veredit.core.runfolder import is_run_folder
 from veredit.report import write_report
 from veredit.review.config import Config
 from veredit.review.models import check_models
@@ -29,8 +30,13 @@ def run_studio(
     paths = [Path(it).absolute() for it in listed(photos)]
     if paths:
         collect_inputs(paths)
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file. Name its run folder, or a new folder for a new project.")
+    is_new = not is_run_folder(folder)
     with serving(folder, config, host, port, tls) as server:
         project = server.project
+        if is_new and not paths:
+            progress.notify(f"{folder} was no run folder, so this is a new and empty project.")
         if paths:
             order = {"paths": list(map(str, paths))}
             jobs.add(project.db, accounts.owner(project), "import_photos", "chores", "photos", order)

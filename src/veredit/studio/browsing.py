@@ -12,7 +12,8 @@ from veredit.studio.users import User
 
 PAGE = 60
 
-_TEXT = "instruction || ' ' || title || ' ' || key || ' ' || coalesce(description, '')"
+_SEARCHED = ("instruction", "title", "key", "description", "robot", "note", "decider")
+_TEXT = " || ' ' || ".join(f"coalesce({it}, '')" for it in _SEARCHED)
 _MEANINGS = {
     "origin": {"machine": "author IS NULL", "pair": "author IS NOT NULL"},
     "core": {"yes": "core = 1", "no": "core IS NOT 1"},
@@ -28,7 +29,7 @@ class Filters(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     q: str = ""
-    """Words that each occur in the instruction, the description, the title or the id, in any case."""
+    """Words that each occur, in any case, in the edit's own words and names or in its decision's."""
     state: items.State | None = None
     origin: Literal["machine", "pair"] | None = None
     kind: Literal["still", "clip"] | None = None

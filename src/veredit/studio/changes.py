@@ -57,13 +57,18 @@ class Change:
         self._note(table, id, self.get(table, id, version), None)
         self.db.execute(f"DELETE FROM {table} WHERE id = ?", [id])
 
-    def last_change(self, table: str, id: int | str) -> str:
-        """A sentence on who changed the row last, before this event."""
+    def last_change(self, table: str, id: int | str, *, since: int | None = None) -> str:
+        """A sentence on who changed the row last. Changes that were made and undone `since` do not count."""
+        stands = (
+            "AND undone_by IS NULL AND NOT EXISTS "
+            "(SELECT 1 FROM events AS undone WHERE undone.id > :since AND undone.undone_by = events.id) "
+        )
         event = self.db.row(
             "SELECT events.*, users.name AS author FROM event_rows "
             "JOIN events ON events.id = event LEFT JOIN users ON users.id = events.user "
-            "WHERE event_rows.name = ? AND row = ? AND event != ? ORDER BY event DESC LIMIT 1",
-            [table, id, self.id],
+            "WHERE event_rows.name = :table AND row = :id AND event != :own "
+            f"{stands if since else ''}ORDER BY event DESC LIMIT 1",
+            {"table": table, "id": id, "own": self.id, "since": since},
         )
         if event is None:
             return "This has changed since you opened it."
@@ -73,3 +78,22 @@ class Change:
     def _note(self, table: str, id: int | str, before: Row | None, after: Row | None) -> None:
         texts = [None if it is None else json.dumps(it) for it in (before, after)]
         self.db.insert("event_rows", event=self.id, name=table, row=id, before=texts[0], after=texts[1])
+
+
+def amend(db: Database, table: str, id: int, **values: Any) -> None:
+    """Give other values to columns that a change has set, as a late part of it: it can still be undone.
+
+    The version stays, so that nobody who has the row open meets a conflict. Call it in a transaction.
+    """
+    row = db.row(f"SELECT {', '.join(values)} FROM {table} WHERE id = ?", [id]) or {}
+    db.update(table, id, **values)
+    standing = db.rows(
+        "SELECT event_rows.rowid AS at, after FROM event_rows JOIN events ON events.id = event "
+        "WHERE name = ? AND row = ? AND undoable AND undone_by IS NULL ORDER BY event DESC",
+        [table, id],
+    )
+    for noted in standing:
+        if row.items() <= (after := json.loads(noted["after"] or "{}")).items():
+            text = json.dumps(after | values)
+            db.execute("UPDATE event_rows SET after = ? WHERE rowid = ?", [text, noted["at"]])
+            break

@@ -10,7 +10,6 @@ from veredit.studio.changes import Change
 from veredit.studio.database import Row
 from veredit.studio.errors import InvalidError
 from veredit.studio.project import Project
-from veredit.studio.texts import brief
 from veredit.studio.users import User
 
 OTHER = "other"
@@ -61,7 +60,7 @@ def restore(project: Project, user: User, id: int, version: int, first: int, las
 
 def _store(change: Change, item: Row, ranges: list[FrameRun], columns: Row, what: str) -> None:
     change.update("items", item["id"], frames=json.dumps([it.model_dump() for it in ranges]), **columns)
-    change.describe(f"{what} of {brief(item['title'])}", f"/screen?item={item['id']}")
+    change.describe(f"{what} of {items.name_of(item)}", f"/screen?item={item['id']}")
 
 
 def _in_words(run: FrameRun) -> str:

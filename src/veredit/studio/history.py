@@ -74,7 +74,8 @@ def _put_back(change: Change, noted: Row) -> None:
         return
     row = change.db.row(f"SELECT * FROM {table} WHERE id = ?", [id])
     if row is None or any(row.get(name) != value for name, value in after.items() if name != "version"):
-        raise ConflictError(f"{change.last_change(table, id)} So this can no longer be undone.")
+        obstacle = change.last_change(table, id, since=noted["event"])
+        raise ConflictError(f"{obstacle} So this can no longer be undone.")
     if before is None:
         change.delete(table, id)
     else:

@@ -6,7 +6,6 @@ from veredit.core.record import Record
 from veredit.studio import items
 from veredit.studio.database import Row
 from veredit.studio.project import Project
-from veredit.studio.texts import brief
 
 
 def take_in(project: Project, record: Record) -> int:
@@ -68,5 +67,7 @@ def _made_again(project: Project, item: Row, earlier: Record, record: Record) ->
     with project.change(None, "remade") as change:
         project.db.update("records", item["id"], body=items.body_of(record))
         change.update("items", item["id"], **columns)
-        outcome = "with the same result" if is_same else "which has to be screened afresh"
-        change.describe(f"found {brief(item['title'])} made again, {outcome}", f"/screen?item={item['id']}")
+        outcome = "the same result" if is_same else "another result"
+        change.describe(
+            f"took in a new run of {items.name_of(item)} with {outcome}", f"/screen?item={item['id']}"
+        )

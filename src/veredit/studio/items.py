@@ -12,11 +12,13 @@ from veredit.studio.database import Database, Row
 from veredit.studio.doubt import doubt
 from veredit.studio.errors import MissingError
 from veredit.studio.project import Project
+from veredit.studio.texts import brief
 
 State = Literal["open", "text", "accepted", "rejected", "returned", "withdrawn", "replaced", "unmade", "lost"]
 """`text`: a pair's picture has passed, and its words wait. `withdrawn`: its author took it back.
 `replaced`: it was run again. `unmade`: there is nothing to judge. `lost`: its line left edits.jsonl."""
 
+DECIDED = ("accepted", "rejected", "returned", "replaced")
 LABELS = ("category", "description", "core", "needs_mask")
 UNDECIDED: Row = dict.fromkeys(("note", "decided_by", "decider", "decided_at", "seen_sha256"))
 
@@ -63,6 +65,11 @@ def decided(change: Change, digest: str | None, note: str | None = None) -> Row:
     user = change.user
     who = {"decided_by": user and user.id, "decider": user and user.name}
     return who | {"decided_at": change.at, "note": note or None, "seen_sha256": digest}
+
+
+def name_of(item: Row) -> str:
+    """For the history. One source can have an edit for each robot."""
+    return brief(item["title"]) + (f" ({brief(item['robot'])})" if item["robot"] else "")
 
 
 def tally(project: Project, *, pairs: bool, kind: str | None = None) -> Counter[str]:

@@ -7,17 +7,22 @@ the file takes time in proportion to its size, so one rewrite carries all the de
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 from array import array
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from veredit.core import progress
 from veredit.core.errors import RunFolderError
 from veredit.core.files import printable, replacing
 from veredit.core.journal import line_of, parse_line
 from veredit.studio import intake, items, reviewed
-from veredit.studio.project import Project, has_studio
+from veredit.studio.database import Database
+from veredit.studio.project import Project, database_of, has_studio
 
 _BATCH = 200  # lines in one transaction, for which reviewers have to wait
 _CHUNK = 1 << 22
@@ -25,12 +30,28 @@ _CHUNK = 1 << 22
 
 def settle(path: Path) -> None:
     """Bring a folder's records up to date with its studio, if it has one, as after a killed server."""
-    if has_studio(path) and os.access(path, os.W_OK):
-        project = Project(path)
-        try:
+    if not has_studio(path):
+        return
+    database = database_of(path)
+    if all(os.access(it, os.W_OK) for it in (path, database.parent, database)):
+        with closing((project := Project(path)).db):
             Mirror(project).sync()
-        finally:
-            project.db.close()
+    elif not os.access(database, os.R_OK):
+        progress.notify(f"{database} is closed to you, so the studio's very last decisions may be missing.")
+    elif _is_behind(database):
+        raise RunFolderError(
+            f"{path} is read-only, and its studio has decisions that have not reached edits.jsonl. Make it "
+            "writable, or work on a copy that is."
+        )
+
+
+def _is_behind(database: Path) -> bool:
+    """From a copy, since SQLite has to write in order to read its log."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for file in filter(Path.exists, (database, database.with_name(f"{database.name}-wal"))):
+            shutil.copyfile(file, Path(scratch, file.name))
+        with closing(Database(Path(scratch, database.name))) as copy:
+            return bool(copy.value("SELECT 1 FROM unsent LIMIT 1"))
 
 
 class Mirror:

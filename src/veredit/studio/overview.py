@@ -9,7 +9,7 @@ from veredit.studio.project import Project
 
 DAYS = 14
 
-_DECIDED = "state IN ('accepted', 'rejected', 'returned', 'replaced')"
+_DECIDED = f"state IN {items.DECIDED}"
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,16 @@ from veredit.studio.database import Database
 from veredit.studio.users import User
 
 SUBFOLDER = "review"
-_DATABASE = "studio.db"
 
 Document = TypeVar("Document", bound=BaseModel)
 
 
+def database_of(path: Path) -> Path:
+    return path / SUBFOLDER / "studio.db"
+
+
 def has_studio(path: Path) -> bool:
-    return (path / SUBFOLDER / _DATABASE).is_file()
+    return database_of(path).is_file()
 
 
 class Project:
@@ -31,7 +34,7 @@ class Project:
         """Makes the run folder and the database if they are missing, and upgrades an older database."""
         self.folder = RunFolder.create(path)
         self.home = self.folder.path / SUBFOLDER
-        self.db = Database(self.home / _DATABASE)
+        self.db = Database(database_of(self.folder.path))
         try:
             self.home.mkdir(exist_ok=True)
             if not self.db.path.exists():

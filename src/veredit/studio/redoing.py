@@ -6,12 +6,12 @@ from typing import Any
 
 from veredit.core.record import Record
 from veredit.embody.hints import HandHint
-from veredit.studio import items, jobs, screening
+from veredit.studio import items, jobs, reviewed, screening
+from veredit.studio.database import Row
 from veredit.studio.errors import ConflictError, ForbiddenError, InvalidError
 from veredit.studio.jobs import Job
 from veredit.studio.mirror import Mirror
 from veredit.studio.project import Project
-from veredit.studio.texts import brief
 from veredit.studio.users import User
 
 KIND = "redo"
@@ -47,22 +47,32 @@ def ask(
 def finish(project: Project, user: User, id: int, version: int, new: Record) -> dict[str, Any]:
     """The job's result: the new edit's `item`, and the `event` that replaced the old or why it is `kept`.
 
-    Raises InvalidError, and leaves the old one alone, if the new one has no result.
+    Raises InvalidError, and leaves the old one alone, if the new one has no result or the very same.
     """
     if new.result is None:
         raise InvalidError(new.reason or "The edit gave no result. Try another base or another point.")
     Mirror(project).sync()
     made = {"item": project.db.value("SELECT id FROM items WHERE key = ?", [new.id])}
     digest = items.result_digest(project, items.record_of(project, id))
+    new_digest = items.result_digest(project, new)
+    if new_digest == digest:
+        with project.change(user, "screen.unchanged", undoable=False) as change:
+            decided = items.decided(change, digest, "it is the same as the edit that it repeats.")
+            twin = change.update("items", made["item"], state="replaced", **decided)
+            change.describe(f"ran {items.name_of(twin)} again, to no effect", f"/screen?item={id}")
+        hints = [it for it in new.notes if it.startswith("The hint")]
+        raise InvalidError(" ".join(["The new run gave the very same result.", *hints[-3:]]))
+    _carry_ranges(project, user, items.get(project, id), made["item"], new_digest)
     try:
         user.require("reviewer")
         with project.change(user, "screen.replaced") as change:
             item = change.get("items", id)
             if item["version"] != version:
                 raise ConflictError(change.last_change("items", id))
-            note = f"it was run again as {new.id}."
+            earlier = f" Before that it was {item['state']}: {item['note']}" if item["note"] else ""
+            note = f"it was run again as {new.id}.{earlier}"
             change.update("items", id, state="replaced", **items.decided(change, digest, note))
-            change.describe(f"replaced {brief(item['title'])} by a new run", f"/screen?item={id}")
+            change.describe(f"replaced {items.name_of(item)} by a new run", f"/screen?item={id}")
     except (ConflictError, ForbiddenError) as error:
         return made | {"kept": f"{error} So the earlier edit stays as it is."}
     return made | {"event": change.id}
@@ -89,6 +99,16 @@ def of_user(project: Project, user: User) -> list[Job]:
         [KIND, user.id, jobs.MOST_WAITING],
     )
     return [job for job in (jobs.get(project.db, id) for id in asked) if _concerns(project, job)]
+
+
+def _carry_ranges(project: Project, user: User, old: Row, new: int, digest: str | None) -> None:
+    """Frames that a person rejected stay so until someone has seen that they are mended."""
+    if reviewed.ranges_of(old):
+        with project.change(user, "frames.carried") as change:
+            change.update("items", new, frames=old["frames"], **items.decided(change, digest))
+            change.describe(
+                f"kept the rejected frames of {items.name_of(old)} in its new run", f"/screen?item={new}"
+            )
 
 
 def _concerns(project: Project, job: Job) -> bool:

@@ -16,9 +16,8 @@ from veredit.studio.project import SUBFOLDER, Project
 _WAITING = {
     "open": "It waits for its review.",
     "text": "Its picture has passed review, and its words wait for theirs.",
-    "withdrawn": "Its author took it back.",
+    "withdrawn": "It was taken back, or given up.",
 }
-_DECISIONS = {"accepted": "accepted", "rejected": "rejected", "replaced": "rejected", "returned": "returned"}
 
 
 def record_of(project: Project, item: Row) -> Record:
@@ -29,7 +28,7 @@ def record_of(project: Project, item: Row) -> Record:
         return record
     review = Review.model_validate(
         {
-            "decision": _DECISIONS.get(item["state"]),
+            "decision": item["state"] if item["state"] in items.DECIDED else None,
             "by": item["decider"],
             "at": item["decided_at"],
             "note": item["note"],

@@ -7,7 +7,7 @@ from veredit.studio.changes import Change
 from veredit.studio.errors import InvalidError
 from veredit.studio.project import Project
 from veredit.studio.queues import Queue
-from veredit.studio.texts import brief, typed
+from veredit.studio.texts import typed
 from veredit.studio.users import User
 
 Kind = Literal["still", "clip"]
@@ -41,6 +41,6 @@ def decide(project: Project, user: User, id: int, version: int, decision: Decisi
         if item["state"] in ("unmade", "lost") or (decision == "accepted" and digest is None):
             raise InvalidError("This edit has no result to accept. Run it again, or leave it.")
         change.update("items", id, state=decision, **items.decided(change, digest, note))
-        change.describe(f"{decision} {brief(item['title'])}", f"/screen?item={id}")
+        change.describe(f"{decision} {items.name_of(item)}", f"/screen?item={id}")
         queue().release(project.db, id)
     return change

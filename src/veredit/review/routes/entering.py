@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, RedirectResponse, Response
 
-from veredit.review.guard import cookie_name, signed_in
+from veredit.review.guard import signed_in
 from veredit.review.web import Body, Json, Me, Studio, page
 from veredit.studio import accounts, clock, items, logins, passwords, tokens
 from veredit.studio.errors import MissingError
@@ -70,7 +70,7 @@ def login(request: Request, me: Me) -> Json:
 def sign_out(request: Request, project: Studio, me: Me) -> Response:
     logins.end(project.db, me, request.state.token)
     response = JSONResponse({})
-    response.delete_cookie(cookie_name(request))
+    response.delete_cookie(request.app.state.cookie)
     return response
 
 

@@ -8,9 +8,10 @@ from pydantic import Field
 
 from veredit import api
 from veredit.review.screened import progress, rerun, screened, why_none
+from veredit.review.showing import url_of
 from veredit.review.web import Body, Id, Json, Me, PathId, Studio, done, page
 from veredit.studio import frames, history, items, redoing, screening
-from veredit.studio.errors import InvalidError
+from veredit.studio.errors import ConflictError, InvalidError
 from veredit.studio.screening import Decision, Kind
 
 router = APIRouter()
@@ -33,6 +34,8 @@ class Seen(Body):
 class Decided(Seen):
     decision: Decision
     note: str = ""
+    seen: str | None = None
+    """The address of the result that the page showed, which changes with the file."""
 
 
 class Range(Seen):
@@ -104,6 +107,9 @@ def open_item(project: Studio, me: Me, id: PathId, given: Filter) -> Json:
 
 @router.post("/api/screen/{id}/decide")
 def decide(project: Studio, me: Me, id: PathId, given: Decided) -> Json:
+    me.require("reviewer")
+    if given.seen and given.seen != url_of(project, id, items.record_of(project, id), "result"):
+        raise ConflictError("The result's file has changed since you opened it. Look again, and then decide.")
     return done(screening.decide(project, me, id, given.version, given.decision, given.note))
 
 

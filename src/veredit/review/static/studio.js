@@ -13,8 +13,21 @@ addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
   const signIn = el("a", { class: "button small", href: "/sign-in", target: "_blank" }, "Sign in");
-  toast(event.reason.message, { tone: "bad", action: event.reason.status === 401 && signIn });
+  const { message, status } = event.reason;
+  toast(message, { tone: "bad", action: status === 401 && signIn, stays: status !== 422 });
 });
+
+// The second half of a double click would land on the next item, or on the button that has taken its place.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest(".bench button:not(.segments *, #viewer *, #easel *)"))
+      return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 for (const time of $$("time[datetime]")) time.textContent = localTime(time.dateTime);
 $("[data-keys]")?.addEventListener("click", showKeys);

@@ -15,6 +15,9 @@ $("#copy").addEventListener("click", (event) => {
   if (document.execCommand("copy")) event.target.textContent = "Copied";
 });
 dialog.addEventListener("close", () => location.reload());
+// The quiz is about making pairs, and would keep someone who only screens from their work.
+const { role, qualified } = $("#invite").elements;
+role.addEventListener("change", () => (qualified.checked = role.value !== "annotator"));
 onSubmit($("#invite"), async (values) => showLink(await post("/api/invitations", values)));
 
 for (const row of $$("tr[data-url]")) {

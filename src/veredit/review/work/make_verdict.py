@@ -8,7 +8,7 @@ from veredit.core.errors import failure_of
 from veredit.core.files import printable
 from veredit.review.work import Task
 from veredit.studio import files
-from veredit.studio.making import candidates, orders, pictures
+from veredit.studio.making import candidates, orders, pictures, submitting
 from veredit.studio.making.candidates import Candidate, Verdict
 from veredit.studio.making.drafts import Draft
 from veredit.verify.verifier import Verifier
@@ -17,7 +17,9 @@ from veredit.verify.verifier import Verifier
 def run(task: Task) -> dict[str, int]:
     draft = orders.draft_of(task.project, task.job)
     candidate = candidates.get(task.project, draft, task.job.order["candidate"])
-    judge(task, draft, candidate)
+    earlier = candidate.verdict
+    if not (earlier and earlier.basis == draft.basis and earlier.status != "failed"):
+        judge(task, draft, candidate)
     return {"candidate": candidate.id}
 
 
@@ -37,6 +39,7 @@ def judge(task: Task, draft: Draft, candidate: Candidate) -> None:
     except Exception as error:  # the picture may have been paid for, and a person can still judge it
         verdict = Verdict(basis=draft.basis, status="failed", reason=printable(failure_of(error)[1]))
     candidates.note_verdict(project, candidate.id, verdict)
+    submitting.attach_verdict(project, draft, candidate.id)
 
 
 def verifier_of(task: Task) -> Verifier:

@@ -1,16 +1,24 @@
 """The accepted edits, as a run folder of their own."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from veredit.core import progress
+from veredit.core.errors import InputError
 from veredit.core.files import digest_or_none
+from veredit.core.images import read_picture
+from veredit.core.inputs import media_kind
 from veredit.core.journal import line_of
-from veredit.core.record import Record
+from veredit.core.record import Record, Review
 from veredit.core.runfolder import RunFolder
+from veredit.core.video import open_clip
 from veredit.report import write_report
 from veredit.studio.exports.model import Order, Written
+from veredit.studio.project import has_studio
+
+_UNREVIEWED = ".unreviewed"
 
 _Place = tuple[dict[str, Any], str]
 """A part of a record, and the key in it that may name a file."""
@@ -18,52 +26,91 @@ _Place = tuple[dict[str, Any], str]
 
 def accepted(order: Order, left_out: Counter[str]) -> Iterator[Record]:
     """The edits that any format may take. The others are counted in `left_out`."""
-    for record in progress.track(order.folder.records(), "Exporting"):
-        review = record.review
-        if record.status != "accepted":
-            left_out[f"{record.status} edits"] += 1
-        elif order.reviewed_only and not (review and review.decision == "accepted"):
-            left_out["edits that only the machine accepted"] += 1
-        elif not all(order.inside(it or "") for it in _essentials(record)):
-            left_out["edits with a file that is missing or outside the project"] += 1
-        elif review and review.result_sha256 not in (None, _result_digest(order, record)):
-            left_out["edits whose result has changed since its review"] += 1
+    records = order.folder.records()
+    refused: dict[str, set[str | None]] = defaultdict(set)
+    for record in records:
+        if record.review and record.review.decision == "rejected":
+            refused[record.instruction].add(record.review.result_sha256)
+    for record in progress.track(records, "Exporting"):
+        if cause := _left_out_as(order, record, refused[record.instruction]):
+            left_out[cause] += 1
         else:
             yield record
 
 
 def write_edits(order: Order) -> Written:
-    folder, left_out, count = RunFolder.create(order.out), Counter[str](), 0
+    folder, left_out, count, unseen = RunFolder.create(order.out), Counter[str](), 0, 0
     with folder.records_path.open("wb") as file:
         for record in accepted(order, left_out):
             file.write(line_of(_copied(order, record, left_out)))
             count += 1
+            unseen += not (record.review and record.review.decision)
     if count:
         write_report(folder)
+    if unseen and has_studio(order.folder.path):
+        progress.notify(
+            f"No person has decided on {unseen:,} of these. --reviewed-only leaves such edits out."
+        )
     return Written(count, left_out)
+
+
+def _left_out_as(order: Order, record: Record, refused: set[str | None]) -> str | None:
+    """`refused` has the digests of the results that people rejected for this instruction."""
+    review = record.review or Review()
+    if record.status != "accepted":
+        return f"{review.decision or record.status} edits"
+    if order.reviewed_only and not review.decision:
+        return "edits that only the machine accepted"
+    if not all(order.inside(it or "") for it in _essentials(record)):
+        return "edits with a file that is missing or outside the project"
+    result = order.folder.resolve(record.result or "")
+    digest = digest_or_none(result) if review.result_sha256 or refused else None
+    if review.result_sha256 not in (None, digest):
+        return "edits whose result has changed since its review"
+    if review.frames and record.frames and not record.frames.valid:
+        return "clips with no valid frame left"
+    if review.decision:
+        return None
+    if digest and digest in refused:
+        return "edits with the same result as one that a person rejected"
+    return None if _is_readable(result) else "edits with a damaged result"
+
+
+def _is_readable(path: Path) -> bool:
+    try:
+        (open_clip if media_kind(path) == "video" else read_picture)(path)
+    except InputError:
+        return False
+    return True
 
 
 def _essentials(record: Record) -> list[str | None]:
     return [record.source, record.result, *record.masks.values(), *filter(None, [record.trajectory])]
 
 
-def _result_digest(order: Order, record: Record) -> str | None:
-    return digest_or_none(order.folder.resolve(record.result or ""))
-
-
 def _copied(order: Order, record: Record, left_out: Counter[str]) -> Record:
     """Copy its files. An illustration that cannot be had is no longer named."""
-    fields = record.model_dump(mode="json")
+    fields, renamed = record.model_dump(mode="json"), _renamed(order, record)
     for part, key in _places(fields):
         if isinstance(name := part.get(key), str):
             part[key] = order.inside(name)
             if part[key]:
-                order.copy(part[key])
+                order.copy(part[key], new_name := renamed.get(name, part[key]))
+                part[key] = new_name
             else:
                 left_out["illustrations that are missing or outside the project"] += 1
     fields["stages"] = {title: name for title, name in fields["stages"].items() if name}
     fields["bases"] = [it for it in fields["bases"] if it["picture"]]
     return Record.model_validate(fields)
+
+
+def _renamed(order: Order, record: Record) -> dict[str, str]:
+    """The trajectory without the rejected frames takes the usual place, where loaders look."""
+    own = record.unreviewed().trajectory
+    if not (own and record.trajectory and own != record.trajectory and (plain := order.inside(own))):
+        return {}
+    usual = plain.removesuffix(_UNREVIEWED)
+    return {record.trajectory: usual, own: usual + _UNREVIEWED}
 
 
 def _places(fields: dict[str, Any]) -> Iterator[_Place]:

@@ -29,9 +29,9 @@ class Order:
         except (OSError, ValueError, RuntimeError):
             return None
 
-    def copy(self, relative: str) -> None:
-        """To the same name under `out`, once."""
-        if not (copy := self.out / relative).exists():
+    def copy(self, relative: str, name: str | None = None) -> None:
+        """Under `out`, once, by default to the same name."""
+        if not (copy := self.out / (name or relative)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.folder.resolve(relative), copy)
 

@@ -56,6 +56,10 @@ def check(project: Project, user: User, id: int, revision: int, candidate: int) 
     candidates.fitting(project, draft, candidate)
     if not draft.work.instruction:
         raise InvalidError("Write the instruction first, since that is what the verifier checks.")
+    return check_as_it_is(project, user, draft, candidate)
+
+
+def check_as_it_is(project: Project, user: User, draft: Draft, candidate: int) -> jobs.Job:
     order = _order(draft, candidate=candidate)
     return jobs.add(project.db, user, "make_verdict", "edits", draft.subject, order)
 

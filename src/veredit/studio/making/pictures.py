@@ -14,6 +14,8 @@ from veredit.studio.making import masks
 from veredit.studio.making.drafts import Draft
 from veredit.studio.project import Project
 
+_PLAIN_LEVELS = 40  # above what JPEG and scaling do to an upload
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -46,6 +48,14 @@ def changes_of(project: Project, draft: Draft, crop_xyxy: masks.Box, file: str) 
 
 def mask_of(draft: Draft, crop_xyxy: masks.Box) -> Mask:
     return masks.cropped(draft.work.mask, draft.size_wh, crop_xyxy)
+
+
+def holds_change(project: Project, draft: Draft, file: str) -> bool:
+    """Whether the mask covers at least half of what plainly differs between the crop and a stored picture."""
+    before = read_picture(source_of(project, draft, draft.crop)).rgb
+    after = read_picture(files.path_of(project, file)).rgb
+    changed = (np.maximum(before, after) - np.minimum(before, after)).max(axis=2) > _PLAIN_LEVELS
+    return bool(2 * (changed & mask_of(draft, draft.crop)).sum() >= changed.sum())
 
 
 def inputs_of(project: Project, draft: Draft, scratch: Path) -> Inputs:

@@ -3,7 +3,8 @@
 import re
 import shutil
 import uuid
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any
 
 from veredit import __version__
@@ -11,9 +12,9 @@ from veredit.core.files import stable_id
 from veredit.core.images import write_mask
 from veredit.core.record import Record
 from veredit.studio import files, items
-from veredit.studio.changes import Change
-from veredit.studio.errors import ConflictError, InvalidError
-from veredit.studio.making import candidates, drafts, pictures
+from veredit.studio.changes import Change, amend
+from veredit.studio.errors import ConflictError, InvalidError, TooManyError
+from veredit.studio.making import candidates, drafts, orders, pictures
 from veredit.studio.making.candidates import Candidate
 from veredit.studio.making.drafts import Draft
 from veredit.studio.project import Project
@@ -40,6 +41,13 @@ def submit(project: Project, user: User, id: int, revision: int) -> Change:
             f"Before you submit, {', '.join(missing[:-1])}{' and ' * (len(missing) > 1)}{missing[-1]}."
         )
     candidate = candidates.fitting(project, draft, work.chosen or 0)
+    if candidate.made_for.mask != draft.basis.mask and not pictures.holds_change(
+        project, draft, candidate.file
+    ):
+        raise InvalidError(
+            "The mask has changed since this candidate was made, and most of the edit lies outside it. "
+            "Paint over what was edited, or make a new candidate."
+        )
 
     folder, key = project.folder, stable_id("pair", draft.file, draft.id)
     version = f"{key}-{uuid.uuid4().hex[:8]}"
@@ -66,7 +74,28 @@ def submit(project: Project, user: User, id: int, revision: int) -> Change:
     except ConflictError:
         shutil.rmtree(folder.resolve(record.masks["edit"]).parent)
         raise
+    if candidate.verdict is None or candidate.verdict.basis != draft.basis:
+        attach_verdict(project, draft, candidate.id)  # in case it has come meanwhile
+        with suppress(TooManyError):
+            orders.check_as_it_is(project, user, draft, candidate.id)
     return change
+
+
+def attach_verdict(project: Project, draft: Draft, id: int) -> None:
+    """Add a candidate's verdict to its pair, if that was submitted before the verdict came.
+
+    `draft` is as it was checked.
+    """
+    with project.db.transaction():
+        candidate, item = candidates.get(project, draft, id), drafts.get(project, draft.id).item
+        if not (item and candidate.verdict and candidate.verdict.basis == draft.basis):
+            return
+        record = items.record_of(project, item)
+        if record.provenance.get("parts") == _parts(draft, candidate):
+            provenance = record.provenance | {"settings": candidate.verdict.settings}
+            record = record.model_copy(update=_judged(draft, candidate) | {"provenance": provenance})
+            amend(project.db, "records", item, body=items.body_of(record))
+            amend(project.db, "items", item, **items.facts(record))
 
 
 def withdraw(project: Project, user: User, id: int) -> Change:
@@ -93,13 +122,10 @@ def file_stem(draft: Draft) -> str:
 
 
 def _keep_source(project: Project, draft: Draft) -> str:
-    """The photo's own file, or a PNG of the crop: a second JPEG would differ from the result everywhere."""
-    is_whole = draft.crop == (0, 0, *draft.size_wh)
-    path = files.path_of(project, draft.file) if is_whole else pictures.source_of(project, draft, draft.crop)
-    stem = file_stem(draft)
-    suffix = Path(draft.title).suffix if is_whole and draft.title == stem + Path(draft.title).suffix else ""
+    """The very pixels that were edited. The photo's own file may be turned, or say where it was taken."""
+    path = pictures.source_of(project, draft, draft.crop)
     with files.scratch(project) as scratch:
-        return project.folder.keep_source(shutil.copyfile(path, scratch / f"{stem}{suffix or path.suffix}"))
+        return project.folder.keep_source(shutil.copyfile(path, scratch / f"{file_stem(draft)}.png"))
 
 
 def _judged(draft: Draft, candidate: Candidate) -> dict[str, Any]:
@@ -121,6 +147,12 @@ def _provenance(draft: Draft, candidate: Candidate, user: User) -> dict[str, Any
         "prompt": candidate.prompt,
         "photo_source": draft.source,
         "crop_xyxy": list(draft.crop),
+        "parts": _parts(draft, candidate),
         "settings": verdict and verdict.basis == draft.basis and verdict.settings,
     }
     return candidate.provenance | {name: value for name, value in known.items() if value}
+
+
+def _parts(draft: Draft, candidate: Candidate) -> str:
+    """The same for the same pictures, mask and instruction."""
+    return stable_id("parts", candidate.file, draft.basis.model_dump())

@@ -28,7 +28,7 @@ export function about(pair, tier, viewer, { heldBy, onHint, onReopen }) {
 }
 
 function outcome(pair, onReopen) {
-  if (pair.state === "withdrawn") return notice("", "Its author took this pair back.");
+  if (pair.state === "withdrawn") return notice("", "This pair was taken back, or given up.");
   if (pair.state === "lost")
     return notice("bad", "This pair's line is missing from edits.jsonl. Put it back.");
   if (!TONES[pair.state]) return null;
@@ -93,6 +93,9 @@ function verifier(pair, viewer) {
     "section",
     {},
     el("div", { class: "row" }, el("h3", {}, "The verifier"), badge),
+    pair.reason &&
+      !pair.principles.some((it) => it.passed === false) &&
+      el("p", { class: "typed soft" }, pair.reason),
     checksList(pair.principles, viewer),
   );
 }

@@ -127,6 +127,7 @@ async function decide(step) {
     throw error;
   });
   document.activeElement.blur();
+  if (step === "pass") sessionStorage.removeItem(draftName()); // a reason to reject is no note on the text
   confirmed(reply, () => open(id));
   const goesOn = !isLinked && !["open", "text"].includes(reply.pair.state);
   return show(goesOn ? await post("/api/check/next").catch(() => reply) : reply);

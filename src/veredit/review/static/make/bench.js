@@ -30,6 +30,7 @@ draft.follow("status", () => {
   $("#trouble").hidden = !trouble;
   $("#trouble").className = `notice row ${isConflict ? "bad" : "warn"}`;
   for (const button of $$("#trouble button")) button.hidden = !isConflict;
+  $("#trouble a").hidden = trouble?.status !== 401;
   const cause = trouble?.status === 0 ? "The studio cannot be reached." : (trouble?.message ?? "");
   const comfort = draft.isShelved
     ? "This browser keeps your work, and saves it when it can."
@@ -81,7 +82,7 @@ function fiveParts() {
   const doubt = isScored
     ? verdict.status === "rejected" &&
       "The verifier found faults in it. It can be wrong, so go by your own eyes."
-    : "The verifier has not scored it as it now is, so it goes in without a score.";
+    : "The verifier has not scored it as it now is. If it can, the reviewer will see its verdict.";
   return [
     el(
       "div",

@@ -15,7 +15,8 @@ export function verdictParts({ status, score, reason, reasoning, principles }, v
     score === null
       ? el("span", { class: "soft" }, "No score")
       : el("span", { class: "score" }, `${score.toFixed(1)} / 10`);
-  const isExplained = score !== null && principles.some((it) => it.passed !== true);
+  const isExplained =
+    score !== null && principles.some((it) => it.passed === (status === "rejected" ? false : null));
   const checks = checksList(principles, viewer);
   checks.querySelector("details")?.removeAttribute("open"); // so that the words stay within reach
   return [

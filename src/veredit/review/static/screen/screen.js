@@ -35,7 +35,6 @@ key("u", "Undo, and go back to that edit", undo);
 key("h", "Point at a missed hand", point);
 key("p", "Pick another base for the arms", pickBase);
 
-// Side by side at first, since a slider can hide the whole edit.
 const viewer = new Viewer($("#viewer"), { keys: true, view: localStorage.getItem("screen-view") ?? "both" });
 const ranges = new Ranges($("#range"), viewer.player, (range) => changeFrames("reject-frames", range));
 const hands = new Hands($("#hands"), viewer, {
@@ -173,8 +172,13 @@ function act(path, body, then) {
 
 function decide(decision, reason = "") {
   if ($(decision === "accepted" ? "#accept" : "#reject").disabled) return;
+  const range = !$("#range").hidden && viewer.player.range;
+  if (decision === "accepted" && range) {
+    toast(`Frames ${range[0]} to ${range[1]} are marked. X rejects them, and Esc drops the mark.`);
+    return;
+  }
   const note = [reason, $("#note").value.trim()].filter(Boolean).join(": ");
-  act("decide", { decision, note }, () => {
+  act("decide", { decision, note, seen: item?.media.after }, () => {
     $("#note").blur();
     reruns.drop(item.id);
     return advance();

@@ -4,14 +4,14 @@ import { post } from "./server.js";
 
 let toastTimer;
 
-/** One at a time. A `bad` one stays until it is closed or replaced. */
-export function toast(message, { tone = "", action = null } = {}) {
+/** One at a time. One that `stays` does so until it is closed or replaced. */
+export function toast(message, { tone = "", action = null, stays = tone === "bad" } = {}) {
   const place = $(".toasts");
   const close = () => place.replaceChildren();
   const closer = tone === "bad" && el("button", { class: "small", onclick: close }, "Close");
   place.replaceChildren(el("div", { class: `toast ${tone}` }, el("span", {}, message), action, closer));
   clearTimeout(toastTimer);
-  if (tone !== "bad") toastTimer = setTimeout(close, 6000);
+  if (!stays) toastTimer = setTimeout(close, tone === "bad" ? 12_000 : 6000);
 }
 
 const undoable = [];

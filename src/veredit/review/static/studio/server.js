@@ -1,10 +1,14 @@
 // Calls to the server.
-import { $, $$, el, oneAtATime } from "./page.js";
+import { $, $$, el, localTime, oneAtATime } from "./page.js";
 
 /** `status` is HTTP's, such as 409 for a conflict, or 0 if the server cannot be reached. */
 export class Refusal extends Error {
   constructor(message, status) {
-    super(message);
+    super(
+      message.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) UTC/g, (_, day, time) =>
+        localTime(`${day}T${time}Z`),
+      ),
+    );
     this.status = status;
   }
 }

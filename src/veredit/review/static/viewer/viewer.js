@@ -25,6 +25,7 @@ export class Viewer {
   #shownFrame = 0;
 
   /** It fills `element`. `labels` name the two pictures, and `view` is the one to begin with. */
+  // Side by side at first, since a slider can hide the whole edit.
   constructor(element, { keys = false, labels = ["Before", "After"], view = "both" } = {}) {
     Object.assign(this, { element, labels });
     Object.assign(this, build(this, keys));
