@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from veredit.core import journal
 from veredit.core.errors import InputError, RunFolderError
-from veredit.core.journal import Journal
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
 
@@ -154,8 +154,8 @@ def test_a_record_replaces_its_namesake_in_place_whoever_wrote_it(folder):
 
 
 def test_new_records_do_not_reread_the_old(folder, monkeypatch):
-    parsed, parse = [], Journal._parse
-    monkeypatch.setattr(Journal, "_parse", lambda *arguments: parsed.append(1) or parse(*arguments))
+    parsed, parse = [], journal.parse_line
+    monkeypatch.setattr(journal, "parse_line", lambda *arguments: parsed.append(1) or parse(*arguments))
     writers = folder, RunFolder.open(folder.path)
     for number in range(60):
         writers[number % 2].add(record(str(number)))

@@ -225,4 +225,5 @@ def test_a_robot_clip_from_a_rejected_range_to_two_new_runs(
     (hint,) = third.provenance["settings"]["hands"]
     assert (hint["x"], hint["y"], hint["frame"]) == pytest.approx((x, y, 2), abs=1.5)
     assert hint["frame"] == 2
-    assert (second.review, [it.chosen for it in third.bases]) == (None, [False, True, False])
+    assert (second.review.decision, [it.chosen for it in third.bases]) == (None, [False, True, False])
+    assert [(it.first, it.last) for it in third.review.frames] == [(1, 2)]
