@@ -13,6 +13,7 @@ from veredit.report import write_report
 from veredit.review.config import Config
 from veredit.review.models import check_models
 from veredit.review.serving import Server, serving
+from veredit.review.upkeep import MOST_FOR_A_LIVE_REPORT
 from veredit.studio import accounts, jobs
 
 
@@ -48,6 +49,8 @@ def run_studio(
         on_ready(server)
         server.run()
         if server.app.state.upkeep.stale_since:
+            if project.db.value("SELECT count(*) FROM items") > MOST_FOR_A_LIVE_REPORT:
+                progress.notify("All decisions are saved. Ctrl-C skips bringing report.html up to date.")
             write_report(project.folder)
 
 

@@ -99,7 +99,10 @@ class Mirror:
                 self._lengths.append(len(line))
         self._number_of = {id: number for number, id in latest.values() if id}
         new = {number for number, id in latest.values() if not id}
+        lines: Iterator[tuple[int, bytes]]
         lines = ((number, line) for number, line in enumerate(self._lines() if new else ()) if number in new)
+        if len(new) > _BATCH:
+            lines = progress.track(lines, "Taking in the edits", len(new))
         while batch := list(islice(lines, _BATCH)):
             parsed = [(number, line, parse_line(line, number, self._path)) for number, line in batch]
             with self._db.transaction(durable=False):
