@@ -153,6 +153,14 @@ def test_a_record_replaces_its_namesake_in_place_whoever_wrote_it(folder):
     assert [each.reason for each in other.records()] == ["longer\nthan\u2028before", "5", "3", "7"]
 
 
+def test_another_programs_field_with_a_name_that_veredit_took_later_is_kept(folder):
+    theirs = {"review": "looks fine", "category": 3, "description": "A cup"}
+    folder.records_path.write_text(json.dumps(record("a").model_dump(mode="json") | theirs) + "\n")
+    (read,) = folder.records()
+    assert (read.review, read.category, read.description) == (None, None, "A cup")
+    assert (read.own_review, read.own_category) == ("looks fine", 3)
+
+
 def test_new_records_do_not_reread_the_old(folder, monkeypatch):
     parsed, parse = [], journal.parse_line
     monkeypatch.setattr(journal, "parse_line", lambda *arguments: parsed.append(1) or parse(*arguments))

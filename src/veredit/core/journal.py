@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -13,6 +14,8 @@ from veredit.core.record import Record
 
 # JSON allows these in a string, but many readers take them for the end of a line.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+# Other programs were free to use these names before Veredit did.
+_TAKEN_LATER = {"category", "description", "core", "needs_mask", "captions", "review"}
 
 
 class Journal:
@@ -34,7 +37,7 @@ class Journal:
         self._catch_up()
         return printable(id) in self._line_of
 
-    def add(self, record: Record, merged: Callable[[Record, Record], Record]) -> Record:
+    def add(self, record: Record, merged: Callable[[Record, Record], Record] | None = None) -> Record:
         """Gives what was stored: what `merged` makes of it, if there is an earlier record with this id."""
         self._catch_up()
         if (index := self._line_of.get(printable(record.id))) is None:
@@ -46,7 +49,7 @@ class Journal:
         with self._path.open("rb") as file:
             lines = file.readlines()
         earlier = parse_line(lines[index], index, self._path)
-        record = merged(earlier, record) if earlier else record
+        record = merged(earlier, record) if merged and earlier else record
         lines[index] = line_of(record)
         with replacing(self._path) as temporary, temporary.open("wb") as new:
             new.writelines(lines)
@@ -91,7 +94,7 @@ def parse_line(line: bytes, index: int, path: Path) -> Record | None:
     if not line.strip():
         return None
     try:
-        return Record.model_validate(json.loads(line))
+        return _validated(json.loads(line))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc'])) or 'the value'}: {first['msg']}"
@@ -102,3 +105,12 @@ def parse_line(line: bytes, index: int, path: Path) -> Record | None:
     raise RunFolderError(
         f"Line {index + 1} of {path} is not a record ({cause}). Correct that line or delete it."
     )
+
+
+def _validated(fields: Any) -> Record:
+    try:
+        return Record.model_validate(fields)
+    except ValidationError as error:
+        if not (theirs := {it["loc"][0] for it in error.errors() if it["loc"]} & _TAKEN_LATER):
+            raise
+    return Record.model_validate({f"own_{it}" if it in theirs else it: fields[it] for it in fields})
