@@ -15,12 +15,26 @@ from veredit.studio import jobs, logins
 globals().update(runpy.run_path(str(Path(__file__).parents[1] / "studios.py"))["FIXTURES"])
 
 LAPTOP = {"width": 1366, "height": 768}
+EDITOR = """
+import numpy as np
+
+def paint(image, words, mask):
+    return np.where(np.array(mask)[..., None] > 0, np.uint8([30, 30, 200]), np.array(image))
+"""
 
 
 @pytest.fixture
 def config():
     """A module that needs other settings has a fixture of this name."""
     return Config(detector="none", matcher="none", segmenter="none")
+
+
+@pytest.fixture
+def with_painter(tmp_path):
+    """Settings with an editor that paints the mask blue."""
+    (tmp_path / "editor.py").write_text(EDITOR)
+    models = dict.fromkeys(("detector", "matcher", "segmenter"), "none")
+    return Config(editors=[f"python:{tmp_path / 'editor.py'}:paint"], **models)
 
 
 @pytest.fixture

@@ -9,22 +9,12 @@ from skimage import data
 from veredit import api
 from veredit.core.images import read_mask, read_picture
 from veredit.core.runfolder import RunFolder
-from veredit.review.config import Config
 from veredit.studio.tutorial.texts import Quiz
-
-EDITOR = """
-import numpy as np
-
-def paint(image, words, mask):
-    return np.where(np.array(mask)[..., None] > 0, np.uint8([30, 30, 200]), np.array(image))
-"""
 
 
 @pytest.fixture
-def config(tmp_path):
-    (tmp_path / "editor.py").write_text(EDITOR)
-    models = dict.fromkeys(("detector", "matcher", "segmenter"), "none")
-    return Config(editors=[f"python:{tmp_path / 'editor.py'}:paint"], **models)
+def config(with_painter):
+    return with_painter
 
 
 def go(page, place):

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from veredit.core.images import write_rgb
-from veredit.review.config import Config
 from veredit.studio import items
 from veredit.studio.making import drafts, pictures
 
@@ -15,19 +14,11 @@ globals().update(MAKINGS["FIXTURES"])
 BOX, box_mask, photo_rgb = (MAKINGS[it] for it in ("BOX", "box_mask", "photo_rgb"))
 
 MARKUP = "<img src=x onerror=alert(1)>"
-EDITOR = """
-import numpy as np
-
-def paint(image, words, mask):
-    return np.where(np.array(mask)[..., None] > 0, np.uint8([30, 30, 200]), np.array(image))
-"""
 
 
 @pytest.fixture
-def config(tmp_path):
-    (tmp_path / "editor.py").write_text(EDITOR)
-    models = dict.fromkeys(("detector", "matcher", "segmenter"), "none")
-    return Config(editors=[f"python:{tmp_path / 'editor.py'}:paint"], **models)
+def config(with_painter):
+    return with_painter
 
 
 @pytest.fixture
