@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from veredit.review.config import Config
-from veredit.review.work import captions as handler
+from veredit.review.work import _chat
 from veredit.studio import captions, items
 from veredit.studio.errors import ConflictError, ForbiddenError, InvalidError
 
@@ -14,7 +14,7 @@ chat_server = runpy.run_path(str(Path(__file__).parents[1] / "chat_servers.py"))
 
 @pytest.fixture
 def config(chat_server, monkeypatch):
-    handler._chat.cache_clear()
+    _chat.cache_clear()
     monkeypatch.setattr("veredit.llm.hosted.time.sleep", lambda _: None)
     return Config(vlm="openai:m", vlm_url=chat_server.url)
 

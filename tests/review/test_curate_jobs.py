@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from veredit.review.config import Config
-from veredit.review.work import ask_about_photos
+from veredit.review.work import _chat
 from veredit.studio import jobs
 from veredit.studio.curation import finding, opinions
 
@@ -15,7 +15,7 @@ chat_server = runpy.run_path(str(Path(__file__).parents[1] / "chat_servers.py"))
 
 @pytest.fixture
 def config(chat_server):
-    ask_about_photos._chat.cache_clear()
+    _chat.cache_clear()
     return Config(vlm="openai:seer", vlm_url=chat_server.url)
 
 

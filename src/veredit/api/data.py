@@ -1,17 +1,16 @@
 """The commands that describe a data set."""
 
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from veredit.api.runs import PathLike
 from veredit.core.errors import UsageError
 from veredit.core.runfolder import RunFolder, is_run_folder
 
 if TYPE_CHECKING:
     from veredit.stats import Figures
 
-PathLike = str | os.PathLike[str]
 
 _PAGE = "stats.html"
 

@@ -1,6 +1,5 @@
 """Taking a run folder's accepted edits, or people's judgements of them, elsewhere."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -8,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from veredit import __version__
+from veredit.api.runs import PathLike
 from veredit.core.errors import UsageError
 from veredit.core.runfolder import RunFolder
 
 if TYPE_CHECKING:
     from veredit.studio.exports.model import Order, Written
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -197,6 +197,12 @@ class Record(_Stored):
         given = self.provenance.get("episode") or self.provenance.get("name")
         return str(given or PurePosixPath(self.source).name)
 
+    @property
+    def source_key(self) -> str:
+        """The same for copies of one source that have different names."""
+        path = PurePosixPath(self.source)
+        return path.parent.name if path.parent.parent.name == "sources" else self.source
+
     def reviewed(self, review: Review, changes: Mapping[str, Any]) -> "Record":
         """With these fields changed, as JSON values, in a way that `unreviewed` takes back."""
         own = self.unreviewed().model_dump(mode="json")

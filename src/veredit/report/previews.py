@@ -12,6 +12,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
+from PIL import Image
 from pydantic import BaseModel, ValidationError
 
 from veredit.core.arrays import Rgb
@@ -142,12 +143,16 @@ def _kept(preview: Preview, cache: Path) -> Preview:
     return preview
 
 
+def is_web_format(image: Image.Image, path: Path) -> bool:
+    """Whether every browser takes the file for what it is, and gets its colours right."""
+    return path.suffix.lower() in _SUFFIXES.get(image.format or "", ()) and image.mode != "CMYK"
+
+
 def _size_if_shown(path: Path) -> tuple[int, int] | None:
     """The picture's size, if it is small and every browser shows it as Veredit reads it."""
     with open_picture(path) as image:
         is_shown = (
-            path.suffix.lower() in _SUFFIXES.get(image.format or "", ())
-            and image.mode != "CMYK"
+            is_web_format(image, path)
             and max(image.size) <= _LONGEST_SHOWN
             # Without the first test, Pillow decodes a whole PNG to look for tags after the pixels.
             and not (("exif" in image.info or "xmp" in image.info) and is_turned(read_tags(image)))

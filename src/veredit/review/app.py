@@ -41,7 +41,7 @@ def create_app(project: Project, config: Config) -> FastAPI:
     app.state.upkeep, app.state.workers = upkeep, workers
     app.state.entry_token, app.state.entry_until = tokens.new(), clock.after(logins.LIFETIME)
     # Browsers share cookies between the ports of a host, and two projects may be open at once.
-    app.state.cookie = stable_id("veredit", project.folder.path.resolve())
+    app.state.cookie = stable_id("veredit", project.root)
     app.add_middleware(Guard)
     for kind in (VereditError, RequestValidationError, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, answer)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from veredit.core.record import Record
+from veredit.core.sizes import size_of
 from veredit.review.web import Json
 from veredit.studio import frames, items, media, reviewed
 from veredit.studio.database import Row
@@ -56,7 +57,7 @@ def _media(project: Project, item: Row, record: Record) -> Json:
     if main and item["kind"] == "clip":
         found |= {"timing": f"/media/items/{id}/{main}/timing", "faults": _faults(item, record)}
     elif main:
-        found["size_wh"] = media.size_of(files[main])
+        found["size_wh"] = size_of(files[main])
         found["full"] = {layer: f"{url}&full=true" for layer, url in urls.items() if layer != "mask"}
         if main == "result" and "source" in files:
             found["changes"] = _url(id, media.CHANGES, [files["source"], files["result"]])

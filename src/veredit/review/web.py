@@ -30,6 +30,11 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class Seen(Body):
+    version: Id
+    """Of the row, as the page showed it."""
+
+
 @dataclass(frozen=True)
 class Place:
     """An entry of the menu. Its icon has its name."""

@@ -1,8 +1,8 @@
 """A data set's figures and charts, after HumanEdit's. See `docs/data-stats.md`."""
 
+from veredit.core.sizes import size_of
 from veredit.stats.entries import Entry, entries_of, entry_of
 from veredit.stats.figures import Figures, count
 from veredit.stats.page import charts_html
-from veredit.stats.sizes import size_of
 
 __all__ = ["Entry", "Figures", "charts_html", "count", "entries_of", "entry_of", "size_of"]

@@ -10,13 +10,13 @@ from veredit.core import progress
 from veredit.core.errors import UsageError
 from veredit.core.record import Status
 from veredit.core.runfolder import RunFolder
+from veredit.core.sizes import Size, size_of
 from veredit.formats.humanedit import CATEGORIES, HumanEdit, read_humanedit
 from veredit.formats.tables import named_lines
 from veredit.formats.tables.rows import listed
 from veredit.formats.tables.shards import Embedded, contents
 from veredit.formats.tasks import Stored
 from veredit.stats.entries import Entry, counted, measured
-from veredit.stats.sizes import Size, size_of
 
 _NO_CORE = "None of the edits counted in {} is marked as core. {}, or leave out --core."
 

@@ -7,7 +7,7 @@ from functools import cache
 from veredit.core import progress
 from veredit.core.record import Record
 from veredit.core.runfolder import RunFolder
-from veredit.stats.sizes import Size, size_of
+from veredit.core.sizes import Size, size_of
 
 
 @dataclass(frozen=True, slots=True)

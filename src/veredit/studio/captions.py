@@ -49,7 +49,7 @@ def order(project: Project, admin: User, model: str | None, among: Sequence[int]
     if among is not None and len(among) > labels.MOST_AT_ONCE:
         raise InvalidError(f"Select at most {labels.MOST_AT_ONCE:,} edits, not {len(among):,}.")
     with project.db.transaction():
-        if any(it.state in ("queued", "running") for it in jobs.about(project.db, SUBJECT, 1)):
+        if (earlier := jobs.latest(project.db, SUBJECT)) and earlier.is_active:
             raise ConflictError("Captions are being written already. Wait for that, or stop it.")
         if not lacking(project.db, among):
             which = "accepted" if among is None else "selected"

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Literal
 
 from veredit.core.files import digest_or_none, printable, stable_id
@@ -43,7 +43,7 @@ def file_of(project: Project, name: str | None) -> Path:
     """The file that a record names. Raises MissingError unless it lies in the project, links resolved."""
     try:
         path = project.folder.resolve(name or "").resolve()
-        if not path.is_relative_to(project.folder.path.resolve()):
+        if not path.is_relative_to(project.root):
             raise MissingError("This file lies outside the project's folder, so it is not shown. Copy it in.")
         if path.is_file():
             return path
@@ -54,8 +54,13 @@ def file_of(project: Project, name: str | None) -> Path:
 
 def result_digest(project: Project, record: Record) -> str | None:
     """For `decided`. It reads the file, so ask before the change begins."""
+    return digest_of(project, record.result)
+
+
+def digest_of(project: Project, name: str | None) -> str | None:
+    """None for a file that is missing, or not the project's."""
     try:
-        return digest_or_none(file_of(project, record.result))
+        return digest_or_none(file_of(project, name))
     except MissingError:
         return None
 
@@ -108,15 +113,13 @@ def body_of(record: Record) -> str:
 
 def facts(record: Record) -> Row:
     """The columns that queues and lists go by."""
-    source = PurePosixPath(record.source)
-    content = source.parent.name if source.parent.parent.name == "sources" else record.source
     named = record.provenance.get("editor") or _benchmark_row(record)
     editors = [named] if isinstance(named, str) else [it.editor for it in record.steps if it.editor]
     return {
         "kind": "clip" if (record.result or record.source).lower().endswith(_CLIPS) else "still",
         "title": printable(record.title),
         "instruction": printable(record.instruction),
-        "task": stable_id("task", content, " ".join(record.instruction.casefold().split())),
+        "task": stable_id("task", record.source_key, " ".join(record.instruction.casefold().split())),
         "editor": printable(", ".join(dict.fromkeys(editors))) or None,
         "robot": record.robot and printable(record.robot),
         "verdict": record.status,

@@ -35,6 +35,10 @@ class Job:
     ahead: int
     """How many jobs go before it."""
 
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("queued", "running")
+
 
 def add(db: Database, user: User | None, kind: str, lane: Lane, subject: str, order: dict[str, Any]) -> Job:
     with db.transaction():
@@ -58,6 +62,10 @@ def about(db: Database, subject: str, most: int = 20) -> list[Job]:
     """The latest first."""
     rows = db.rows("SELECT * FROM jobs WHERE subject = ? ORDER BY id DESC LIMIT ?", [subject, most])
     return [_job(db, row) for row in rows]
+
+
+def latest(db: Database, subject: str) -> Job | None:
+    return next(iter(about(db, subject, 1)), None)
 
 
 def cancel(db: Database, user: User, id: int) -> Job:

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from veredit.core.arrays import Rgb
-from veredit.core.errors import InputError
 from veredit.core.files import stable_id
 from veredit.core.images import read_picture, write_rgb
 from veredit.core.images.decode import open_picture
 from veredit.core.images.exif import is_turned, read_tags
 from veredit.core.record import Record
-from veredit.report.previews import Preview, Previews
+from veredit.report.previews import Preview, Previews, is_web_format
 from veredit.studio import items
 from veredit.studio.change_map import change_map
 from veredit.studio.errors import MissingError
@@ -20,9 +19,13 @@ from veredit.studio.project import Project
 CHANGES = "changes"
 
 _SMALLEST = 320
-_SUFFIXES = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",), "WEBP": (".webp",)}
 # A browser asks for a video several times at once, and one request is enough to convert it.
 _LOCKS = [threading.Lock() for _ in range(64)]
+
+
+def previews(project: Project) -> Previews:
+    """Apart from the report's, which removes what it does not show."""
+    return Previews(project.folder, project.home / "previews")
 
 
 def names_of(record: Record) -> dict[str, str]:
@@ -65,7 +68,7 @@ def path_of(project: Project, item_id: int, role: str, size: int | None = None) 
     preview = _preview(project, file)
     if size is None:
         return project.folder.resolve(preview.path)
-    return project.folder.resolve(_previews(project).thumbnail(preview.poster or _name(project, file), size))
+    return project.folder.resolve(previews(project).thumbnail(preview.poster or _name(project, file), size))
 
 
 def full_path_of(project: Project, item_id: int, role: str) -> Path:
@@ -74,8 +77,7 @@ def full_path_of(project: Project, item_id: int, role: str) -> Path:
     if (preview := _preview(project, file)).kind == "video":
         return project.folder.resolve(preview.path)
     with open_picture(file) as image:
-        is_plain = file.suffix.lower() in _SUFFIXES.get(image.format or "", ()) and image.mode != "CMYK"
-        if is_plain and not is_turned(read_tags(image)):
+        if is_web_format(image, file) and not is_turned(read_tags(image)):
             return file
     return _made(project, f"full-{version_of([file])}.png", lambda: read_picture(file).on_white)
 
@@ -83,18 +85,6 @@ def full_path_of(project: Project, item_id: int, role: str) -> Path:
 def preview_of(project: Project, item_id: int, role: str) -> Preview:
     """With a clip's size and the times of its frames. It raises as `path_of` does."""
     return _preview(project, _file(project, item_id, role))
-
-
-def size_of(file: Path) -> tuple[int, int] | None:
-    """Of the upright picture, from its header alone. None for anything else."""
-    try:
-        with open_picture(file) as image:
-            width, height = image.size
-            has_tags = "exif" in image.info or "xmp" in image.info  # or Pillow decodes a PNG to find some
-            is_sideways = has_tags and read_tags(image).get(0x0112) in (5, 6, 7, 8)
-    except InputError:
-        return None
-    return (height, width) if is_sideways else (width, height)
 
 
 def _file(project: Project, item_id: int, role: str) -> Path:
@@ -114,17 +104,13 @@ def _made(project: Project, name: str, make: Callable[[], Rgb]) -> Path:
 
 
 def _preview(project: Project, file: Path) -> Preview:
-    name, previews = _name(project, file), _previews(project)
+    name, cache = _name(project, file), previews(project)
     with _LOCKS[hash(file) % len(_LOCKS)]:
-        preview = previews.get(name)
+        preview = cache.get(name)
         if preview.kind == "picture":
-            previews.thumbnail(name, _SMALLEST)  # decodes it once: a browser shows half a file without a word
+            cache.thumbnail(name, _SMALLEST)  # decodes it once: a browser shows half a file without a word
     return preview
 
 
-def _previews(project: Project) -> Previews:
-    return Previews(project.folder, project.home / "previews")
-
-
 def _name(project: Project, file: Path) -> str:
-    return file.relative_to(project.folder.path.resolve()).as_posix()
+    return file.relative_to(project.root).as_posix()

@@ -33,6 +33,7 @@ class Project:
     def __init__(self, path: Path) -> None:
         """Makes the run folder and the database if they are missing, and upgrades an older database."""
         self.folder = RunFolder.create(path)
+        self.root = self.folder.path.resolve()
         self.home = self.folder.path / SUBFOLDER
         self.db = Database(database_of(self.folder.path))
         try:
@@ -48,7 +49,7 @@ class Project:
 
     @property
     def name(self) -> str:
-        return self.folder.path.resolve().name
+        return self.root.name
 
     @contextmanager
     def change(self, user: User | None, action: str, *, undoable: bool = True) -> Iterator[Change]:

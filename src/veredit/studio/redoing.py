@@ -16,8 +16,6 @@ from veredit.studio.users import User
 
 KIND = "redo"
 
-_ACTIVE = ("queued", "running")
-
 
 def ask(
     project: Project, user: User, id: int, version: int, base: int | None, hands: Sequence[HandHint]
@@ -37,7 +35,7 @@ def ask(
             raise ConflictError(
                 "This edit has changed since you opened it. Look again, and then repeat this."
             )
-        if (earlier := latest(project, id)) and earlier.state in _ACTIVE:
+        if (earlier := latest(project, id)) and earlier.is_active:
             raise ConflictError("This edit is being run again already. Wait for that, or have it cancelled.")
         screening.queue().release(project.db, id)
         order = {"item": id, "version": version, "base": base, "hands": [asdict(it) for it in hands]}
@@ -79,7 +77,7 @@ def finish(project: Project, user: User, id: int, version: int, new: Record) -> 
 
 
 def latest(project: Project, id: int) -> Job | None:
-    return next(iter(jobs.about(project.db, _subject(id), 1)), None)
+    return jobs.latest(project.db, _subject(id))
 
 
 def count_running(project: Project, kind: screening.Kind | None) -> int:
@@ -117,7 +115,7 @@ def _concerns(project: Project, job: Job) -> bool:
     if job.state == "failed":
         item = items.get(project, job.order["item"])
         return item["version"] == job.order["version"] and latest(project, item["id"]) == job
-    return job.state in _ACTIVE
+    return job.is_active
 
 
 def _subject(id: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
 from typing import Any
 
 from veredit.core.errors import UsageError, VereditError
@@ -66,15 +65,9 @@ def usable_edits(
     for record in sorted(sound, key=lambda it: -(it.score or 0)):
         if own_models(record) != versions[record.robot]:
             left_out[record.id] = "of another version of the robot"
-        elif best.setdefault((source_of(record), record.robot), record) is not record:
+        elif best.setdefault((record.source_key, record.robot), record) is not record:
             left_out[record.id] = "of a source and robot that another edit shows as well or better"
     return [it for it in sound if it.id not in left_out], left_out
-
-
-def source_of(record: Record) -> str:
-    """The same for copies of one source that have different names."""
-    path = PurePosixPath(record.source)
-    return path.parent.name if path.parent.parent.name == "sources" else record.source
 
 
 def _fault(record: Record, robot: str | None) -> str | None:

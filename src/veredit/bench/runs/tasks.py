@@ -8,7 +8,7 @@ from pathlib import Path
 
 from veredit import language
 from veredit.bench.model import ALL, Case, Predictions
-from veredit.bench.runs.robot_edits import is_robot_edit, settings_of, source_of
+from veredit.bench.runs.robot_edits import is_robot_edit, settings_of
 from veredit.chain.planning import category
 from veredit.core.errors import InputError
 from veredit.core.files import file_digest, stable_id
@@ -52,7 +52,7 @@ class Task:
             mask=_users_mask(self.folder, first),
             truth=max(accepted, key=lambda pair: pair[0].score or 0)[1] if accepted else None,
             blocks=(ALL, self.category),
-            cluster=source_of(first),
+            cluster=first.source_key,
             aliases=tuple(it.id for it in self.records),
         )
 
@@ -85,11 +85,11 @@ def _users_mask(folder: RunFolder, record: Record) -> Path | None:
 def _inputs(folder: RunFolder, record: Record) -> tuple[str, ...]:
     """What tells its task from others with the same instruction."""
     if not (mask := _users_mask(folder, record)):
-        return (source_of(record),)
+        return (record.source_key,)
     try:
-        return source_of(record), file_digest(mask)
+        return record.source_key, file_digest(mask)
     except OSError:
-        return source_of(record), record.id
+        return record.source_key, record.id
 
 
 def usable_tasks(folder: RunFolder, records: Sequence[Record]) -> tuple[list[Task], dict[str, str]]:

@@ -30,6 +30,7 @@ def draw(project: Studio, me: Me, scope: figures.Scope) -> Json:
     me.require("annotator")
     subject = f"figures {scope}"
     with project.db.transaction(durable=False):
-        waiting = [it for it in jobs.about(project.db, subject, 1) if it.state == "queued"]
-        job = waiting or [jobs.add(project.db, None, "draw_figures", "charts", subject, {"scope": scope})]
-    return shown_job(job[0])
+        job = jobs.latest(project.db, subject)
+        if job is None or job.state != "queued":
+            job = jobs.add(project.db, None, "draw_figures", "charts", subject, {"scope": scope})
+    return shown_job(job)

@@ -8,11 +8,10 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 from veredit.core.errors import InputError
-from veredit.report.previews import Previews
 from veredit.review.guard import UPLOADS
 from veredit.review.web import Json, Me, Studio
 from veredit.studio import files
-from veredit.studio.project import Project
+from veredit.studio.media import previews
 from veredit.studio.texts import brief
 
 router = APIRouter()
@@ -26,11 +25,6 @@ class Size(IntEnum):
 
     SMALL = 320
     MEDIUM = 960
-
-
-def previews(project: Project) -> Previews:
-    """Apart from the report's, which removes what it does not show."""
-    return Previews(project.folder, project.home / "previews")
 
 
 @router.post(UPLOADS)

@@ -5,15 +5,11 @@ from dataclasses import asdict
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from veredit.review.web import Body, Id, Json, Me, Studio, done, page
+from veredit.review.web import Json, Me, Seen, Studio, done, page
 from veredit.studio.tutorial import editing, results, sitting
 from veredit.studio.tutorial.texts import Quiz, Tutorial
 
 router = APIRouter()
-
-
-class Seen(Body):
-    version: Id
 
 
 class Choice(Seen):

@@ -40,7 +40,7 @@ class Captioning(Body):
 @router.get("/library")
 def library_page(request: Request, project: Studio, me: Me, config: Settings) -> Response:
     me.require("reviewer")
-    job = next(iter(jobs.about(project.db, captions.SUBJECT, 1)), None)
+    job = jobs.latest(project.db, captions.SUBJECT)
     data = {
         "admin": me.has("admin"),
         "categories": CATEGORIES,

@@ -7,12 +7,13 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse, Response
 
 from veredit.core.images import write_mask
-from veredit.review.routes.files import LASTING, previews
+from veredit.review.routes.files import LASTING
 from veredit.review.web import Me, PathId, Studio
 from veredit.studio import files
 from veredit.studio.making import candidates, drafts, masks, pictures
 from veredit.studio.making.drafts import Draft
 from veredit.studio.making.submitting import file_stem
+from veredit.studio.media import previews
 from veredit.studio.project import Project
 
 router = APIRouter()

@@ -9,7 +9,7 @@ from pydantic import Field
 from veredit import api
 from veredit.review.screened import progress, rerun, screened, why_none
 from veredit.review.showing import url_of
-from veredit.review.web import Body, Id, Json, Me, PathId, Studio, done, page
+from veredit.review.web import Body, Id, Json, Me, PathId, Seen, Studio, done, page
 from veredit.studio import frames, history, items, redoing, screening
 from veredit.studio.errors import ConflictError, InvalidError
 from veredit.studio.screening import Decision, Kind
@@ -25,10 +25,6 @@ class Filter(Body):
 
 class Wanted(Filter):
     count: Annotated[int, Field(ge=1, le=3)] = 1
-
-
-class Seen(Body):
-    version: Id
 
 
 class Decided(Seen):

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from veredit.review.web import Body, Id, Json, Me, PathId, Studio, done, page
+from veredit.review.web import Body, Json, Me, PathId, Seen, Studio, done, page
 from veredit.studio import accounts, passwords
 from veredit.studio.users import ROLES, Role, User
 
@@ -14,10 +14,6 @@ class Invitation(Body):
     role: Role
     note: str = ""
     qualified: bool = False
-
-
-class Seen(Body):
-    version: Id
 
 
 class Member(Seen):

@@ -5,14 +5,18 @@ its job is cancelled, so a handler must leave nothing half-written.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 
 from veredit.core.errors import failure_of
+from veredit.llm import Chat, load_chat
 from veredit.review.config import Config
 from veredit.studio import jobs, users
 from veredit.studio.jobs import Job
 from veredit.studio.project import Project
 from veredit.studio.users import User
+
+_chat = cache(load_chat)
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,11 @@ class Task:
     def user(self) -> User | None:
         """Who asked."""
         return users.get(self.project.db, self.job.user) if self.job.user else None
+
+    def vlm(self) -> Chat | None:
+        """The configured one, which the worker loads once for all kinds of job."""
+        config = self.config
+        return _chat(config.vlm, base_url=config.vlm_url, device=config.device) if config.vlm else None
 
     def say(self, message: str) -> None:
         """How far it is, for the page to show."""

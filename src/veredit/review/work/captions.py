@@ -2,7 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from veredit import llm
@@ -25,9 +25,8 @@ _Written = tuple[captions.Sitting, Captions]
 
 def run(task: Task) -> dict[str, object]:
     """Gives how many were `written`, `failed`, or `dropped` as changed meanwhile, and the last `problem`."""
-    if not task.config.vlm:
+    if (chat := task.vlm()) is None:
         raise InvalidError(captions.NO_MODEL)
-    chat = _chat(task.config.vlm, task.config.vlm_url, task.config.device)
     ids = captions.lacking(task.project.db, task.job.order["among"])
     counts, problem, in_a_row = Counter(written=0, failed=0, dropped=0), None, 0
     with ThreadPoolExecutor(chat.concurrency) as pool:
@@ -48,11 +47,6 @@ def run(task: Task) -> dict[str, object]:
                     f"Check the model, and start again to go on. The last was {problem}"
                 )
     return {**counts, "problem": problem}
-
-
-@cache
-def _chat(name: str, url: str | None, device: str) -> llm.Chat:
-    return llm.load_chat(name, base_url=url, device=device)
 
 
 def _write(task: Task, chat: llm.Chat, id: int) -> _Written | VereditError:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from veredit import stats
 from veredit.core.files import printable
+from veredit.core.sizes import Size
 from veredit.review import figures
 from veredit.review.work import Task
 from veredit.stats.entries import counted
-from veredit.stats.sizes import Size
 from veredit.studio import items, overview, reviewed
 from veredit.studio.errors import MissingError
 from veredit.studio.project import Project

@@ -17,9 +17,10 @@ from veredit.core.arrays import Rgb
 from veredit.core.images import read_picture
 from veredit.core.video import Clip, open_clip, write_clip
 from veredit.studio.files import decoding
+from veredit.vision.shapes import shrunk_size
 
 _LONGEST_PICTURE, _LONGEST_VIDEO = 2048, 960
-_GLANCE_WH = (240, 240)
+_LONGEST_GLANCE = 240
 _SAME_SHAPE = 0.02
 _BACKDROP = 128
 _KEPT_S = 24 * 3600
@@ -30,7 +31,7 @@ def look(path: Path, is_clip: bool) -> str:
     digest = hashlib.sha256()
     if is_clip:
         clip = open_clip(path)
-        for rgb in clip.resized(*_within(clip.size_wh, _GLANCE_WH, may_grow=False)).frames():
+        for rgb in clip.resized(*shrunk_size(*clip.size_wh, _LONGEST_GLANCE)).frames():
             digest.update(np.ascontiguousarray(rgb).data)
     else:
         with decoding:
@@ -42,7 +43,7 @@ def picture(source: Path, results: Sequence[Path]) -> bytes:
     """A PNG."""
     with decoding:
         first = read_picture(source)
-        size_wh = _within(first.size_wh, (_LONGEST_PICTURE, _LONGEST_PICTURE), may_grow=False)
+        size_wh = shrunk_size(*first.size_wh, _LONGEST_PICTURE)
         parts = [
             _framed(first.on_white, size_wh),
             *(_framed(read_picture(it).on_white, size_wh) for it in results),
@@ -57,7 +58,7 @@ def write_video(path: Path, source: Path, results: Sequence[Path]) -> None:
             if old.stat().st_mtime < time.time() - _KEPT_S:
                 old.unlink()
     clips = [open_clip(it) for it in (source, *results)]
-    width, height = _within(clips[0].size_wh, (_LONGEST_VIDEO, _LONGEST_VIDEO), may_grow=False)
+    width, height = shrunk_size(*clips[0].size_wh, _LONGEST_VIDEO)
     size_wh = max(2, width - width % 2), max(2, height - height % 2)
     rows = zip(*(_in_step(it, clips[0], size_wh) for it in clips), strict=True)
     write_clip(path, map(np.vstack, rows), clips[0].rate, quick=True)
@@ -86,10 +87,7 @@ def _framed(rgb: Rgb, size_wh: tuple[int, int]) -> Rgb:
 
 
 def _fitted(size_wh: tuple[int, int], frame_wh: tuple[int, int]) -> tuple[int, int]:
-    is_alike = abs(size_wh[0] * frame_wh[1] / (size_wh[1] * frame_wh[0]) - 1) <= _SAME_SHAPE
-    return frame_wh if is_alike else _within(size_wh, frame_wh, may_grow=True)
-
-
-def _within(size_wh: tuple[int, int], frame_wh: tuple[int, int], *, may_grow: bool) -> tuple[int, int]:
-    scale = min(frame_wh[0] / size_wh[0], frame_wh[1] / size_wh[1], np.inf if may_grow else 1)
+    if abs(size_wh[0] * frame_wh[1] / (size_wh[1] * frame_wh[0]) - 1) <= _SAME_SHAPE:
+        return frame_wh
+    scale = min(frame_wh[0] / size_wh[0], frame_wh[1] / size_wh[1])
     return max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale))

@@ -52,7 +52,7 @@ def import_photos(
 
 def _is_ours(project: Project, path: Path) -> bool:
     """Whether Veredit wrote it, in this project or in another run folder's studio."""
-    real, home = path.resolve(), project.folder.path.resolve()
+    real, home = path.resolve(), project.root
     if real.name == SUBFOLDER and is_run_folder(real.parent):
         return True
     if not real.is_relative_to(home):

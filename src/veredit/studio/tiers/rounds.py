@@ -1,13 +1,10 @@
 """The verdict on each submission of a pair, and what its author has changed since."""
 
 import json
-from contextlib import suppress
 
-from veredit.core.files import digest_or_none
 from veredit.studio import items
 from veredit.studio.changes import Change
 from veredit.studio.database import Row
-from veredit.studio.errors import MissingError
 from veredit.studio.project import Project
 from veredit.studio.tiers import DECIDED
 
@@ -18,11 +15,7 @@ def digests(project: Project, id: int) -> dict[str, str | None]:
     """Of the pair's pictures, with None for one that is missing. Ask before a change begins."""
     record = items.record_of(project, id)
     names = {"source": record.source, "mask": record.masks.get("edit"), "result": record.result}
-    found: dict[str, str | None] = dict.fromkeys(names)
-    for role, name in names.items():
-        with suppress(MissingError):
-            found[role] = digest_or_none(items.file_of(project, name))
-    return found
+    return {role: items.digest_of(project, name) for role, name in names.items()}
 
 
 def note(change: Change, pair: Row, pictures: dict[str, str | None]) -> None:

@@ -30,7 +30,7 @@ def _of_picture(file: Path | io.BytesIO) -> Size:
         warnings.filterwarnings("ignore", module=r"PIL\.")  # of large pictures, and of flawed metadata
         with Image.open(file) as image:
             # Without tags in its header, Pillow decodes a PNG to look for some. A TIFF it has turned already.
-            tags = read_tags(image) if "exif" in image.info else {}
+            tags = read_tags(image) if "exif" in image.info or "xmp" in image.info else {}
             is_on_its_side = tags.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
             return (image.height, image.width) if is_on_its_side else image.size
 
